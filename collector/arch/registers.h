@@ -1,0 +1,31 @@
+/* The registers that unwinding needs, by their DWARF numbers. This is x86-64. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+	REGISTER_FP = 6,
+	REGISTER_SP = 7,
+	REGISTER_PC = 16,
+	REGISTER_COUNT = 17,
+};
+
+struct registers {
+	uint64_t value[REGISTER_COUNT];
+	uint64_t known; /* a bit for each valid value */
+};
+
+static inline void registers_set(struct registers *registers, unsigned number, uint64_t value)
+{
+	registers->value[number] = value;
+	registers->known |= UINT64_C(1) << number;
+}
+
+/* For perf_event_attr.sample_regs_user. A sample then holds one word for each bit. */
+extern const uint64_t registers_perf_mask;
+/* @words need not be aligned. */
+void registers_from_perf(const void *words, struct registers *ret);
+
+struct user_regs_struct;
+void registers_from_ptrace(const struct user_regs_struct *user, struct registers *ret);

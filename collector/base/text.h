@@ -1,0 +1,24 @@
+/* Users' text: testing it, and keeping it text wherever it goes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "collector/base/buffer.h"
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Parse all of @text as decimal digits. False for a sign, a blank or a value above @max. */
+bool text_to_unsigned(const char *text, uint64_t max, uint64_t *ret);
+
+/*
+ * A copy that is safe on a terminal: control characters and bytes that are not UTF-8 become
+ * \xNN. The caller frees it.
+ */
+char *text_printable(const char *text);
+
+/* Append @word so that a POSIX shell reads it back as one word, with quotes only if needed. */
+void text_append_shell_word(struct buffer *out, const char *word);

@@ -1,0 +1,40 @@
+/* What to record and where: everything that `collector show` prints. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum archive_mode {
+	ARCHIVE_OFF,
+	ARCHIVE_USED, /* `on`: the objects that have events */
+	ARCHIVE_ALL,  /* `copy`: every object that was mapped */
+};
+
+/* Times are in nanoseconds. */
+struct settings {
+	bool profile;
+	uint64_t interval;
+	uint32_t stack_depth;
+
+	bool periodic_samples;
+	uint64_t sample_period;
+	bool sample_at_stops;
+
+	enum archive_mode archive;
+	uint64_t limit_bytes; /* 0: none */
+	uint64_t start_after; /* paused until then, from the experiment's start */
+	uint64_t close_after; /* 0: never */
+
+	char *directory;  /* NULL: the current one */
+	char *experiment; /* NULL: the next free test.N.er, or GROUP.N.er */
+	char *group;	  /* NULL: none */
+};
+
+void settings_init(struct settings *settings);
+void settings_deinit(struct settings *settings);
+void settings_copy(struct settings *to, const struct settings *from);
+
+/* Call @emit with the words of each subcommand that rebuilds @settings from the defaults. */
+void settings_as_commands(const struct settings *settings,
+			  void (*emit)(void *context, int count, const char *const *words),
+			  void *context);

@@ -1,0 +1,75 @@
+#include "config.h"
+
+#include "collector/format/kinds.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define IN(state) (UINT64_C(1) << (state))
+
+static const char *const state_names[] = {
+	[STATE_USER] = "user",
+	[STATE_SYSTEM] = "system",
+	NULL,
+};
+
+static const struct field_spec clock_fields[CLOCK_FIELD_COUNT] = {
+	[CLOCK_FIELD_STATE] = { "MSTATE", "Thread state", UNIT_NUMBER, FIELD_CLASS, state_names },
+	[CLOCK_FIELD_DURATION] = { "EVT_TIME", "Duration", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
+};
+
+static const struct metric_spec clock_metrics[] = {
+	{ "totalcpu", "Total CPU Time", CLOCK_FIELD_DURATION,
+	  METRIC_SHOW_EXCLUSIVE | METRIC_SHOW_INCLUSIVE | METRIC_SHOW_PERCENT,
+	  IN(STATE_USER) | IN(STATE_SYSTEM) },
+	{ "user", "User CPU Time", CLOCK_FIELD_DURATION, 0, IN(STATE_USER) },
+	{ "system", "System CPU Time", CLOCK_FIELD_DURATION, 0, IN(STATE_SYSTEM) },
+};
+
+const struct kind_spec clock_kind = {
+	.name = "clock",
+	.title = "Clock profiling",
+	.fields = clock_fields,
+	.field_count = COUNT_OF(clock_fields),
+	.metrics = clock_metrics,
+	.metric_count = COUNT_OF(clock_metrics),
+};
+
+const struct usage_spec usage_specs[USAGE_ITEM_COUNT] = {
+	[USAGE_USER_TIME] = { "user", "User CPU time", UNIT_NANOSECONDS, false },
+	[USAGE_SYSTEM_TIME] = { "system", "System CPU time", UNIT_NANOSECONDS, false },
+	[USAGE_RSS] = { "rss", "Resident set (RSS)", UNIT_BYTES, true },
+	[USAGE_PEAK_RSS] = { "peak_rss", "Peak resident set", UNIT_BYTES, true },
+	[USAGE_ADDRESS_SPACE] = { "address_space", "Address space", UNIT_BYTES, true },
+	[USAGE_THREADS] = { "threads", "Threads", UNIT_NUMBER, true },
+	[USAGE_MINOR_FAULTS] = { "minor_faults", "Minor page faults", UNIT_NUMBER, false },
+	[USAGE_MAJOR_FAULTS] = { "major_faults", "Major page faults", UNIT_NUMBER, false },
+	[USAGE_VOLUNTARY_SWITCHES] = { "voluntary_switches", "Voluntary context switches",
+				       UNIT_NUMBER, false },
+	[USAGE_FORCED_SWITCHES] = { "involuntary_switches", "Involuntary context switches",
+				    UNIT_NUMBER, false },
+	[USAGE_READ_CALLS] = { "read_calls", "Read calls", UNIT_NUMBER, false },
+	[USAGE_WRITE_CALLS] = { "write_calls", "Write calls", UNIT_NUMBER, false },
+	[USAGE_BYTES_READ] = { "bytes_read", "Bytes read", UNIT_BYTES, false },
+	[USAGE_BYTES_WRITTEN] = { "bytes_written", "Bytes written", UNIT_BYTES, false },
+	[USAGE_DISK_BYTES_READ] = { "disk_bytes_read", "Bytes read from disk", UNIT_BYTES, false },
+	[USAGE_DISK_BYTES_WRITTEN] = { "disk_bytes_written", "Bytes written to disk", UNIT_BYTES,
+				       false },
+};
+
+const char *const artificial_names[ARTIFICIAL_COUNT] = {
+	[ARTIFICIAL_UNKNOWN] = "<Unknown>",
+	[ARTIFICIAL_TRUNCATED] = "<Truncated-stack>",
+	[ARTIFICIAL_UNATTRIBUTED] = "<Unattributed>",
+	[ARTIFICIAL_KERNEL] = "<Kernel>",
+};
+
+const char *point_cause_name(uint64_t cause)
+{
+	static const char *const names[] = {
+		[CAUSE_START] = "start",   [CAUSE_PERIODIC] = "periodic",
+		[CAUSE_MANUAL] = "manual", [CAUSE_PAUSE] = "pause",
+		[CAUSE_RESUME] = "resume", [CAUSE_DEBUGGER_STOP] = "debugger stop",
+		[CAUSE_SIGNAL] = "signal", [CAUSE_END] = "end",
+	};
+
+	return cause < COUNT_OF(names) && names[cause] ? names[cause] : "other";
+}

@@ -1,0 +1,224 @@
+/*
+ * The records and frames of an experiment; doc/format.md gives their meaning. Every number here
+ * is stored in users' files: add new ones, and never change or reuse one.
+ */
+#pragma once
+
+/* An attribute opens with the varint `tag << 1 | wire`. */
+enum attribute_wire {
+	WIRE_NUMBER = 0,
+	WIRE_BYTES = 1,
+};
+
+enum record_type {
+	RECORD_RUN = 1,
+	RECORD_SETTING = 2,
+	RECORD_KIND = 3,
+	RECORD_FIELD = 4,
+	RECORD_METRIC = 5,
+	RECORD_OBJECT = 6,
+	RECORD_SYMBOL = 7,
+	RECORD_THREAD = 8,
+	RECORD_POINT = 9,
+	RECORD_MESSAGE = 10,
+	RECORD_QUALITY = 11,
+	RECORD_END = 12,
+};
+
+enum run_attribute {
+	RUN_VERSION = 1,
+	RUN_PID = 2,
+	RUN_PARENT_PID = 3,
+	RUN_UID = 4,
+	RUN_EXECUTABLE = 5,
+	RUN_ARGUMENTS = 6, /* each ends in NUL */
+	RUN_DIRECTORY = 7,
+	RUN_HOST = 8,
+	RUN_SYSTEM = 9,
+	RUN_MACHINE = 10,
+	RUN_CPUS = 11,
+	RUN_EPOCH = 12,	     /* CLOCK_REALTIME at time 0 */
+	RUN_MONOTONIC = 13,  /* CLOCK_MONOTONIC at time 0 */
+	RUN_START_TIME = 14, /* 0 but in a descendant */
+	RUN_STARTED_BY = 15, /* "collect", "attach", "gdb" */
+	RUN_LINEAGE = 16,
+};
+
+enum setting_attribute {
+	SETTING_TIME = 1,
+	SETTING_NAME = 2,
+	SETTING_VALUE = 3,
+};
+
+enum kind_attribute {
+	KIND_ID = 1,
+	KIND_NAME = 2,
+	KIND_TITLE = 3,
+};
+
+enum field_attribute {
+	FIELD_KIND = 1,
+	FIELD_INDEX = 2,
+	FIELD_NAME = 3,
+	FIELD_TITLE = 4,
+	FIELD_UNIT = 5,
+	FIELD_FLAGS = 6,
+	FIELD_VALUE_NAMES = 7, /* of the values 0, 1, 2...; each ends in NUL */
+};
+
+enum field_flag {
+	FIELD_DELTA = 1,  /* stored as differences */
+	FIELD_SUMMED = 2, /* has a column in totals */
+	FIELD_CLASS = 4,  /* splits totals, and selects events for a metric; below 64 */
+};
+
+enum unit {
+	UNIT_NUMBER = 0,
+	UNIT_NANOSECONDS = 1,
+	UNIT_BYTES = 2,
+	UNIT_ADDRESS = 3,
+};
+
+enum metric_attribute {
+	METRIC_KIND = 1,
+	METRIC_NAME = 2,
+	METRIC_TITLE = 3,
+	METRIC_FIELD = 4,   /* absent: the metric counts events */
+	METRIC_CLASSES = 5, /* a bit for each class that counts; absent: all */
+	METRIC_FLAGS = 6,
+};
+
+enum metric_flag {
+	METRIC_SHOW_EXCLUSIVE = 1,
+	METRIC_SHOW_INCLUSIVE = 2,
+	METRIC_SHOW_PERCENT = 4,
+};
+
+enum object_attribute {
+	OBJECT_ID = 1,
+	OBJECT_TYPE = 2,
+	OBJECT_PATH = 3,
+	OBJECT_BUILD_ID = 4,
+	OBJECT_SIZE = 5,
+	OBJECT_MTIME = 6,
+	OBJECT_ARCHIVE = 7,
+};
+
+enum stored_object_type {
+	STORED_ELF = 1,	       /* offsets are the file's own virtual addresses */
+	STORED_UNREADABLE = 2, /* offsets are file offsets */
+	STORED_GENERATED = 3,  /* no file; symbol records name the code */
+};
+
+enum symbol_attribute {
+	SYMBOL_OBJECT = 1,
+	SYMBOL_OFFSET = 2,
+	SYMBOL_SIZE = 3,
+	SYMBOL_NAME = 4,
+};
+
+enum thread_attribute {
+	THREAD_ID = 1,
+	THREAD_TID = 2,
+	THREAD_PID = 3,
+	THREAD_NAME = 4,
+	THREAD_START_TIME = 5,
+	THREAD_END_TIME = 6,
+};
+
+enum point_attribute {
+	POINT_NUMBER = 1,
+	POINT_TIME = 2,
+	POINT_CAUSE = 3,
+	POINT_LABEL = 4,
+	POINT_FIRST_USAGE = 16, /* plus an enum usage_item */
+};
+
+enum point_cause {
+	CAUSE_START = 1,
+	CAUSE_PERIODIC = 2,
+	CAUSE_MANUAL = 3,
+	CAUSE_PAUSE = 4,
+	CAUSE_RESUME = 5,
+	CAUSE_DEBUGGER_STOP = 6,
+	CAUSE_SIGNAL = 7,
+	CAUSE_END = 8,
+};
+
+enum usage_item {
+	USAGE_USER_TIME = 0,
+	USAGE_SYSTEM_TIME = 1,
+	USAGE_RSS = 2,
+	USAGE_PEAK_RSS = 3,
+	USAGE_ADDRESS_SPACE = 4,
+	USAGE_THREADS = 5,
+	USAGE_MINOR_FAULTS = 6,
+	USAGE_MAJOR_FAULTS = 7,
+	USAGE_VOLUNTARY_SWITCHES = 8,
+	USAGE_FORCED_SWITCHES = 9,
+	USAGE_READ_CALLS = 10,
+	USAGE_WRITE_CALLS = 11,
+	USAGE_BYTES_READ = 12,
+	USAGE_BYTES_WRITTEN = 13,
+	USAGE_DISK_BYTES_READ = 14,
+	USAGE_DISK_BYTES_WRITTEN = 15,
+	USAGE_ITEM_COUNT,
+};
+
+enum message_attribute {
+	MESSAGE_TIME = 1,
+	MESSAGE_SEVERITY = 2,
+	MESSAGE_TEXT = 3,
+};
+
+enum severity {
+	SEVERITY_NOTE = 0,
+	SEVERITY_WARNING = 1,
+	SEVERITY_ERROR = 2,
+};
+
+/* A quality record's tags are these, and count from the start of the experiment. */
+enum quality_item {
+	QUALITY_TIME = 1,
+	QUALITY_SAMPLES = 2,
+	QUALITY_LOST = 3,
+	QUALITY_TRUNCATED = 4,
+	QUALITY_GUESSED = 5,
+	QUALITY_DROPPED = 6,
+	QUALITY_KERNEL_CPU = 7,
+	QUALITY_SAMPLED_CPU = 8,
+	QUALITY_INFERRED_CPU = 9,
+	QUALITY_UNATTRIBUTED_CPU = 10,
+	QUALITY_ITEM_END,
+};
+
+enum end_attribute {
+	END_TIME = 1,
+	END_REASON = 2,
+	END_EXIT_CODE = 3,
+	END_SIGNAL = 4,
+};
+
+enum frame_flag {
+	FRAME_RETURN = 1,  /* a return address: the call is at offset - 1 */
+	FRAME_GUESSED = 2, /* found without unwind tables */
+};
+
+/* Object 0 has no record. Its offsets are the artificial functions. */
+enum {
+	ARTIFICIAL_OBJECT = 0
+};
+
+enum artificial_function {
+	ARTIFICIAL_UNKNOWN = 0,
+	ARTIFICIAL_TRUNCATED = 1,
+	ARTIFICIAL_UNATTRIBUTED = 2,
+	ARTIFICIAL_KERNEL = 3,
+	ARTIFICIAL_COUNT,
+};
+
+enum {
+	EMPTY_STACK = 0, /* the root of the stack tree, shown as <Total> */
+	NO_THREAD = 0,	 /* an event of the process as a whole */
+	NO_CPU = 0,	 /* the CPU column holds the CPU's number plus one */
+};

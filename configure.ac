@@ -1,0 +1,53 @@
+AC_INIT([Dwell], [1.0.0], [], [dwell])
+AC_CONFIG_SRCDIR([collector/base/error.c])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+PKG_PROG_PKG_CONFIG
+
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*linux*], [], [AC_MSG_ERROR([Dwell runs on x86-64 Linux, not on $host])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AC_ARG_ENABLE([viewer],
+	[AS_HELP_STRING([--disable-viewer], [build the recorder alone, without ncurses and libdw])])
+
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wno-format-nonliteral"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+AS_IF([test "$enable_sanitizers" = yes],
+	[SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([SANITIZER_FLAGS])
+
+# Recording.
+PKG_CHECK_MODULES([ZSTD], [libzstd])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([ELF], [libelf])
+PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
+AC_CHECK_HEADER([gdb/jit-reader.h], [], [AC_MSG_ERROR([gdb/jit-reader.h is missing: install gdb])])
+
+# Viewing.
+AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
+AS_IF([test "$enable_viewer" != no], [
+	PKG_CHECK_MODULES([DW], [libdw])
+	PKG_CHECK_MODULES([CURSES], [ncursesw])
+	AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
+	AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev or binutils-devel])])
+])
+
+# Testing.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+	[AC_MSG_WARN([cmocka is missing: make check will not build])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

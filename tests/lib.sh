@@ -1,0 +1,128 @@
+# Sourced by every shell test. The test then runs in a fresh folder that is also its HOME, with
+# the build tree first in PATH. It passes by reaching its end.
+# shellcheck shell=bash
+set -euo pipefail
+
+: "${DWELL_BUILD:?run the tests with make check}" "${DWELL_SOURCE:?}"
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/dwell-test.XXXXXX")
+started=()
+
+clean_up() {
+	local pid
+	for pid in "${started[@]}"; do
+		kill -KILL "$pid" 2>/dev/null || true
+	done
+	chmod -R u+rwx "$scratch" 2>/dev/null || true
+	rm -rf "$scratch"
+}
+trap clean_up EXIT
+trap 'echo "FAIL: line $LINENO: $BASH_COMMAND" >&2' ERR
+
+cd "$scratch"
+export HOME=$scratch PATH=$DWELL_BUILD:$PATH LC_ALL=C TZ=UTC
+unset DEBUGINFOD_URLS DWELL_GDB XDG_CONFIG_HOME XDG_RUNTIME_DIR
+
+fail() {
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+# Only for something that the machine lacks.
+skip() {
+	echo "SKIP: $*"
+	exit 77
+}
+
+require_program() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+require_perf_events() {
+	build perf_allowed
+	./perf_allowed || skip "this machine denies perf_event_open"
+}
+
+# build NAME [FLAG...]: compile tests/targets/NAME.c to ./NAME, optimised and without frame pointers.
+build() {
+	local name=$1
+	shift
+	# shellcheck disable=SC2086 # CC may carry options
+	${CC:-cc} -std=gnu11 -D_GNU_SOURCE -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls \
+		-pthread -Wall -Wextra -Werror -I"$DWELL_SOURCE" -o "$name" \
+		"$DWELL_SOURCE/tests/targets/$name.c" "$@"
+}
+
+# end_with_test PID: kill this process, which the test started, when the test ends.
+end_with_test() {
+	started+=("$1")
+}
+
+# wait_until COMMAND...: retry for up to a minute.
+wait_until() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "timed out waiting for: $*"
+		sleep 0.02
+	done
+}
+
+# expect_text FILE REGEX and expect_no_text FILE REGEX
+expect_text() {
+	grep -aEq -- "$2" "$1" || fail "no match for '$2' in $1:"$'\n'"$(head -n 80 "$1")"
+}
+
+expect_no_text() {
+	! grep -aEq -- "$2" "$1" || fail "unexpected '$2' in $1:"$'\n'"$(grep -aE -- "$2" "$1" | head)"
+}
+
+# expect_error REGEX COMMAND...: it fails without crashing, and says REGEX on standard error.
+expect_error() {
+	local pattern=$1 status=0
+	shift
+	"$@" >error.out 2>error.err || status=$?
+	((status > 0 && status < 128)) || fail "status $status from: $*"
+	expect_text error.err "$pattern"
+}
+
+# expect_between WHAT VALUE LOW HIGH: the last three are awk expressions.
+expect_between() {
+	awk "BEGIN { exit !(($2) >= ($3) && ($2) <= ($4)) }" || fail "$1 is $2, not between $3 and $4"
+}
+
+# expect_near WHAT VALUE EXPECTED PERCENT
+expect_near() {
+	expect_between "$1" "$2" "($3) * (1 - $4 / 100)" "($3) * (1 + $4 / 100)"
+}
+
+# folded_sum EXPERIMENT REGEX [METRIC]: the metric's sum over the folded stacks that match.
+folded_sum() {
+	dwell export folded -m "${3:-totalcpu}" "$1" | pattern=$2 awk '
+		{ value = $NF; sub(/ [0-9]+$/, "") }
+		$0 ~ ENVIRON["pattern"] { sum += value }
+		END { printf "%.0f\n", sum }'
+}
+
+# inclusive EXPERIMENT FUNCTION [METRIC], and total EXPERIMENT [METRIC]: times are nanoseconds.
+inclusive() {
+	folded_sum "$1" "(^|;)$2(;|\$)" "${3:-totalcpu}"
+}
+
+total() {
+	folded_sum "$1" . "${2:-totalcpu}"
+}
+
+# as_user COMMAND...: run it without privileges. Root's build tree may be closed to other users,
+# so the command gets a copy of the programs.
+as_user() {
+	if ((EUID != 0)); then
+		"$@"
+		return
+	fi
+	if [[ ! -d $scratch/.programs ]]; then
+		mkdir "$scratch/.programs"
+		find "$DWELL_BUILD" -maxdepth 1 -type f \( -name 'dwell*' -o -name '*.so*' -o -name '*.gdb' \) \
+			! -name '*.tar.gz' -exec cp -t "$scratch/.programs" {} +
+		chmod 777 "$scratch"
+	fi
+	PATH=$scratch/.programs:$PATH setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+}
