@@ -18,7 +18,12 @@ enum collector_state {
 	COLLECTOR_PAUSED,
 };
 
-/* Whole lines, already safe on a terminal. */
+static inline bool collector_state_is_open(enum collector_state state)
+{
+	return state == COLLECTOR_RECORDING || state == COLLECTOR_PAUSED;
+}
+
+/* Whole lines, already safe on a terminal. Whoever prints a warning marks it as one. */
 struct reply {
 	struct buffer output, warnings;
 };

@@ -32,6 +32,7 @@ struct settings {
 
 void settings_init(struct settings *settings);
 void settings_deinit(struct settings *settings);
+/* @to must be initialised, or all zeroes. */
 void settings_copy(struct settings *to, const struct settings *from);
 
 /* Call @emit with the words of each subcommand that rebuilds @settings from the defaults. */
