@@ -1,0 +1,42 @@
+/*
+ * Writes the data file of one experiment. Adding never fails: the first error is kept, nothing is
+ * written after it, and writer_flush returns it.
+ */
+#pragma once
+
+#include "collector/writer/event_table.h"
+#include "collector/writer/record.h"
+#include "collector/writer/stack_table.h"
+
+struct stored_object {
+	enum stored_object_type type;
+	const char *path;
+	const uint8_t *build_id;
+	size_t build_id_size;
+	uint64_t size, mtime;
+	const char *archive; /* may be NULL */
+};
+
+struct writer;
+
+/* @directory exists and holds no data file yet. */
+MUST_CHECK struct error *writer_create(const char *directory, struct writer **ret);
+/* Drops whatever was not flushed. */
+void writer_destroy(struct writer *writer);
+DEFINE_AUTO(struct writer, writer_destroy)
+
+/* Releases @record. */
+void writer_add_record(struct writer *writer, struct record *record);
+/* Returns the id to use in frames. */
+uint32_t writer_add_object(struct writer *writer, const struct stored_object *object);
+struct stack_table *writer_stacks(struct writer *writer);
+/* Describe @kind, so that its metrics exist even without events. It must outlive the writer. */
+void writer_add_kind(struct writer *writer, const struct kind_spec *kind);
+void writer_add_event(struct writer *writer, const struct kind_spec *kind,
+		      const struct event *event);
+
+MUST_CHECK struct error *writer_flush(struct writer *writer);
+/* Flush, and then write and release @end, the RECORD_END that says that nothing is missing. */
+MUST_CHECK struct error *writer_finish(struct writer *writer, struct record *end);
+/* Bytes on disk. */
+uint64_t writer_size(const struct writer *writer);
