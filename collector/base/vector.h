@@ -52,7 +52,7 @@
 
 /* Declares @item as a pointer to each item in turn. The vector must not grow meanwhile. */
 #define vector_for_each(item, vector) \
-	for (__typeof__((vector)->items)(item) = (vector)->items; \
+	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 static inline NEVER_NULL void *vector_grow_(void *items, size_t *capacity, size_t wanted,

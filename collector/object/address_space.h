@@ -14,6 +14,7 @@ struct mapping_report {
 	dev_t device;
 	ino_t inode;
 	const char *path;
+	uint64_t inode_generation; /* tells a file from a later one with its inode; 0 if unknown */
 };
 
 struct mapping {

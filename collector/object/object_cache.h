@@ -1,0 +1,10 @@
+/* How an address space gets its objects. */
+#pragma once
+
+#include "collector/object/address_space.h"
+
+/* The object that @report maps in process @pid, or NULL for generated code. */
+struct object *object_cache_find(struct object_cache *cache, pid_t pid,
+				 const struct mapping_report *report);
+/* A new object for the generated code of one process. */
+struct object *object_cache_add_anonymous(struct object_cache *cache);
