@@ -1,0 +1,237 @@
+#include "config.h"
+
+#include "viewer/analysis/profile.h"
+
+struct builder {
+	struct profile *profile;
+	const struct event_filter *filter;
+	/* Finds a node by its parent and function. A map would take four times the memory. */
+	node_id *slots;
+	unsigned slot_bits;
+
+	/* For the experiment at hand. */
+	size_t index;
+	const struct experiment *experiment;
+	uint64_t **sums; /* by metric, then by stack; NULL where there are none */
+	bool *is_used;	 /* by stack */
+	VECTOR(bool) keep;
+};
+
+static void add_metric(struct builder *builder, const struct event_batch *batch,
+		       const struct stored_metric *metric)
+{
+	const int index = session_find_metric(builder->profile->session, metric->name);
+	const uint64_t *values = metric->field == METRIC_COUNTS_EVENTS
+					 ? batch->counts
+					 : batch->fields[metric->field];
+	const bool *keep = builder->filter ? builder->keep.items : NULL;
+
+	if (!builder->sums[index])
+		builder->sums[index] = xcalloc(builder->experiment->stacks.count, sizeof(uint64_t));
+	uint64_t *sums = builder->sums[index];
+	for (size_t row = 0; row < batch->rows; row++) {
+		const uint64_t class = batch->classes ? batch->classes[row] : 0;
+
+		if ((metric->classes >> class & 1) && (!keep || keep[row])) {
+			sums[batch->stacks[row]] += values ? values[row] : 1;
+			builder->is_used[batch->stacks[row]] = true;
+		}
+	}
+}
+
+static void add_batch(void *context, const struct event_batch *batch)
+{
+	struct builder *builder = context;
+
+	if (builder->filter) {
+		vector_reserve(&builder->keep, batch->rows);
+		memset(builder->keep.items, true, batch->rows);
+		builder->filter->apply(builder->filter->context, builder->index, batch,
+				       builder->keep.items);
+	}
+	vector_for_each (metric, &batch->kind->metrics)
+		add_metric(builder, batch, metric);
+}
+
+static node_id child_of(struct builder *builder, node_id parent, function_id function)
+{
+	struct profile *profile = builder->profile;
+	const size_t mask = ((size_t)1 << builder->slot_bits) - 1;
+	const uint64_t hash = ((uint64_t)function << 32 | parent) * UINT64_C(0x9e3779b97f4a7c15);
+	size_t slot = hash >> (64 - builder->slot_bits);
+
+	for (; builder->slots[slot]; slot = (slot + 1) & mask) {
+		const struct node *node = &profile->nodes.items[builder->slots[slot]];
+
+		if (node->parent == parent && node->function == function)
+			return builder->slots[slot];
+	}
+	const node_id id = builder->slots[slot] = profile->nodes.count;
+	vector_push(&profile->nodes,
+		    (struct node){ .parent = parent,
+				   .next_sibling = profile->nodes.items[parent].first_child,
+				   .function = function });
+	profile->nodes.items[parent].first_child = id;
+	return id;
+}
+
+/* The node of each stack that has events or leads to one that has. Only those need names. */
+static node_id *place_stacks(struct builder *builder)
+{
+	const struct session *session = builder->profile->session;
+	const struct experiment *experiment = builder->experiment;
+	const struct stack *stacks = experiment->stacks.items;
+	struct module *const *modules = session->modules.items[builder->index];
+	AUTO_FREE function_id *functions = xcalloc(experiment->frames.count, sizeof(*functions));
+	node_id *nodes = xcalloc(experiment->stacks.count, sizeof(*nodes));
+
+	for (size_t i = experiment->stacks.count; i-- > 1;)
+		builder->is_used[stacks[i].parent] |= builder->is_used[i];
+	for (size_t i = 1; i < experiment->stacks.count; i++) {
+		if (!builder->is_used[i])
+			continue;
+		const struct frame *frame = &experiment->frames.items[stacks[i].frame];
+		function_id *function = &functions[stacks[i].frame];
+		if (*function == TOTAL_FUNCTION)
+			*function =
+				symbols_resolve(session->symbols, modules[frame->object], frame);
+		nodes[i] = child_of(builder, nodes[stacks[i].parent], *function);
+	}
+	/* An event without a stack must still be some function's, or the rows would not add up. */
+	for (size_t metric = 0; metric < session->metrics.count; metric++)
+		if (builder->sums[metric] && builder->sums[metric][EMPTY_STACK])
+			nodes[EMPTY_STACK] = child_of(
+				builder, ROOT_NODE,
+				symbols_resolve(session->symbols, NULL,
+						&(struct frame){ .offset = ARTIFICIAL_UNKNOWN }));
+	return nodes;
+}
+
+static struct error *add_experiment(struct builder *builder, size_t index)
+{
+	const struct session *session = builder->profile->session;
+	struct experiment *experiment = session->experiments.items[index];
+	AUTO_FREE uint64_t **sums = xcalloc(session->metrics.count, sizeof(*sums));
+	AUTO_FREE bool *is_used = xcalloc(experiment->stacks.count, sizeof(*is_used));
+
+	builder->index = index;
+	builder->experiment = experiment;
+	builder->sums = sums;
+	builder->is_used = is_used;
+	struct error *err = events_read(experiment, builder->filter ? EVENTS_EACH : EVENTS_SUMMED,
+					add_batch, builder);
+	AUTO_FREE node_id *nodes = place_stacks(builder);
+	for (size_t metric = 0; metric < session->metrics.count; metric++) {
+		for (size_t i = 0; sums[metric] && i < experiment->stacks.count; i++)
+			if (sums[metric][i])
+				builder->profile->exclusive[metric][nodes[i]] += sums[metric][i];
+		free(sums[metric]);
+	}
+	return err;
+}
+
+struct error *profile_build(const struct session *session, const struct selection *selection,
+			    struct profile **ret)
+{
+	const struct selection all = { .experiment_count = session->experiments.count };
+	const struct selection *chosen = selection ? selection : &all;
+	const size_t end = chosen->first_experiment + chosen->experiment_count;
+	size_t most_nodes = 1;
+
+	for (size_t i = chosen->first_experiment; i < end; i++)
+		most_nodes += session->experiments.items[i]->stacks.count;
+	if (most_nodes > INT32_MAX)
+		return error_new("more than the limit of %d distinct stacks", INT32_MAX);
+
+	AUTO(profile_destroy) struct profile *profile = NEW(struct profile);
+	profile->session = session;
+	vector_reserve(&profile->nodes, most_nodes);
+	vector_push(&profile->nodes, (struct node){ .function = TOTAL_FUNCTION });
+	profile->exclusive = xcalloc(session->metrics.count, sizeof(*profile->exclusive));
+	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
+	for (size_t metric = 0; metric < session->metrics.count; metric++)
+		profile->exclusive[metric] = xcalloc(most_nodes, sizeof(uint64_t));
+
+	struct builder builder = { .profile = profile, .filter = chosen->filter, .slot_bits = 1 };
+	struct error *err = NULL;
+	while ((size_t)1 << builder.slot_bits < most_nodes + most_nodes / 2)
+		builder.slot_bits++;
+	builder.slots = xcalloc((size_t)1 << builder.slot_bits, sizeof(*builder.slots));
+	for (size_t i = chosen->first_experiment; !err && i < end; i++)
+		err = add_experiment(&builder, i);
+	free(builder.slots);
+	vector_deinit(&builder.keep);
+	if (!err)
+		*ret = TAKE(profile);
+	return err;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	if (!profile)
+		return;
+	for (size_t metric = 0; metric < profile->session->metrics.count; metric++) {
+		free(profile->exclusive[metric]);
+		free(profile->inclusive[metric]);
+	}
+	free(profile->exclusive);
+	free(profile->inclusive);
+	vector_deinit(&profile->nodes);
+	free(profile);
+}
+
+const uint64_t *profile_inclusive(struct profile *profile, size_t metric)
+{
+	if (profile->inclusive[metric])
+		return profile->inclusive[metric];
+	uint64_t *values = xreallocarray(NULL, profile->nodes.count, sizeof(*values));
+	memcpy(values, profile->exclusive[metric], profile->nodes.count * sizeof(*values));
+	for (size_t i = profile->nodes.count; i-- > 1;)
+		values[profile->nodes.items[i].parent] += values[i];
+	return profile->inclusive[metric] = values;
+}
+
+struct walk walk_start(const struct profile *profile)
+{
+	const size_t functions = symbols_function_count(profile->session->symbols);
+
+	return (struct walk){ profile, .innermost = xcalloc(functions, sizeof(uint32_t)) };
+}
+
+static void enter(struct walk *walk, node_id node)
+{
+	uint32_t *innermost = &walk->innermost[walk->profile->nodes.items[node].function];
+
+	walk->node = node;
+	walk->recursion = *innermost;
+	*innermost = walk->path.count;
+	vector_push(&walk->path, node);
+	vector_push(&walk->recursions, walk->recursion);
+}
+
+bool walk_next(struct walk *walk)
+{
+	const struct node *nodes = walk->profile->nodes.items;
+
+	if (!walk->path.count) {
+		enter(walk, ROOT_NODE);
+		return true;
+	}
+	node_id next = nodes[walk->node].first_child;
+	while (!next && walk->path.count > 1) {
+		const struct node *left = &nodes[walk->path.items[--walk->path.count]];
+
+		walk->innermost[left->function] = walk->recursions.items[--walk->recursions.count];
+		next = left->next_sibling;
+	}
+	if (next)
+		enter(walk, next);
+	return next;
+}
+
+void walk_deinit(struct walk *walk)
+{
+	vector_deinit(&walk->path);
+	vector_deinit(&walk->recursions);
+	free(walk->innermost);
+}

@@ -1,0 +1,66 @@
+/*
+ * A profile is the call tree of some experiments by function, with each metric's value at each
+ * node. Every report of functions derives from it. Profiles of one session share function ids.
+ */
+#pragma once
+
+#include "viewer/analysis/session.h"
+#include "viewer/reader/events.h"
+
+typedef uint32_t node_id;
+
+/* The root is <Total>. It is nobody's child or sibling, so there it means none. */
+enum {
+	ROOT_NODE = 0
+};
+
+struct node {
+	node_id parent; /* always a lower id */
+	node_id first_child, next_sibling;
+	function_id function;
+};
+
+struct profile {
+	const struct session *session;
+	VECTOR(struct node) nodes;
+	uint64_t **exclusive; /* by metric, then by node */
+	uint64_t **inclusive; /* made on demand: use profile_inclusive() */
+};
+
+/* Clears keep[row] for each event to leave out. */
+struct event_filter {
+	void (*apply)(void *context, size_t experiment, const struct event_batch *batch,
+		      bool *keep);
+	void *context;
+};
+
+struct selection {
+	size_t first_experiment, experiment_count;
+	const struct event_filter *filter; /* or NULL */
+};
+
+/* A NULL @selection takes every event of the session. */
+MUST_CHECK struct error *profile_build(const struct session *session,
+				       const struct selection *selection, struct profile **ret);
+void profile_destroy(struct profile *profile);
+DEFINE_AUTO(struct profile, profile_destroy)
+
+/* By node: the metric's value there and below. */
+const uint64_t *profile_inclusive(struct profile *profile, size_t metric);
+
+/* Visits the nodes depth first, without recursion. */
+struct walk {
+	const struct profile *profile;
+	node_id node;
+	VECTOR(node_id) path; /* from the root to `node` */
+	/* The nearest caller on the path that is the same function, as its depth; 0 for none. */
+	uint32_t recursion;
+
+	VECTOR(uint32_t) recursions; /* along the path */
+	uint32_t *innermost;	     /* by function: its greatest depth on the path */
+};
+
+struct walk walk_start(const struct profile *profile);
+/* Step to the next node, the root at first. False after the last. */
+bool walk_next(struct walk *walk);
+void walk_deinit(struct walk *walk);

@@ -1,0 +1,120 @@
+#include "config.h"
+
+#include "viewer/analysis/session.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "collector/base/text.h"
+
+enum {
+	MAX_METRICS = 1024,
+	MAX_WARNINGS_SHOWN = 20,
+};
+
+int session_find_metric(const struct session *session, const char *name)
+{
+	for (size_t i = 0; i < session->metrics.count; i++)
+		if (strcasecmp(session->metrics.items[i].name, name) == 0)
+			return (int)i;
+	return -1;
+}
+
+static struct error *add_metrics(struct session *session, const struct kind *kind)
+{
+	vector_for_each (stored, &kind->metrics) {
+		const enum unit unit = stored->field == METRIC_COUNTS_EVENTS
+					       ? UNIT_NUMBER
+					       : kind->fields.items[stored->field].unit;
+		const int known = session_find_metric(session, stored->name);
+
+		if (known >= 0 && session->metrics.items[known].unit != unit)
+			return error_new("metric %s has two different units", stored->name);
+		if (known >= 0)
+			continue;
+		if (session->metrics.count == MAX_METRICS)
+			return error_new("more than the limit of %d metrics", MAX_METRICS);
+		vector_push(&session->metrics,
+			    (struct metric){ stored->name, stored->title, unit, stored->flags });
+	}
+	return NULL;
+}
+
+static struct error *adopt(struct session *session, const struct experiment *experiment)
+{
+	struct module **modules = xcalloc(experiment->objects.count, sizeof(*modules));
+	struct error *err = NULL;
+
+	for (size_t i = 0; i < experiment->objects.count; i++)
+		modules[i] = symbols_module(session->symbols, experiment, i);
+	vector_push(&session->modules, modules);
+	for (size_t i = 0; !err && i < experiment->kinds.count; i++)
+		err = add_metrics(session, &experiment->kinds.items[i]);
+	return error_wrap(err, "%s", experiment->path);
+}
+
+struct error *session_open(const text_list *paths, struct session **ret)
+{
+	AUTO(session_destroy) struct session *session = NEW(struct session);
+	AUTO_FREE char *newest = NULL;
+	struct error *err = NULL;
+
+	session->symbols = symbols_create();
+	if (!paths->count && !(err = experiments_find_newest(&newest)))
+		err = experiments_load(&session->experiments, newest);
+	for (size_t i = 0; !err && i < paths->count; i++)
+		err = experiments_load(&session->experiments, paths->items[i]);
+	for (size_t i = 0; !err && i < session->experiments.count; i++)
+		err = adopt(session, session->experiments.items[i]);
+	if (!err)
+		*ret = TAKE(session);
+	return err;
+}
+
+void session_destroy(struct session *session)
+{
+	if (!session)
+		return;
+	symbols_destroy(session->symbols);
+	vector_for_each (modules, &session->modules)
+		free(*modules);
+	vector_deinit(&session->modules);
+	vector_deinit(&session->metrics);
+	experiments_deinit(&session->experiments);
+	free(session);
+}
+
+static void warn(const char *program, size_t *count, const char *where, const char *text)
+{
+	if (++*count > MAX_WARNINGS_SHOWN)
+		return;
+	AUTO_FREE char *line = where ? xasprintf("%s: %s", where, text) : xstrdup(text);
+	AUTO_FREE char *printable = text_printable(line);
+	fprintf(stderr, "%s: warning: %s\n", program, printable);
+}
+
+struct error *session_report_problems(const struct session *session, const char *program)
+{
+	const struct experiment *damaged = NULL;
+	size_t count = 0;
+
+	vector_for_each (entry, &session->experiments) {
+		vector_for_each (problem, &(*entry)->problems)
+			warn(program, &count, (*entry)->path, *problem);
+		if ((*entry)->is_damaged && !damaged)
+			damaged = *entry;
+	}
+	vector_for_each (warning, symbols_warnings(session->symbols))
+		warn(program, &count, NULL, *warning);
+	vector_for_each (entry, &session->experiments)
+		vector_for_each (message, &(*entry)->messages)
+			if (message->severity != SEVERITY_NOTE)
+				warn(program, &count, (*entry)->path, message->text);
+	if (count > MAX_WARNINGS_SHOWN)
+		fprintf(stderr,
+			"%s: %zu more warnings; 'dwell print -header' has the experiments'\n",
+			program, count - MAX_WARNINGS_SHOWN);
+	if (damaged)
+		return error_new("%s is damaged: only what could be read was used", damaged->path);
+	return NULL;
+}

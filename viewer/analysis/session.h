@@ -1,0 +1,31 @@
+/* The experiments that the user named, with the symbols and metrics that they share. */
+#pragma once
+
+#include "viewer/reader/load.h"
+#include "viewer/symbols/symbols.h"
+
+/* Metrics of one name are one metric, whichever experiments have them. */
+struct metric {
+	const char *name, *title;
+	enum unit unit;
+	unsigned flags; /* enum metric_flag */
+};
+
+struct session {
+	experiment_list experiments;
+	VECTOR(struct module **) modules; /* by experiment, then by object */
+	VECTOR(struct metric) metrics;
+	struct symbols *symbols;
+};
+
+/* With no @paths, the newest experiment in the current directory is opened. */
+MUST_CHECK struct error *session_open(const text_list *paths, struct session **ret);
+void session_destroy(struct session *session);
+DEFINE_AUTO(struct session, session_destroy)
+
+/* The index of a metric, or -1. Case is ignored. */
+int session_find_metric(const struct session *session, const char *name);
+
+/* Print what is wrong or missing on standard error. Damage is returned as an error as well. */
+MUST_CHECK struct error *session_report_problems(const struct session *session,
+						 const char *program);

@@ -1,0 +1,31 @@
+/* dwell-viewer: `dwell` runs it for the commands that read experiments. */
+#include "config.h"
+
+#include <stdio.h>
+
+#include "collector/base/text.h"
+#include "viewer/export/export.h"
+#include "viewer/print/print.h"
+
+static const struct {
+	const char *name;
+	struct error *(*run)(const char *program, int argc, char **argv);
+} commands[] = {
+	{ "print", print_main },
+	{ "export", export_main },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++) {
+		if (!text_equal(argv[1], commands[i].name))
+			continue;
+		AUTO_FREE char *program = xasprintf("dwell %s", commands[i].name);
+		struct error *err = commands[i].run(program, argc - 1, argv + 1);
+		if ((fflush(stdout) || ferror(stdout)) && !err)
+			err = error_from_errno(errno, "cannot write to standard output");
+		return error_report(program, err);
+	}
+	return error_report("dwell-viewer",
+			    error_new("run 'dwell print', 'dwell view' or 'dwell export' instead"));
+}

@@ -1,0 +1,175 @@
+#include "config.h"
+
+#include "viewer/export/export.h"
+
+#include <getopt.h>
+#include <sys/stat.h>
+
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+
+#define DEFAULT_METRIC "totalcpu"
+
+static const struct export_format *const formats[] = { &folded_format };
+
+struct request {
+	const struct export_format *format;
+	const char *metric, *output;
+	text_list paths;
+	bool wants_help;
+};
+
+static void print_help(void)
+{
+	puts("Usage: dwell export FORMAT [-m METRIC] [-o FILE] [experiment...]\n"
+	     "Write experiments, summed, in another tool's format. With none named, the newest\n"
+	     "in the current directory is used.\n\nFormats:");
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		printf("  %-8s%s\n", formats[i]->name, formats[i]->summary);
+	puts("\nOptions:\n"
+	     "  -m, --metric METRIC  totalcpu (the default), user, system...; times are in ns\n"
+	     "  -o, --output FILE    write there instead of to standard output\n"
+	     "\nExamples:\n"
+	     "  dwell export folded | flamegraph.pl > profile.svg\n"
+	     "  dwell export folded -m system -o system.folded test.1.er test.2.er");
+}
+
+static struct error *choose_format(const char *name, struct request *request)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer known = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (name && text_equal(name, formats[i]->name)) {
+			request->format = formats[i];
+			return NULL;
+		}
+		buffer_printf(&known, " %s", formats[i]->name);
+	}
+	if (!name)
+		return error_new("no format given; the formats are:%s", buffer_string(&known));
+	return error_new("unknown format '%s'; the formats are:%s", name, buffer_string(&known));
+}
+
+static struct error *parse_arguments(int argc, char **argv, struct request *request)
+{
+	static const struct option options[] = {
+		{ "metric", required_argument, NULL, 'm' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+
+	for (int option; (option = getopt_long(argc, argv, ":m:o:h", options, NULL)) != -1;) {
+		if (option == 'm')
+			request->metric = optarg;
+		else if (option == 'o')
+			request->output = optarg;
+		else if (option == 'h')
+			request->wants_help = true;
+		else if (option == ':')
+			return error_new("%s needs a value", argv[optind - 1]);
+		else if (optopt)
+			return error_new("unknown option -%c; try --help", optopt);
+		else
+			return error_new("unknown option %s; try --help", argv[optind - 1]);
+	}
+	for (int i = optind + 1; i < argc; i++)
+		vector_push(&request->paths, argv[i]);
+	return request->wants_help ? NULL : choose_format(argv[optind], request);
+}
+
+static struct error *unknown_metric(const struct session *session, const char *name)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer known = { 0 };
+
+	vector_for_each (metric, &session->metrics)
+		buffer_printf(&known, " %s", metric->name);
+	return error_new("the experiment has no metric '%s'; it has:%s", name,
+			 known.size ? buffer_string(&known) : " none");
+}
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+	       status.st_ino == other->st_ino;
+}
+
+static bool is_inside_experiment(char *path)
+{
+	for (char *slash; (slash = strrchr(path, '/'));) {
+		*slash = '\0';
+		AUTO_FREE char *data = path_join(path, EXPERIMENT_DATA);
+		if (text_ends_with(path, EXPERIMENT_SUFFIX) && access(data, F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Any experiment's files are safe, also those not being read, and whatever links lead there. */
+static struct error *check_output(const struct request *request, const struct session *session)
+{
+	AUTO_FREE char *real = realpath(request->output, NULL);
+	struct stat status;
+
+	if (!real || stat(real, &status) || !S_ISREG(status.st_mode))
+		return NULL;
+	bool is_precious = text_ends_with(real, GROUP_SUFFIX) || is_inside_experiment(real);
+	vector_for_each (experiment, &session->experiments)
+		is_precious |= is_same_file((*experiment)->data_path, &status);
+	if (is_precious)
+		return error_new("will not write over %s: it belongs to an experiment",
+				 request->output);
+	return NULL;
+}
+
+static struct error *write_output(const struct request *request, struct profile *profile,
+				  int metric)
+{
+	const bool to_file = request->output && !text_equal(request->output, "-");
+	struct error *err = to_file ? check_output(request, profile->session) : NULL;
+
+	if (err)
+		return err;
+	FILE *out = to_file ? fopen(request->output, "we") : stdout;
+	if (!out)
+		return error_from_errno(errno, "cannot create %s", request->output);
+	if (metric >= 0)
+		request->format->write(out, profile, metric);
+	if (to_file && (ferror(out) | fclose(out)))
+		return error_from_errno(errno, "cannot write %s", request->output);
+	return NULL;
+}
+
+static struct error *run(const char *program, const struct request *request)
+{
+	AUTO(session_destroy) struct session *session = NULL;
+	AUTO(profile_destroy) struct profile *profile = NULL;
+	const char *name = request->metric ? request->metric : DEFAULT_METRIC;
+	struct error *err = session_open(&request->paths, &session);
+
+	if (err)
+		return err;
+	/* An experiment that recorded no events has no metrics, and exports as nothing. */
+	const int metric = session_find_metric(session, name);
+	if (metric < 0 && (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))
+		return unknown_metric(session, name);
+	if ((err = profile_build(session, NULL, &profile)) ||
+	    (err = write_output(request, profile, metric)))
+		return err;
+	return session_report_problems(session, program);
+}
+
+struct error *export_main(const char *program, int argc, char **argv)
+{
+	struct request request = { 0 };
+	struct error *err = parse_arguments(argc, argv, &request);
+
+	if (!err && request.wants_help)
+		print_help();
+	else if (!err)
+		err = run(program, &request);
+	vector_deinit(&request.paths);
+	return err;
+}

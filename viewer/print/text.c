@@ -1,0 +1,125 @@
+#include "config.h"
+
+#include "viewer/print/text.h"
+
+#include "viewer/views/layout.h"
+#include "viewer/views/quality.h"
+
+static void print_headings(FILE *out, const struct layout *layout, struct buffer *line)
+{
+	for (size_t i = 0; i < HEADING_LINES; i++) {
+		layout_heading(layout, i, line);
+		if (line->size)
+			fprintf(out, "%s\n", buffer_string(line));
+	}
+}
+
+static void print_metrics(FILE *out, const struct table *table)
+{
+	AUTO_DEINIT(layout_deinit) struct layout layout = layout_of(table);
+	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 }, branches = { 0 };
+	VECTOR(size_t) indents = { 0 }; /* by depth: how much of `branches` comes first */
+
+	for (size_t i = 0; i < table->rows.count && !ferror(out); i++) {
+		const struct row *row = &table->rows.items[i];
+
+		if (i && row->opens_section)
+			fputc('\n', out);
+		if (!i || row->opens_section)
+			print_headings(out, &layout, &line);
+		layout_cells(&layout, i, &line);
+		if (table->style == TABLE_TREE) {
+			vector_extend(&indents, row->depth + 2);
+			branches.size = indents.items[row->depth];
+			buffer_append(&line, branches.data, branches.size);
+			buffer_append_string(&line, "+-");
+			buffer_append_string(&branches, row->has_sibling ? "|  " : "  ");
+			indents.items[row->depth + 1] = branches.size;
+		}
+		fprintf(out, "%s%s\n", buffer_string(&line), row->name);
+	}
+	vector_deinit(&indents);
+}
+
+static const char *format(const struct cell *cell, struct buffer *scratch)
+{
+	scratch->size = 0;
+	cell_format(cell, scratch);
+	return buffer_string(scratch);
+}
+
+static void print_list(FILE *out, const struct table *table)
+{
+	const size_t count = table->columns.count;
+	AUTO_DEINIT(layout_deinit) struct layout layout = layout_of(table);
+	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 }, rule = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const char *heading = table->columns.items[i].heading;
+		const size_t width = MAX(layout.places[i].width, strlen(heading));
+		const char end = i + 1 < count ? ' ' : '\n';
+
+		layout.places[i].width = width;
+		fprintf(out, "%-*s%c", (int)width, heading, end);
+		for (size_t done = 0; done < width; done++)
+			buffer_append_byte(&rule, '=');
+		buffer_append_byte(&rule, end);
+	}
+	fputs(buffer_string(&rule), out);
+	for (size_t row = 0; row < table->rows.count; row++) {
+		for (size_t i = 0; i < count; i++) {
+			const struct cell *cell = &table_cells(table, row)[i];
+			const int width = (int)layout.places[i].width;
+
+			fprintf(out, "%*s%c", cell->type == CELL_TEXT ? -width : width,
+				format(cell, &text), i + 1 < count ? ' ' : '\n');
+		}
+	}
+}
+
+static void print_fields(FILE *out, const struct table *table)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
+	size_t width = 0;
+
+	for (size_t i = 0; i < table->rows.count; i++)
+		if (table_cells(table, i)->type != CELL_BLANK)
+			width = MAX(width, strlen(table->rows.items[i].name));
+	for (size_t i = 0; i < table->rows.count; i++) {
+		const struct row *row = &table->rows.items[i];
+		const struct cell *cell = table_cells(table, i);
+
+		if (i && row->opens_section)
+			fputc('\n', out);
+		if (cell->type == CELL_BLANK)
+			fprintf(out, "%s\n", row->name);
+		else
+			fprintf(out, "  %s:%*s %s%s\n", row->name, (int)(width - strlen(row->name)),
+				"", format(cell, &text),
+				cell->type == CELL_TIME	   ? " s"
+				: cell->type == CELL_BYTES ? " bytes"
+							   : "");
+	}
+}
+
+void text_print_table(FILE *out, const struct table *table)
+{
+	static void (*const printers[])(FILE *, const struct table *) = {
+		[TABLE_METRICS] = print_metrics,
+		[TABLE_TREE] = print_metrics,
+		[TABLE_LIST] = print_list,
+		[TABLE_FIELDS] = print_fields,
+	};
+
+	if (table->title)
+		fprintf(out, "%s\n\n", table->title);
+	printers[table->style](out, table);
+}
+
+void text_print_quality(FILE *out, const struct session *session)
+{
+	AUTO_DEINIT(quality_deinit) struct quality quality = quality_of(session);
+
+	fprintf(out, "\nData from %s%s%s\nQuality: %s\n", quality.source,
+		*quality.alert ? "; " : "", quality.alert, quality.accuracy);
+}

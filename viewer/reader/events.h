@@ -1,0 +1,27 @@
+/* Reads an experiment's events a chunk at a time, by column. */
+#pragma once
+
+#include "viewer/reader/experiment.h"
+
+/* Valid during the call that receives it. */
+struct event_batch {
+	const struct kind *kind;
+	size_t rows;
+	const uint64_t *stacks;	 /* indexes into the experiment's stacks */
+	const uint64_t *classes; /* below FIELD_MAX_CLASSES; NULL if the kind has no class field */
+	const uint64_t *counts;	 /* how many events a row stands for; NULL for one each */
+	/* Where rows are totals, these are NULL, but for the summed fields. */
+	const uint64_t *times, *threads, *cpus;
+	const uint64_t *fields[KIND_MAX_FIELDS];
+};
+
+enum event_detail {
+	EVENTS_SUMMED, /* totals wherever they can stand for events, in no order: far faster */
+	EVENTS_EACH,   /* every event, in the file's order */
+};
+
+typedef void event_receiver(void *context, const struct event_batch *batch);
+
+/* Chunks that cannot be decoded are left out, and added to the experiment's problems. */
+MUST_CHECK struct error *events_read(struct experiment *experiment, enum event_detail detail,
+				     event_receiver *receive, void *context);

@@ -1,0 +1,151 @@
+#include "config.h"
+
+#include "viewer/reader/load.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+	MAX_GROUP_SIZE = 64 << 20
+};
+
+static int is_experiment_name(const struct dirent *entry)
+{
+	return text_ends_with(entry->d_name, EXPERIMENT_SUFFIX);
+}
+
+static int is_descendant_name(const struct dirent *entry)
+{
+	return entry->d_name[0] == '_' && is_experiment_name(entry);
+}
+
+static void load_descendant(experiment_list *list, struct experiment *founder, const char *name)
+{
+	AUTO_FREE char *path = path_join(founder->path, name);
+	struct experiment *descendant;
+	AUTO(error_destroy) struct error *err = experiment_open(path, &descendant);
+
+	if (!err) {
+		descendant->is_descendant = true;
+		vector_push(list, descendant);
+	} else if (founder->state == EXPERIMENT_COMPLETE) {
+		experiment_damage(founder, "a descendant is left out: %s", err->message);
+	} else {
+		/* It may have been in the making when recording stopped, or be so now. */
+		vector_push(&founder->problems,
+			    experiment_keep(founder, xasprintf("a descendant is left out: %s",
+							       err->message)));
+	}
+}
+
+static struct error *load_family(experiment_list *list, const char *path)
+{
+	struct experiment *founder;
+	AUTO_FREE struct dirent **entries = NULL;
+	struct error *err = experiment_open(path, &founder);
+
+	if (err)
+		return err;
+	vector_push(list, founder);
+	const int count = scandir(path, &entries, is_descendant_name, versionsort);
+	if (count < 0)
+		return error_from_errno(errno, "cannot list %s", path);
+	for (int i = 0; i < count; i++) {
+		load_descendant(list, founder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	return NULL;
+}
+
+static char *trim(char *line)
+{
+	size_t length = strlen(line);
+
+	while (length && isspace((unsigned char)line[length - 1]))
+		line[--length] = '\0';
+	return line + strspn(line, " \t");
+}
+
+static struct error *load_group(experiment_list *list, const char *path)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
+	AUTO_FREE char *directory = path_directory(path);
+	const size_t count_before = list->count;
+	bool has_heading = false;
+	struct error *err = file_read(path, MAX_GROUP_SIZE, &contents);
+
+	if (err)
+		return err;
+	char *rest = buffer_string(&contents);
+	if (strlen(rest) != contents.size)
+		return error_new("%s is not an experiment group: it is not text", path);
+	if (text_starts_with(rest, BYTE_ORDER_MARK))
+		rest += strlen(BYTE_ORDER_MARK);
+	for (size_t number = 1; rest; number++) {
+		const char *line = trim(strsep(&rest, "\n"));
+
+		if (!has_heading && *line && !text_equal(line, GROUP_FIRST_LINE))
+			return error_new(
+				"%s is not an experiment group: it does not open with '%s'", path,
+				GROUP_FIRST_LINE);
+		has_heading |= *line != '\0';
+		if (!*line || *line == '#')
+			continue;
+		AUTO_FREE char *member = path_join(directory, line);
+		if ((err = load_family(list, member)))
+			return error_wrap(err, "%s, line %zu", path, number);
+	}
+	return list->count > count_before ? NULL : error_new("group %s has no experiments", path);
+}
+
+struct error *experiments_load(experiment_list *list, const char *path)
+{
+	struct stat status;
+
+	if (text_ends_with(path, GROUP_SUFFIX) && stat(path, &status) == 0 &&
+	    S_ISREG(status.st_mode))
+		return load_group(list, path);
+	return load_family(list, path);
+}
+
+void experiments_deinit(experiment_list *list)
+{
+	vector_for_each (experiment, list)
+		experiment_destroy(*experiment);
+	vector_deinit(list);
+}
+
+struct error *experiments_find_newest(char **ret)
+{
+	AUTO_FREE struct dirent **entries = NULL;
+	const int count = scandir(".", &entries, is_experiment_name, versionsort);
+	uint64_t newest = 0;
+
+	if (count < 0)
+		return error_from_errno(errno, "cannot list the current directory");
+	*ret = NULL;
+	for (int i = 0; i < count; i++) {
+		AUTO_FREE struct dirent *entry = entries[i];
+		AUTO_FREE char *data = path_join(entry->d_name, EXPERIMENT_DATA);
+		struct stat status;
+
+		if (stat(data, &status) && stat(entry->d_name, &status))
+			continue;
+		const uint64_t time =
+			status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+		if (time >= newest) {
+			newest = time;
+			string_replace(ret, entry->d_name);
+		}
+	}
+	return *ret ? NULL
+		    : error_new("no experiment (*.er) in the current directory: name one, or "
+				"record one with 'dwell collect PROGRAM'");
+}

@@ -1,0 +1,56 @@
+#include "config.h"
+
+#include "viewer/symbols/ranges.h"
+
+void code_ranges_add(code_ranges *ranges, uint64_t start, uint64_t size, const char *name)
+{
+	vector_push(ranges, (struct code_range){ .start = start,
+						 .end = start + MIN(size, UINT64_MAX - start),
+						 .name = name });
+}
+
+/* Of aliases the alphabetically last is shown, but never a compiler's `f.localalias` over `f`. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct code_range *a = left, *b = right;
+
+	if (a->start != b->start || !a->name || !b->name)
+		return COMPARE(a->start, b->start);
+	const int by_suffix = COMPARE(!strchr(a->name, '.'), !strchr(b->name, '.'));
+	return by_suffix ? by_suffix : strcmp(a->name, b->name);
+}
+
+void code_ranges_sort(code_ranges *ranges)
+{
+	uint64_t reach = 0;
+
+	vector_sort(ranges, compare_ranges);
+	vector_for_each (range, ranges)
+		range->reach = reach = MAX(reach, range->end);
+}
+
+const struct code_range *code_ranges_before(const code_ranges *ranges, uint64_t address)
+{
+	size_t low = 0;
+
+	for (size_t high = ranges->count; low < high;) {
+		const size_t middle = (low + high) / 2;
+
+		if (ranges->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &ranges->items[low - 1] : NULL;
+}
+
+const struct code_range *code_ranges_find(const code_ranges *ranges, uint64_t address)
+{
+	const struct code_range *range = code_ranges_before(ranges, address);
+
+	if (!range || range->reach <= address)
+		return NULL;
+	while (range->end <= address)
+		range--;
+	return range;
+}

@@ -1,0 +1,223 @@
+#include "config.h"
+
+#include "viewer/symbols/symbols.h"
+
+#include <inttypes.h>
+
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+#include "viewer/symbols/demangle.h"
+#include "viewer/symbols/image.h"
+
+enum {
+	FIRST_ARTIFICIAL = TOTAL_FUNCTION + 1
+};
+
+struct module {
+	char *identity;
+	const struct load_object *object;
+	VECTOR(char *) copies;
+	text_list originals;
+	bool is_loaded;
+	struct image *image;
+	code_ranges declared;		 /* by symbol records */
+	struct map by_address, by_start; /* function ids */
+};
+
+struct symbols {
+	struct map modules; /* by the hash of their identity */
+	VECTOR(struct function) functions;
+	text_list warnings;
+};
+
+struct symbols *symbols_create(void)
+{
+	struct symbols *symbols = NEW(struct symbols);
+
+	vector_push(&symbols->functions, (struct function){ .name = xstrdup("<Total>") });
+	for (size_t i = 0; i < ARTIFICIAL_COUNT; i++)
+		vector_push(&symbols->functions,
+			    (struct function){ .name = xstrdup(artificial_names[i]) });
+	return symbols;
+}
+
+static void module_destroy(struct module *module)
+{
+	vector_for_each (copy, &module->copies)
+		free(*copy);
+	vector_deinit(&module->copies);
+	vector_deinit(&module->originals);
+	vector_deinit(&module->declared);
+	image_destroy(module->image);
+	map_deinit(&module->by_address);
+	map_deinit(&module->by_start);
+	free(module->identity);
+	free(module);
+}
+
+void symbols_destroy(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	map_for_each (entry, &symbols->modules)
+		module_destroy(entry->pointer);
+	map_deinit(&symbols->modules);
+	vector_for_each (function, &symbols->functions)
+		free(function->name);
+	vector_deinit(&symbols->functions);
+	vector_for_each (warning, &symbols->warnings)
+		free((char *)*warning);
+	vector_deinit(&symbols->warnings);
+	free(symbols);
+}
+
+static char *identity_of(const struct load_object *object)
+{
+	if (object->type == STORED_GENERATED || object->symbols.count)
+		return xasprintf("generated %p", (const void *)object);
+	if (*object->build_id)
+		return xasprintf("%" PRIu64 " build %s", object->type, object->build_id);
+	return xasprintf("%" PRIu64 " file %" PRIu64 " %" PRIu64 " %s", object->type, object->size,
+			 object->mtime, object->path);
+}
+
+static void offer_files(struct module *module, const struct experiment *experiment,
+			const struct load_object *object)
+{
+	/* Descendants come straight after their founder, whose archives they share. */
+	if (*object->archive && !strchr(object->archive, '/') &&
+	    !(experiment->is_descendant && module->copies.count &&
+	      access(vector_last(&module->copies), R_OK) == 0))
+		vector_push(&module->copies, path_join(experiment->archives, object->archive));
+	if (!module->originals.count || !text_equal(vector_last(&module->originals), object->path))
+		vector_push(&module->originals, object->path);
+}
+
+struct module *symbols_module(struct symbols *symbols, const struct experiment *experiment,
+			      uint32_t object)
+{
+	if (object == ARTIFICIAL_OBJECT)
+		return NULL;
+	const struct load_object *stored = &experiment->objects.items[object];
+	AUTO_FREE char *identity = identity_of(stored);
+	uint64_t key = hash_bytes(identity, strlen(identity));
+	struct module *module;
+
+	while ((module = map_get(&symbols->modules, key)) &&
+	       !text_equal(module->identity, identity))
+		key = hash_next(key);
+	if (!module) {
+		module = map_insert(&symbols->modules, key)->pointer = NEW(struct module);
+		module->identity = TAKE(identity);
+		module->object = stored;
+	}
+	offer_files(module, experiment, stored);
+	return module;
+}
+
+/* Of all the failures, a bad copy says most, and a copy that was never made least. */
+static void try_file(struct module *module, const char *path, bool is_copy, struct error **cause)
+{
+	if (module->image)
+		return;
+	struct error *err = image_open(path, module->object, is_copy, &module->image);
+	if (err && !*cause && !(is_copy && err->errnum == ENOENT))
+		*cause = TAKE(err);
+	error_destroy(err);
+}
+
+static void load(struct symbols *symbols, struct module *module)
+{
+	const struct load_object *object = module->object;
+	AUTO(error_destroy) struct error *cause = NULL;
+
+	module->is_loaded = true;
+	vector_for_each (symbol, &object->symbols)
+		code_ranges_add(&module->declared, symbol->offset, symbol->size, symbol->name);
+	code_ranges_sort(&module->declared);
+	if (object->type == STORED_ELF) {
+		vector_for_each (path, &module->copies)
+			try_file(module, *path, true, &cause);
+		vector_for_each (path, &module->originals)
+			try_file(module, *path, false, &cause);
+	}
+	if (!module->image && object->type != STORED_GENERATED)
+		vector_push(&symbols->warnings,
+			    xasprintf("no function names for %s, only offsets: %s",
+				      path_base(object->path),
+				      cause ? cause->message : "it was unreadable when recorded"));
+}
+
+static function_id add_function(struct symbols *symbols, const struct module *module,
+				const struct code_range *range, bool is_declared)
+{
+	const char *path = *module->object->path ? module->object->path : "<generated>";
+	AUTO_FREE char *name = NULL;
+
+	if (range->name && is_declared && !text_starts_with(range->name, "_"))
+		name = xstrdup(range->name);
+	else if (range->name)
+		name = demangle_symbol(range->name);
+	else if (module->image)
+		name = xasprintf("<static>@0x%" PRIx64, range->start);
+	else
+		name = xasprintf("%s+0x%" PRIx64, path_base(path), range->start);
+	const struct function function = {
+		.name = text_printable(*name ? name : "<unnamed>"),
+		.symbol = range->name,
+		.object_path = path,
+		.address = range->start,
+		.size = range->end - range->start,
+		.is_stripped = !range->name && module->image,
+	};
+	vector_push(&symbols->functions, function);
+	return symbols->functions.count - 1;
+}
+
+static function_id look_up(struct symbols *symbols, struct module *module, uint64_t address)
+{
+	struct code_range range = { .start = address, .end = address };
+
+	if (!module->is_loaded)
+		load(symbols, module);
+	const struct code_range *declared = code_ranges_find(&module->declared, address);
+	if (declared)
+		range = *declared;
+	else if (module->image)
+		range = image_function_at(module->image, address);
+
+	struct map_entry *entry = map_insert(&module->by_start, range.start);
+	if (!entry->value)
+		entry->value = add_function(symbols, module, &range, declared);
+	return entry->value;
+}
+
+function_id symbols_resolve(struct symbols *symbols, struct module *module,
+			    const struct frame *frame)
+{
+	const uint64_t address = frame->offset - !!(frame->flags & FRAME_RETURN);
+
+	if (!module && frame->offset < ARTIFICIAL_COUNT)
+		return FIRST_ARTIFICIAL + frame->offset;
+	if (!module || address == MAP_NO_KEY)
+		return FIRST_ARTIFICIAL + ARTIFICIAL_UNKNOWN;
+	struct map_entry *entry = map_insert(&module->by_address, address);
+	if (!entry->value)
+		entry->value = look_up(symbols, module, address);
+	return entry->value;
+}
+
+size_t symbols_function_count(const struct symbols *symbols)
+{
+	return symbols->functions.count;
+}
+
+const struct function *symbols_function(const struct symbols *symbols, function_id id)
+{
+	return &symbols->functions.items[id];
+}
+
+const text_list *symbols_warnings(const struct symbols *symbols)
+{
+	return &symbols->warnings;
+}

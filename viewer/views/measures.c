@@ -1,0 +1,93 @@
+#include "config.h"
+
+#include "viewer/views/measures.h"
+
+#include "collector/base/text.h"
+
+#define TIME_SUFFIX " Time"
+
+static const struct {
+	char letter;
+	const char *brief, *full;
+} flavors[] = {
+	[FLAVOR_EXCLUSIVE] = { 'e', "Excl.", "Exclusive" },
+	[FLAVOR_INCLUSIVE] = { 'i', "Incl.", "Inclusive" },
+	[FLAVOR_ATTRIBUTED] = { 'a', "Attr.", "Attributed" },
+};
+
+measure_list measures_attributed(const struct model *model)
+{
+	measure_list attributed = { 0 };
+
+	vector_for_each (measure, &model->measures) {
+		bool is_new = true;
+
+		vector_for_each (earlier, &attributed)
+			is_new &= earlier->metric != measure->metric;
+		if (is_new)
+			vector_push(&attributed,
+				    (struct measure){ measure->metric, FLAVOR_ATTRIBUTED,
+						      measure->shows_percent });
+	}
+	return attributed;
+}
+
+static bool gives_order(const struct model *model, const struct measure *measure)
+{
+	if (model->sort >= model->measures.count)
+		return false;
+	const struct measure *sort = &model->measures.items[model->sort];
+	return measure->metric == sort->metric &&
+	       (measure->flavor == sort->flavor || measure->flavor == FLAVOR_ATTRIBUTED);
+}
+
+void measures_add_columns(const struct model *model, const measure_list *measures,
+			  struct table *table)
+{
+	vector_for_each (measure, measures) {
+		const struct metric *metric = &model->session->metrics.items[measure->metric];
+		const bool is_time = metric->unit == UNIT_NANOSECONDS;
+		const char letter = flavors[measure->flavor].letter;
+		size_t length = strlen(metric->title);
+
+		/* The unit says it already. */
+		if (is_time && text_ends_with(metric->title, TIME_SUFFIX))
+			length -= strlen(TIME_SUFFIX);
+		struct column column = {
+			.key = table_text(table, "%c%c%s", letter, is_time ? '.' : '+',
+					  metric->name),
+			.heading = table_text(table, "%s %.*s", flavors[measure->flavor].brief,
+					      (int)length, metric->title),
+			.unit = is_time			     ? "sec."
+				: metric->unit == UNIT_BYTES ? "bytes"
+							     : "#",
+			.is_sort_key = gives_order(model, measure),
+		};
+		vector_push(&table->columns, column);
+		column.key = table_text(table, "%c%%%s", letter, metric->name);
+		column.heading = NULL;
+		column.unit = "%";
+		if (measure->shows_percent)
+			vector_push(&table->columns, column);
+	}
+}
+
+struct cell *measure_fill(const struct model *model, const struct measure *measure, uint64_t value,
+			  uint64_t whole, struct cell *cells)
+{
+	*cells++ = cell_of_unit(model->session->metrics.items[measure->metric].unit, value);
+	if (measure->shows_percent)
+		*cells++ = (struct cell){ .type = CELL_PERCENT,
+					  .real = whole ? 100 * (double)value / (double)whole : 0 };
+	return cells;
+}
+
+const char *measures_sort_title(const struct model *model, bool is_attributed, struct table *table)
+{
+	if (model->sort >= model->measures.count)
+		return "Name";
+	const struct measure *sort = &model->measures.items[model->sort];
+	return table_text(table, "%s %s",
+			  flavors[is_attributed ? FLAVOR_ATTRIBUTED : sort->flavor].full,
+			  model->session->metrics.items[sort->metric].title);
+}

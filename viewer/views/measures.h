@@ -1,0 +1,15 @@
+/* The columns, cells and titles that measures become in a table. */
+#pragma once
+
+#include "viewer/views/model.h"
+
+/* One attributed measure for each metric that is shown. */
+measure_list measures_attributed(const struct model *model);
+
+void measures_add_columns(const struct model *model, const measure_list *measures,
+			  struct table *table);
+/* Fill the cells of one measure, and return the cell after them. */
+struct cell *measure_fill(const struct model *model, const struct measure *measure, uint64_t value,
+			  uint64_t whole, struct cell *cells);
+/* What the rows are sorted by, such as "Exclusive Total CPU Time". */
+const char *measures_sort_title(const struct model *model, bool is_attributed, struct table *table);

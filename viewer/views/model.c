@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include "viewer/views/model.h"
+
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+
+static void choose_default_measures(struct model *model)
+{
+	for (size_t i = 0; i < model->session->metrics.count; i++) {
+		const unsigned flags = model->session->metrics.items[i].flags;
+		const bool percent = flags & METRIC_SHOW_PERCENT;
+
+		if (flags & METRIC_SHOW_EXCLUSIVE)
+			vector_push(&model->measures,
+				    (struct measure){ i, FLAVOR_EXCLUSIVE, percent });
+		if (flags & METRIC_SHOW_INCLUSIVE)
+			vector_push(&model->measures,
+				    (struct measure){ i, FLAVOR_INCLUSIVE, percent });
+	}
+	if (!model->measures.count && model->session->metrics.count)
+		vector_push(&model->measures, (struct measure){ 0, FLAVOR_EXCLUSIVE, true });
+}
+
+struct error *model_open(const text_list *paths, struct model **ret)
+{
+	struct session *session;
+	struct error *err = session_open(paths, &session);
+
+	if (err)
+		return err;
+	*ret = NEW(struct model);
+	(*ret)->session = session;
+	choose_default_measures(*ret);
+	return NULL;
+}
+
+void model_destroy(struct model *model)
+{
+	if (!model)
+		return;
+	for (size_t i = 0; model->profile && i < model->session->metrics.count; i++) {
+		free(model->values[i]);
+		vector_deinit(&model->arcs[i]);
+	}
+	for (char **label = model->labels; label && *label; label++)
+		free(*label);
+	free(model->labels);
+	free(model->values);
+	free(model->arcs);
+	vector_deinit(&model->measures);
+	profile_destroy(model->profile);
+	session_destroy(model->session);
+	free(model);
+}
+
+/* A name that says little, or that several functions have, is followed by its load object. */
+static char **make_labels(const struct symbols *symbols)
+{
+	const size_t count = symbols_function_count(symbols);
+	AUTO_DEINIT(map_deinit) struct map uses = { 0 };
+	AUTO_FREE uint64_t *keys = xcalloc(count, sizeof(*keys));
+	char **labels = xcalloc(count + 1, sizeof(*labels));
+
+	for (size_t i = 0; i < count; i++) {
+		const char *name = symbols_function(symbols, i)->name;
+
+		keys[i] = hash_bytes(name, strlen(name));
+		map_insert(&uses, keys[i])->value++;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct function *function = symbols_function(symbols, i);
+
+		if (function->object_path &&
+		    (function->is_stripped || map_insert(&uses, keys[i])->value > 1)) {
+			AUTO_FREE char *object = text_printable(path_base(function->object_path));
+
+			labels[i] = xasprintf("%s (%s)", function->name, object);
+		} else {
+			labels[i] = xstrdup(function->name);
+		}
+	}
+	return labels;
+}
+
+struct error *model_load_profile(struct model *model)
+{
+	if (model->profile)
+		return NULL;
+	struct error *err = profile_build(model->session, NULL, &model->profile);
+	if (err)
+		return err;
+	model->values = xcalloc(model->session->metrics.count, sizeof(*model->values));
+	model->arcs = xcalloc(model->session->metrics.count, sizeof(*model->arcs));
+	model->labels = make_labels(model->session->symbols);
+	return NULL;
+}
+
+const struct function_value *model_values(struct model *model, size_t metric)
+{
+	if (!model->values[metric])
+		model->values[metric] = calls_by_function(model->profile, metric);
+	return model->values[metric];
+}
+
+const arc_list *model_arcs(struct model *model, size_t metric)
+{
+	if (!model->arcs[metric].items)
+		model->arcs[metric] = calls_by_arc(model->profile, metric);
+	return &model->arcs[metric];
+}
+
+uint64_t model_value(struct model *model, const struct measure *measure, function_id function)
+{
+	const struct function_value *value = &model_values(model, measure->metric)[function];
+
+	return measure->flavor == FLAVOR_EXCLUSIVE ? value->exclusive : value->inclusive;
+}
+
+const struct measure *model_sort_measure(const struct model *model)
+{
+	if (!model->measures.count)
+		return NULL;
+	return &model->measures.items[model->sort < model->measures.count ? model->sort : 0];
+}
+
+static int compare_ranked(const void *left, const void *right, void *context)
+{
+	const struct model *model = context;
+	const struct ranked *a = model->is_reversed ? right : left;
+	const struct ranked *b = model->is_reversed ? left : right;
+
+	if (model->sort < model->measures.count && a->value != b->value)
+		return COMPARE(b->value, a->value);
+	if (model->sort < model->measures.count && a->tie_break != b->tie_break)
+		return COMPARE(b->tie_break, a->tie_break);
+	const int by_name = strcmp(model->labels[a->function], model->labels[b->function]);
+	return by_name ? by_name : COMPARE(a->function, b->function);
+}
+
+void model_rank(const struct model *model, ranking *entries)
+{
+	if (entries->count > 1)
+		qsort_r(entries->items, entries->count, sizeof(*entries->items), compare_ranked,
+			(void *)model);
+}
+
+static bool is_listed(struct model *model, function_id function)
+{
+	vector_for_each (measure, &model->measures)
+		if (model_values(model, measure->metric)[function].inclusive)
+			return true;
+	return false;
+}
+
+function_list model_functions(struct model *model)
+{
+	const struct measure *sort = model_sort_measure(model);
+	const size_t count = symbols_function_count(model->session->symbols);
+	function_list functions = { 0 };
+	ranking entries = { 0 };
+
+	for (function_id id = TOTAL_FUNCTION + 1; sort && id < count; id++) {
+		const struct function_value *value = &model_values(model, sort->metric)[id];
+
+		/* Where one flavor ties, the other decides. */
+		if (is_listed(model, id))
+			vector_push(&entries,
+				    (struct ranked){ model_value(model, sort, id),
+						     value->exclusive + value->inclusive, id, 0 });
+	}
+	model_rank(model, &entries);
+	vector_push(&functions, TOTAL_FUNCTION);
+	vector_for_each (entry, &entries)
+		vector_push(&functions, entry->function);
+	vector_deinit(&entries);
+	return functions;
+}

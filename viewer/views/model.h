@@ -1,0 +1,61 @@
+/* What views are made from: the data, the user's choice of columns and order, and cached sums. */
+#pragma once
+
+#include "viewer/analysis/calls.h"
+#include "viewer/views/table.h"
+
+enum flavor {
+	FLAVOR_EXCLUSIVE,
+	FLAVOR_INCLUSIVE,
+	FLAVOR_ATTRIBUTED,
+};
+
+/* One keyword of a metric list, such as `e.%totalcpu`. */
+struct measure {
+	size_t metric;
+	enum flavor flavor;
+	bool shows_percent;
+};
+
+typedef VECTOR(struct measure) measure_list;
+typedef VECTOR(function_id) function_list;
+
+struct model {
+	struct session *session;
+	measure_list measures;
+	size_t sort; /* an index into `measures`; one past the last sorts by name */
+	bool is_reversed;
+
+	/* Set by model_load_profile(). */
+	struct profile *profile;
+	struct function_value **values; /* by metric, on demand */
+	arc_list *arcs;			/* the same */
+	char **labels;			/* by function */
+};
+
+/* Opens the session, and starts with the columns that its metrics ask for. */
+MUST_CHECK struct error *model_open(const text_list *paths, struct model **ret);
+void model_destroy(struct model *model);
+DEFINE_AUTO(struct model, model_destroy)
+
+/* Everything below needs this first. It does nothing the second time. */
+MUST_CHECK struct error *model_load_profile(struct model *model);
+
+const struct function_value *model_values(struct model *model, size_t metric);
+const arc_list *model_arcs(struct model *model, size_t metric);
+uint64_t model_value(struct model *model, const struct measure *measure, function_id function);
+
+/* An entry to be put in the user's order, by its value in the sort metric or by its name. */
+struct ranked {
+	uint64_t value, tie_break;
+	function_id function;
+	uint32_t item; /* the caller's */
+};
+
+typedef VECTOR(struct ranked) ranking;
+
+/* The measure that gives the order, or the first one if names do. NULL if there are none. */
+const struct measure *model_sort_measure(const struct model *model);
+void model_rank(const struct model *model, ranking *entries);
+/* <Total>, then the functions that have a value in some column, in order. */
+function_list model_functions(struct model *model);

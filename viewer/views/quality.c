@@ -1,0 +1,118 @@
+#include "config.h"
+
+#include "viewer/views/quality.h"
+
+#include <inttypes.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/text.h"
+
+/* The setting's value if all who have it agree, else "mixed"; NULL if none has it. */
+static const char *common_setting(const struct session *session, const char *name)
+{
+	const char *common = NULL;
+
+	vector_for_each (experiment, &session->experiments) {
+		const char *value = experiment_setting(*experiment, name);
+
+		if (value && common && !text_equal(value, common))
+			return "mixed";
+		common = value ? value : common;
+	}
+	return common;
+}
+
+static void describe_source(const struct session *session, struct buffer *out)
+{
+	const char *engine = common_setting(session, "engine");
+	const char *timer = common_setting(session, "profile timer");
+	const char *profile = common_setting(session, "profile");
+	const char *depth = common_setting(session, "stack depth");
+	size_t descendants = 0;
+
+	vector_for_each (experiment, &session->experiments)
+		descendants += (*experiment)->is_descendant;
+	if (session->experiments.count - descendants == 1)
+		buffer_append_string(out, session->experiments.items[0]->path);
+	else
+		buffer_printf(out, "%zu experiments", session->experiments.count - descendants);
+	if (descendants)
+		buffer_printf(out, " and %zu descendant%s", descendants,
+			      descendants > 1 ? "s" : "");
+	buffer_printf(out, ": %s engine", engine ? engine : "no");
+	if (profile && text_equal(profile, "off"))
+		buffer_append_string(out, ", clock profiling off");
+	else if (timer && (text_ends_with(timer, "m") || text_ends_with(timer, "u")))
+		buffer_printf(out, ", %.*s %cs interval", (int)strlen(timer) - 1, timer,
+			      timer[strlen(timer) - 1]);
+	else if (timer)
+		buffer_printf(out, ", %s interval", timer);
+	if (depth && text_equal(depth, "1"))
+		buffer_append_string(out, ", no call stacks");
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static void describe_accuracy(const uint64_t *sum, struct buffer *out)
+{
+	const double truncated = percent(sum[QUALITY_TRUNCATED], sum[QUALITY_SAMPLES]);
+
+	buffer_printf(out, "%" PRIu64 " sample%s, %" PRIu64 " lost, ", sum[QUALITY_SAMPLES],
+		      sum[QUALITY_SAMPLES] == 1 ? "" : "s", sum[QUALITY_LOST]);
+	if (sum[QUALITY_TRUNCATED] && truncated < 0.1)
+		buffer_append_string(out, "<0.1% truncated");
+	else
+		buffer_printf(out, "%.1f%% truncated", truncated);
+	if (sum[QUALITY_KERNEL_CPU])
+		buffer_printf(out, "; sampled %.1f%% of the kernel's %.3f s CPU",
+			      percent(sum[QUALITY_SAMPLED_CPU], sum[QUALITY_KERNEL_CPU]),
+			      seconds_from_ns(sum[QUALITY_KERNEL_CPU]));
+}
+
+static void add_alert(struct buffer *out, bool applies, const char *text)
+{
+	if (applies)
+		buffer_printf(out, "%s%s", out->size ? ", " : "", text);
+}
+
+static void describe_alerts(const struct session *session, uint64_t dropped, struct buffer *out)
+{
+	AUTO_FREE char *drops = xasprintf("%" PRIu64 " events dropped at the size limit", dropped);
+	bool is_damaged = false, is_cut = false, is_live = false;
+
+	vector_for_each (experiment, &session->experiments) {
+		is_damaged |= (*experiment)->is_damaged;
+		is_cut |= (*experiment)->state == EXPERIMENT_CUT_SHORT;
+		is_live |= (*experiment)->state == EXPERIMENT_LIVE;
+	}
+	add_alert(out, is_damaged, "damaged");
+	add_alert(out, is_cut, "incomplete");
+	add_alert(out, is_live, "still recording");
+	add_alert(out, dropped, drops);
+}
+
+struct quality quality_of(const struct session *session)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer source = { 0 };
+	struct buffer accuracy = { 0 }, alert = { 0 };
+	uint64_t sum[QUALITY_ITEM_END] = { 0 };
+
+	vector_for_each (experiment, &session->experiments)
+		for (size_t i = 0; i < QUALITY_ITEM_END; i++)
+			sum[i] += (*experiment)->quality[i];
+	describe_source(session, &source);
+	describe_accuracy(sum, &accuracy);
+	describe_alerts(session, sum[QUALITY_DROPPED], &alert);
+	return (struct quality){ text_printable(buffer_string(&source)),
+				 buffer_take_string(&accuracy), buffer_take_string(&alert) };
+}
+
+void quality_deinit(struct quality *quality)
+{
+	free(quality->source);
+	free(quality->accuracy);
+	free(quality->alert);
+}

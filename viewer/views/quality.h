@@ -1,0 +1,14 @@
+/* How far the numbers can be trusted, in the few words that go with every report. */
+#pragma once
+
+#include "viewer/analysis/session.h"
+
+/* All three are safe on a terminal. */
+struct quality {
+	char *source;	/* "test.1.er: perf engine, 1 ms interval" */
+	char *accuracy; /* "4000 samples, 0 lost, ..." */
+	char *alert;	/* "still recording", or "" if all is well */
+};
+
+struct quality quality_of(const struct session *session);
+void quality_deinit(struct quality *quality);

@@ -1,0 +1,87 @@
+/*
+ * What a view makes and a front end draws. Cells hold values, not text, so that a front end may
+ * format them its own way. All text in a table is safe on a terminal.
+ */
+#pragma once
+
+#include "viewer/symbols/symbols.h"
+
+enum cell_type {
+	CELL_BLANK,
+	CELL_TEXT,
+	CELL_COUNT,
+	CELL_BYTES,
+	CELL_TIME,    /* in nanoseconds */
+	CELL_PERCENT, /* in `real` */
+};
+
+struct cell {
+	enum cell_type type;
+	union {
+		uint64_t number;
+		double real;
+		const char *text;
+	};
+};
+
+struct column {
+	const char *key;     /* names it to a program, such as `e%totalcpu` */
+	const char *heading; /* NULL if it shares the heading of the column before */
+	const char *unit;
+	bool is_sort_key;
+};
+
+enum row_role {
+	ROW_PLAIN,
+	ROW_CALLER,
+	ROW_CENTRE, /* the function that a callers-callees panel is about */
+	ROW_CALLEE,
+};
+
+struct row {
+	const char *name; /* must outlive the table */
+	function_id function;
+	enum row_role role;
+	uint32_t depth;	    /* in a tree */
+	bool has_sibling;   /* in a tree: a later one */
+	bool opens_section; /* a panel, an experiment or a sample begins here */
+};
+
+enum table_style {
+	TABLE_METRICS, /* the columns, then the name */
+	TABLE_TREE,    /* the same, with the names drawn as a tree */
+	TABLE_LIST,    /* columns under ruled headings, without names */
+	TABLE_FIELDS,  /* the name, then one cell; a blank one makes the name a line of its own */
+};
+
+struct table {
+	enum table_style style;
+	const char *title; /* or NULL */
+	VECTOR(struct column) columns;
+	VECTOR(struct row) rows;
+	VECTOR(struct cell) cells;
+	size_t omitted; /* entries beyond the limit */
+	VECTOR(char *) strings;
+};
+
+void table_deinit(struct table *table);
+
+/* Printable text that lives as long as the table. */
+PRINTF_LIKE(2, 3) const char *table_text(struct table *table, const char *format, ...);
+/* Add a row after the last column. Returns its blank cells, valid until the next row. */
+struct cell *table_add_row(struct table *table, struct row row);
+/* For TABLE_FIELDS. */
+void table_add_field(struct table *table, const char *name, struct cell value);
+void table_add_section(struct table *table, const char *heading);
+
+static inline const struct cell *table_cells(const struct table *table, size_t row)
+{
+	return &table->cells.items[row * table->columns.count];
+}
+
+struct cell cell_of_unit(enum unit unit, uint64_t value);
+
+static inline struct cell cell_of_text(const char *text)
+{
+	return (struct cell){ .type = CELL_TEXT, .text = text };
+}

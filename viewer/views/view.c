@@ -1,0 +1,27 @@
+#include "config.h"
+
+#include "viewer/views/view.h"
+
+struct error *view_build(const struct view_ops *view, struct model *model,
+			 const struct view_request *request, struct table *table)
+{
+	struct error *err = view->needs_profile ? model_load_profile(model) : NULL;
+
+	table_deinit(table);
+	if (!err)
+		view->fill(model, request, table);
+	return err;
+}
+
+size_t view_limit(const struct view_request *request, size_t count, struct table *table)
+{
+	const size_t shown = request->limit ? MIN(request->limit, count) : count;
+
+	table->omitted = count - shown;
+	return shown;
+}
+
+bool view_wants_experiment(const struct view_request *request, size_t index)
+{
+	return !request->experiment || request->experiment == index + 1;
+}

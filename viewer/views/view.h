@@ -1,0 +1,27 @@
+/* A view makes the rows and columns of one report. Front ends only draw them. */
+#pragma once
+
+#include "viewer/views/model.h"
+
+struct view_request {
+	size_t limit;		   /* of entries; 0 for none */
+	size_t experiment;	   /* from 1; 0 for all */
+	const function_id *centre; /* callers-callees: the one panel to make, or NULL for all */
+};
+
+struct view_ops {
+	bool needs_profile;
+	void (*fill)(struct model *model, const struct view_request *request, struct table *table);
+};
+
+extern const struct view_ops functions_view, callers_view, calltree_view;
+extern const struct view_ops header_view, sample_list_view, sample_detail_view;
+
+/* Replace the contents of @table. It must not outlive @model. */
+MUST_CHECK struct error *view_build(const struct view_ops *view, struct model *model,
+				    const struct view_request *request, struct table *table);
+
+/* How many of @count entries the limit lets through. The table counts the rest. */
+size_t view_limit(const struct view_request *request, size_t count, struct table *table);
+/* Whether the experiment with the 0-based @index was asked for. */
+bool view_wants_experiment(const struct view_request *request, size_t index);
