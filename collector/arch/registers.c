@@ -28,6 +28,15 @@ void registers_from_perf(const void *words, struct registers *ret)
 	ret->known = ALL_KNOWN;
 }
 
+void registers_from_syscall(const uint64_t words[8], struct registers *ret)
+{
+	static const uint8_t numbers[] = { 5, 4, 1, 10, 8, 9, REGISTER_SP, REGISTER_PC };
+
+	ret->known = 0;
+	for (size_t i = 0; i < sizeof(numbers); i++)
+		registers_set(ret, numbers[i], words[i]);
+}
+
 void registers_from_ptrace(const struct user_regs_struct *user, struct registers *ret)
 {
 	*ret = (struct registers){

@@ -43,5 +43,9 @@ extern const uint64_t registers_perf_mask;
 /* @words need not be aligned. */
 void registers_from_perf(const void *words, struct registers *ret);
 
+/* From /proc/PID/task/TID/syscall: six arguments, sp and pc. vfork keeps its caller in the first.
+ */
+void registers_from_syscall(const uint64_t words[8], struct registers *ret);
+
 struct user_regs_struct;
 void registers_from_ptrace(const struct user_regs_struct *user, struct registers *ret);

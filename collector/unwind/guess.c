@@ -78,8 +78,13 @@ static enum step step_out_of_stub(struct walk *walk)
 {
 	enum step step = STEP_FAILED;
 
-	for (int depth = 0; depth <= MAX_STUB_DEPTH && step == STEP_FAILED; depth += 8)
-		step = try_rule(walk, rule_at_depth(depth));
+	for (int depth = 0; depth <= MAX_STUB_DEPTH && step == STEP_FAILED; depth += 8) {
+		struct rule rule = rule_at_depth(depth);
+
+		/* What has been pushed may be a register that has changed since. */
+		rule.lost = depth ? walk->site.rule.lost : 0;
+		step = try_rule(walk, rule);
+	}
 	return step;
 }
 

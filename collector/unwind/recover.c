@@ -81,33 +81,38 @@ static enum step recover_fixed(struct walk *walk, uint64_t lowest)
 	return STEP_FAILED;
 }
 
+struct search {
+	uint64_t function;
+	uint64_t end;  /* of the stack, once a walk has found it: another thread's may follow */
+	size_t budget; /* of frames */
+};
+
 /*
  * A live frame leads to the outermost one through calls that fit. So does one left by a finished
- * callee of @function, but by way of @function itself, which looks just like recursion.
+ * callee of the function, but by way of the function itself, which looks just like recursion.
  */
-static enum verdict follow(struct walk walk, uint64_t function, enum fit fit, size_t *budget)
+static enum verdict follow(struct search *search, struct walk walk, enum fit fit)
 {
-	bool has_only_stubs = true, has_other_call = false;
+	bool has_other_call = false;
 
-	for (; *budget; --*budget) {
+	if (function_address(&walk) == search->function && fit != FIT_EXACT)
+		return VERDICT_STALE;
+	for (; search->budget && function_address(&walk) != search->function; search->budget--) {
 		const uint64_t callee = function_address(&walk);
-
-		if (callee == function)
-			return fit == FIT_EXACT || !has_only_stubs ? VERDICT_UNDECIDED
-								   : VERDICT_STALE;
-		has_only_stubs = false;
 		const enum step step = walk_step(&walk);
 
-		if (step == STEP_OUTERMOST)
+		if (step == STEP_OUTERMOST) {
+			search->end = MIN(search->end, frame_sp(&walk.frame));
 			return has_other_call && fit != FIT_EXACT ? VERDICT_UNDECIDED
 								  : VERDICT_LIVE;
+		}
 		if (step != STEP_DONE || !walk_locate(&walk))
-			return VERDICT_STALE;
+			return walk.is_guessed ? VERDICT_UNDECIDED : VERDICT_STALE;
 		const enum fit next = walk.frame.is_return ? fit_of(&walk, callee) : FIT_POSSIBLE;
 
-		/* A stale chain that runs into the live frame of @function takes it for another's.
-		 */
-		if (next == FIT_NONE || (next == FIT_OTHER && fit_of(&walk, function) == FIT_EXACT))
+		/* A stale chain that runs into the function's live frame takes it for another's. */
+		if (next == FIT_NONE ||
+		    (next == FIT_OTHER && fit_of(&walk, search->function) == FIT_EXACT))
 			return VERDICT_STALE;
 		has_other_call |= next == FIT_OTHER;
 	}
@@ -115,38 +120,36 @@ static enum verdict follow(struct walk walk, uint64_t function, enum fit fit, si
 }
 
 /*
- * Take the innermost live frame. Calls through pointers further out are expected, but a second
- * live call to this very function leaves no way to tell which one is under way.
+ * Take the innermost live frame. Once an inner one may have been it, a call through a pointer
+ * proves nothing. Two live calls to this very function leave no way to tell which is under way.
  */
 static enum step recover_variable(struct walk *walk, uint64_t lowest)
 {
-	size_t budget = MAX_CHECKED_FRAMES;
-	bool has_found = false, has_doubt = false;
+	struct search search = { function_address(walk), lowest + MAX_SEARCH_SIZE,
+				 MAX_CHECKED_FRAMES };
+	bool has_found = false, needs_exact = false;
 	struct walk found, caller;
 	uint64_t word;
 
 	for (uint64_t fp = lowest;
-	     fp < lowest + MAX_SEARCH_SIZE && stack_memory_word(walk->memory, fp + 8, &word);
+	     fp < search.end && stack_memory_word(walk->memory, fp + 8, &word);
 	     fp += FRAME_ALIGNMENT) {
-		enum fit fit;
+		enum fit fit = FIT_NONE;
 
-		if (!address_space_find(walk->space, word))
+		if (address_space_find(walk->space, word))
+			suppose(walk, fp, &caller, &fit);
+		if (fit == FIT_NONE)
 			continue;
-		suppose(walk, fp, &caller, &fit);
-		/* After a call to another function, only outer frames follow. */
-		if (fit == FIT_OTHER && !has_found && !has_doubt)
-			has_doubt = follow(caller, function_address(walk), FIT_POSSIBLE, &budget) ==
-				    VERDICT_LIVE;
-		if (fit < (has_found || has_doubt ? FIT_EXACT : FIT_POSSIBLE))
-			continue;
-		const enum verdict verdict = follow(caller, function_address(walk), fit, &budget);
+		const bool counts = fit >= (needs_exact ? FIT_EXACT : FIT_POSSIBLE);
 
-		if (verdict == VERDICT_STALE)
+		if (!counts && has_found)
 			continue;
-		if (verdict == VERDICT_UNDECIDED && fit != FIT_EXACT) {
-			has_doubt = true;
+		const enum verdict verdict = follow(&search, caller, fit);
+
+		needs_exact |= verdict != VERDICT_STALE || fit == FIT_EXACT;
+		if (!counts || verdict == VERDICT_STALE ||
+		    (verdict == VERDICT_UNDECIDED && fit != FIT_EXACT))
 			continue;
-		}
 		if (verdict == VERDICT_UNDECIDED || has_found)
 			return STEP_FAILED;
 		found = caller;

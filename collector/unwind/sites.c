@@ -97,7 +97,7 @@ static struct rule guess_rule(struct tables *tables, struct code context, uint64
 	if (depth >= 0)
 		return rule_at_depth(depth);
 	if (is_small(gap) && !code_has_frame_setup(read_code(tables->object, gap, offset, bytes)))
-		return (struct rule){ .kind = RULE_STUB };
+		return (struct rule){ .kind = RULE_STUB, .lost = (1U << PRESERVED_COUNT) - 1 };
 	return (struct rule){ .kind = RULE_FRAME_POINTER };
 }
 

@@ -7,6 +7,7 @@
 
 #include "collector/base/alloc.h"
 #include "collector/base/cleanup.h"
+#include "collector/unwind/cfi_row.h"
 
 /* Exported for remote unwinders, but declared in no installed header. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
@@ -151,6 +152,26 @@ void slow_stepper_destroy(struct slow_stepper *stepper)
 	free(stepper);
 }
 
+/* libunwind 1.6 gives the caller's value of the holding register instead of the callee's. */
+static void copy_moved_registers(const struct request *request, struct frame *caller)
+{
+	const struct frame *frame = request->frame;
+	struct cfi_row row;
+
+	if (!cfi_row_at(request->fde, frame_pc(frame) - frame->is_return - request->bias, &row))
+		return;
+	for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+		const struct place place = row.registers[i];
+		uint64_t value;
+
+		if (place.kind != PLACE_IN_REGISTER)
+			continue;
+		caller->registers.known &= ~(UINT64_C(1) << i);
+		if (frame_get(frame, request->memory, (unsigned)place.value, &value) == STEP_DONE)
+			frame_set(caller, i, value);
+	}
+}
+
 enum step slow_step(struct slow_stepper *stepper, const struct cfi_section *section,
 		    const struct cfi_fde *fde, uint64_t bias, struct frame *frame,
 		    struct stack_memory *memory)
@@ -173,6 +194,7 @@ enum step slow_step(struct slow_stepper *stepper, const struct cfi_section *sect
 		if (survives && !unw_get_reg(&cursor, (int)i, &value) && value != UNKNOWN_VALUE)
 			frame_set(&caller, i, value);
 	}
+	copy_moved_registers(&request, &caller);
 	if (!registers_has(&caller.registers, REGISTER_PC) ||
 	    !registers_has(&caller.registers, REGISTER_SP))
 		return STEP_FAILED;

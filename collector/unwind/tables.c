@@ -70,6 +70,15 @@ static uint64_t eh_frame_size(const struct object *object, const struct cfi_inde
 	return offset - start + sizeof(length) + MIN(length, (uint32_t)MAX_FDE_SIZE);
 }
 
+/* lld sorts as if unsigned, which misplaces code that lies below the header. */
+static bool is_sorted(const struct cfi_index *index)
+{
+	for (size_t i = 1; i < index->count; i++)
+		if (index->entries[i].start < index->entries[i - 1].start)
+			return false;
+	return true;
+}
+
 void tables_init(struct tables *tables, const struct object *object)
 {
 	const struct cfi_section header =
@@ -82,7 +91,7 @@ void tables_init(struct tables *tables, const struct object *object)
 	if (!cfi_parse_header(&header, &start, &table->index))
 		return;
 	table->section = read_loaded(object, start, eh_frame_size(object, &table->index, start));
-	if (!table->index.count)
+	if (!table->index.count || !is_sorted(&table->index))
 		build_index(table, object);
 	if (!object_is_intact(object))
 		table_deinit(table);
