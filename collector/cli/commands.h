@@ -5,4 +5,7 @@ enum {
 	EXIT_USAGE = 2
 };
 
+int gdb_main(int argc, char **argv);
+int gdb_agent_main(int argc, char **argv);
+int gdb_launch_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

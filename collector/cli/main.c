@@ -13,6 +13,9 @@ struct command {
 };
 
 static const struct command commands[] = {
+	{ "gdb", gdb_main, "run GDB with the `collector` commands" },
+	{ "gdb-agent", gdb_agent_main, NULL },
+	{ "gdb-launch", gdb_launch_main, NULL },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },

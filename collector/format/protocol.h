@@ -41,3 +41,9 @@ struct packet_header {
 	uint16_t type;
 	uint32_t state; /* from the agent: enum collector_state, after the command */
 };
+
+/* The one byte with which GDB's plugin answers the wrapper that holds a new run back. */
+enum launch_answer {
+	LAUNCH_PROCEED = 'y',
+	LAUNCH_REFUSED = 'n',
+};

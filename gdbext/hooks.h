@@ -1,0 +1,8 @@
+/* Adds Dwell's line to GDB's hooks, ahead of whatever the user has put there. */
+#pragma once
+
+#include "collector/base/buffer.h"
+#include "gdbext/request.h"
+
+/* Append the definitions of the hooks that lack it. */
+void hooks_install(const struct request *request, struct buffer *script);

@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "gdbext/request.h"
+
+#include "collector/base/text.h"
+
+/* In the order of _dwell_describe. */
+enum section {
+	SECTION_EVENT,
+	SECTION_SUBCOMMAND,
+	SECTION_INFERIORS,
+	SECTION_SHELL,
+	SECTION_WRAPPER,
+	SECTION_ARGUMENTS,
+	SECTION_USER_COMMANDS,
+	SECTION_COUNT,
+};
+
+#define SECTION_END "\036\n"
+
+void request_deinit(struct request *request)
+{
+	words_deinit(&request->words);
+	free(TAKE(request->exec_wrapper));
+}
+
+/* The current row reads "* 1  process 123  1 (native)  /bin/ls", or the same in MI's syntax. */
+static void parse_inferiors(const char *table, struct request *request)
+{
+	const char *current = strchr(table, '*');
+
+	if (!current)
+		return;
+	AUTO_FREE char *row = xstrndup(current, strcspn(current, "/}\n"));
+	const char *connection = strchr(row, '(');
+	const char *process = strstr(row, "process ");
+
+	if (connection && text_starts_with(connection, "(core"))
+		request->inferior = INFERIOR_CORE;
+	else if (connection && !text_starts_with(connection, "(native"))
+		request->inferior = INFERIOR_REMOTE;
+	else if (process)
+		request->inferior = INFERIOR_LIVE;
+	if (request->inferior == INFERIOR_LIVE)
+		request->pid = (pid_t)strtol(process + strlen("process "), NULL, 10);
+}
+
+/* The byte for the escape sequence after a backslash. *@next is left on its last character. */
+static uint8_t unescape(const char **next)
+{
+	AUTO_FREE char *octal = xstrndup(*next, MIN(strspn(*next, "01234567"), 3));
+
+	if (!*octal)
+		return **next == 't' ? '\t' : (uint8_t) * *next;
+	*next += strlen(octal) - 1;
+	return (uint8_t)strtoul(octal, NULL, 8);
+}
+
+/* What lies between the outermost double quotes. */
+static char *quoted_value(const char *text, bool is_escaped)
+{
+	const char *first = strchr(text, '"'), *last = strrchr(text, '"');
+	struct buffer value = { 0 };
+
+	for (const char *next = first; next && ++next < last;) {
+		if (is_escaped && *next == '\\') {
+			next++;
+			buffer_append_byte(&value, unescape(&next));
+		} else {
+			buffer_append_byte(&value, (uint8_t)*next);
+		}
+	}
+	return buffer_take_string(&value);
+}
+
+/* The line reads "_DWELL_ARGUMENTS = : WORD...". */
+static void parse_arguments(char *line, struct words *words)
+{
+	const char *colon = strchr(line, ':');
+
+	*strchrnul(line, '\n') = '\0';
+	if (colon)
+		words_split(words, colon + 1);
+}
+
+struct error *request_parse(char *text, struct request *ret)
+{
+	char *sections[SECTION_COUNT] = { text };
+	size_t count = 1;
+
+	for (char *end; count < SECTION_COUNT && (end = strstr(text, SECTION_END)); count++) {
+		*end = '\0';
+		text = sections[count] = end + strlen(SECTION_END);
+	}
+	*ret = (struct request){ .event = sections[SECTION_EVENT] };
+	if (!*ret->event || (count > SECTION_INFERIORS && count < SECTION_COUNT))
+		return error_new("GDB's request did not reach the plugin");
+	if (count > SECTION_SUBCOMMAND)
+		words_split(&ret->words, sections[SECTION_SUBCOMMAND]);
+	if (count < SECTION_COUNT)
+		return NULL;
+
+	ret->described = true;
+	ret->in_mi_syntax = strstr(sections[SECTION_SHELL], "value=");
+	ret->startup_with_shell = !strstr(sections[SECTION_SHELL], "off");
+	ret->exec_wrapper = quoted_value(sections[SECTION_WRAPPER], ret->in_mi_syntax);
+	ret->user_commands = sections[SECTION_USER_COMMANDS];
+	parse_inferiors(sections[SECTION_INFERIORS], ret);
+	parse_arguments(sections[SECTION_ARGUMENTS], &ret->words);
+	return NULL;
+}
