@@ -9,6 +9,7 @@
 #define SET_FP "\x48\x89\xe5"
 #define SYSCALL "\x0f\x05"
 #define RETURN "\xc3"
+#define ADD_SP_8 "\x48\x83\xc4"
 #define SUB_SP_8 "\x48\x83\xec"
 #define SUB_SP_32 "\x48\x81\xec"
 
@@ -184,11 +185,13 @@ static int64_t read_growth(struct code code, size_t *at)
 {
 	const size_t prefix = HAS(code, *at, "\x41"), other = bystander_size(code, *at);
 
-	if (*at + prefix < code.size && (code.bytes[*at + prefix] & 0xf8) == 0x50) {
+	/* push %rbx, or one of %r12 to %r15 */
+	if (prefix ? *at + 1 < code.size && (code.bytes[*at + 1] & 0xfc) == 0x54
+		   : HAS(code, *at, "\x53")) {
 		*at += prefix + 1;
 		return 8;
 	}
-	if (HAS(code, *at, "\x48\x83\xc4\x80")) { /* add $-128, %rsp */
+	if (HAS(code, *at, ADD_SP_8 "\x80")) { /* add $-128, %rsp */
 		*at += 4;
 		return 128;
 	}
@@ -218,12 +221,18 @@ struct frame_shape code_frame_shape(struct code code)
 {
 	const size_t setup = FIND(code, 0, MAX_PROLOGUE_SIZE, SET_FP);
 	size_t at = setup + sizeof(SET_FP) - 1;
-	int64_t size = 0, growth;
+	int64_t size = 0, growth = 0;
 
 	if (setup == NOT_FOUND || at > code.at)
 		return (struct frame_shape){ .is_variable = true };
-	while (at < code.at && size < INT32_MAX && (growth = read_growth(code, &at)) >= 0)
+	/* What follows the room for the locals is for arguments. So may an odd word be. */
+	while (at < code.at && growth <= 8 && (growth = read_growth(code, &at)) >= 0)
 		size += growth;
-	return (struct frame_shape){ (uint32_t)size,
-				     moves_sp_freely(code) || grows_later(code, at) };
+	return (struct frame_shape){
+		.size = (uint32_t)size & ~15U,
+		.released = HAS(code, code.at, ADD_SP_8) && code.at + 4 <= code.size
+				    ? code.bytes[code.at + 3]
+				    : 0,
+		.is_variable = moves_sp_freely(code) || grows_later(code, at),
+	};
 }

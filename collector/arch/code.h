@@ -42,8 +42,9 @@ int code_init_return_depth(struct code code);
 bool code_has_frame_setup(struct code code);
 
 struct frame_shape {
-	uint32_t size;	  /* the least distance from sp to the frame pointer, in the body */
-	bool is_variable; /* by alloca or by alignment, or the prologue is not understood */
+	uint32_t size;	   /* the least distance from sp to the frame pointer, in the body */
+	uint32_t released; /* from the stack just after the call: perhaps its arguments */
+	bool is_variable;  /* by alloca or by alignment, or the prologue is not understood */
 };
 
 /* @code is a whole function that keeps a frame pointer, with the position after a call. */

@@ -64,23 +64,6 @@ static enum step suppose(const struct walk *walk, uint64_t fp, struct walk *ret,
 	return step;
 }
 
-static enum step recover_fixed(struct walk *walk, uint64_t lowest)
-{
-	for (uint64_t fp = lowest; fp <= lowest + MAX_ARGUMENTS_SIZE; fp += FRAME_ALIGNMENT) {
-		struct walk caller;
-		enum fit fit;
-
-		if (suppose(walk, fp, &caller, &fit) == STEP_UNREADABLE)
-			return STEP_UNREADABLE;
-		if (fit >= (fp == lowest ? FIT_OTHER : FIT_POSSIBLE)) {
-			*walk = caller;
-			walk->is_guessed = fp != lowest;
-			return STEP_DONE;
-		}
-	}
-	return STEP_FAILED;
-}
-
 struct search {
 	uint64_t function;
 	uint64_t end;  /* of the stack, once a walk has found it: another thread's may follow */
@@ -107,7 +90,8 @@ static enum verdict follow(struct search *search, struct walk walk, enum fit fit
 								  : VERDICT_LIVE;
 		}
 		if (step != STEP_DONE || !walk_locate(&walk))
-			return walk.is_guessed ? VERDICT_UNDECIDED : VERDICT_STALE;
+			return walk.is_guessed || step == STEP_UNKNOWN_REGISTER ? VERDICT_UNDECIDED
+										: VERDICT_STALE;
 		const enum fit next = walk.frame.is_return ? fit_of(&walk, callee) : FIT_POSSIBLE;
 
 		/* A stale chain that runs into the function's live frame takes it for another's. */
@@ -117,6 +101,33 @@ static enum verdict follow(struct search *search, struct walk walk, enum fit fit
 		has_other_call |= next == FIT_OTHER;
 	}
 	return VERDICT_UNDECIDED;
+}
+
+/* Arguments that were pushed put the frame higher than the prologue says, by @released or so. */
+static enum step recover_fixed(struct walk *walk, uint64_t lowest, uint32_t released)
+{
+	struct search search = { function_address(walk), UINT64_MAX, MAX_CHECKED_FRAMES };
+	bool needs_exact = false;
+	struct walk caller;
+	enum fit fit;
+
+	suppose(walk, lowest + released, &caller, &fit);
+	for (uint64_t fp = lowest; fit != FIT_EXACT; fp += sizeof(fp)) {
+		if (fp > lowest + MAX_ARGUMENTS_SIZE)
+			return STEP_FAILED;
+		if (suppose(walk, fp, &caller, &fit) == STEP_UNREADABLE)
+			return STEP_UNREADABLE;
+		if (fit == FIT_NONE || fit == FIT_EXACT || needs_exact)
+			continue;
+		if (follow(&search, caller, fit) != VERDICT_STALE) {
+			caller.is_guessed = fp != lowest;
+			break;
+		}
+		/* If that was the true frame after all, the next one is its caller's. */
+		needs_exact = true;
+	}
+	*walk = caller;
+	return STEP_DONE;
 }
 
 /*
@@ -171,6 +182,6 @@ enum step recover_step(struct walk *walk)
 	const uint64_t lowest = frame_sp(&walk->frame) + shape.size;
 
 	if (!shape.is_variable)
-		return recover_fixed(walk, lowest);
+		return recover_fixed(walk, lowest, shape.released);
 	return recover_variable(walk, (lowest + FRAME_ALIGNMENT - 1) & -(uint64_t)FRAME_ALIGNMENT);
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -77,6 +78,15 @@ FUNCTION void over_litter(void)
 	KEEP(0);
 }
 
+/* Pushes an argument below locals that still hold old return addresses. */
+FUNCTION void passes_on_stack(void)
+{
+	long unwritten[8];
+
+	KEEP(unwritten);
+	KEEP(syscall(SYS_getppid, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10));
+}
+
 FUNCTION __attribute__((section("other_text"))) void in_other_section(void)
 {
 	leaf();
@@ -142,6 +152,8 @@ int main(int argc, char **argv)
 	KEEP(keeps_registers(2, argc, 3, 4, 5, 6, 7));
 	realigned();
 	over_litter();
+	litter(8);
+	passes_on_stack();
 	in_other_section();
 	irreducible(leaf);
 	saves_in_red_zone();
