@@ -8,4 +8,6 @@ enum {
 int gdb_main(int argc, char **argv);
 int gdb_agent_main(int argc, char **argv);
 int gdb_launch_main(int argc, char **argv);
+int agent_main(int argc, char **argv);
+int collect_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

@@ -16,9 +16,11 @@ static const struct command commands[] = {
 	{ "gdb", gdb_main, "run GDB with the `collector` commands" },
 	{ "gdb-agent", gdb_agent_main, NULL },
 	{ "gdb-launch", gdb_launch_main, NULL },
+	{ "collect", collect_main, "record a program without a debugger" },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
+	{ "agent", agent_main, NULL },
 };
 
 static void print_usage(FILE *out)

@@ -1,0 +1,209 @@
+#include "config.h"
+
+#include "collector/agent/agent.h"
+
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "collector/agent/summary.h"
+#include "collector/base/clock.h"
+
+static enum collector_state get_state(void *host)
+{
+	return agent_state(host);
+}
+
+static struct error *open_experiment(void *host, const struct settings *settings,
+				     struct reply *reply)
+{
+	struct agent *agent = host;
+	struct error *err =
+		recorder_open(&agent->target, settings, &agent->notices, &agent->recorder);
+
+	if (err)
+		return err;
+
+	const struct collection *collection = recorder_collection(agent->recorder);
+	string_replace(&agent->experiment, collection->path);
+	string_replace(&agent->experiment_name, collection->name);
+	agent->target.at_exec = false;
+	agent->target.arguments = NULL;
+	reply_say(reply, "Creating experiment %s (process %d)", collection->name,
+		  agent->target.pid);
+	return NULL;
+}
+
+static struct error *close_experiment(void *host, struct reply *reply)
+{
+	struct agent *agent = host;
+	const struct ending ending = { .reason = "the collector was disabled" };
+
+	return recorder_close(TAKE(agent->recorder), &ending, reply);
+}
+
+static struct error *pause_experiment(void *host)
+{
+	return recorder_set_paused(((struct agent *)host)->recorder, true);
+}
+
+static struct error *resume_experiment(void *host)
+{
+	return recorder_set_paused(((struct agent *)host)->recorder, false);
+}
+
+static struct error *take_sample(void *host, const char *label)
+{
+	recorder_take_point(((struct agent *)host)->recorder, CAUSE_MANUAL, label);
+	return NULL;
+}
+
+static struct error *reconfigure(void *host, const struct settings *settings,
+				 struct reply *reply UNUSED)
+{
+	return recorder_configure(((struct agent *)host)->recorder, settings);
+}
+
+static void report_status(void *host, struct reply *reply)
+{
+	const struct agent *agent = host;
+
+	recorder_flush(agent->recorder);
+	summary_of_open(recorder_collection(agent->recorder), reply);
+}
+
+static const struct control_ops agent_ops = {
+	.state = get_state,
+	.open = open_experiment,
+	.close = close_experiment,
+	.pause = pause_experiment,
+	.resume = resume_experiment,
+	.sample = take_sample,
+	.reconfigure = reconfigure,
+	.status = report_status,
+};
+
+struct error *agent_init(struct agent *agent, const struct target *target,
+			 const struct settings *settings)
+{
+	*agent = (struct agent){ .target = *target };
+	control_init(&agent->control, &agent_ops, agent);
+	if (settings)
+		settings_copy(&agent->control.settings, settings);
+	agent->pidfd = (int)syscall(SYS_pidfd_open, target->pid, 0);
+	if (agent->pidfd < 0)
+		return error_from_errno(errno, "cannot watch process %d", target->pid);
+	return NULL;
+}
+
+void agent_deinit(struct agent *agent)
+{
+	close_and_reset(&agent->pidfd);
+	control_deinit(&agent->control);
+	reply_deinit(&agent->notices);
+	vector_deinit(&agent->watched);
+	free(agent->experiment);
+	free(agent->experiment_name);
+}
+
+bool agent_target_has_ended(const struct agent *agent)
+{
+	return poll(&(struct pollfd){ .fd = agent->pidfd, .events = POLLIN }, 1, 0) > 0;
+}
+
+enum collector_state agent_state(const struct agent *agent)
+{
+	if (agent->recorder)
+		return recorder_collection(agent->recorder)->paused_at ? COLLECTOR_PAUSED
+								       : COLLECTOR_RECORDING;
+	return agent_target_has_ended(agent) ? COLLECTOR_NO_PROCESS : COLLECTOR_IDLE;
+}
+
+void agent_close(struct agent *agent, const struct ending *ending)
+{
+	if (!agent->recorder)
+		return;
+	AUTO(error_destroy)
+	struct error *err = recorder_close(TAKE(agent->recorder), ending, &agent->notices);
+	if (err)
+		reply_warn(&agent->notices, "%s", err->message);
+}
+
+static void service(struct agent *agent)
+{
+	const char *reason = agent->recorder ? recorder_service(agent->recorder) : NULL;
+
+	if (reason)
+		agent_close(agent, &(struct ending){ .reason = reason });
+}
+
+struct error *agent_execute(struct agent *agent, int count, const char *const *words,
+			    struct reply *reply)
+{
+	struct error *err = control_execute(&agent->control, count, words, reply);
+
+	if (agent->recorder)
+		recorder_flush(agent->recorder);
+	service(agent);
+	return err;
+}
+
+void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
+{
+	poll_list *list = &agent->watched;
+	uint64_t deadline = UINT64_MAX;
+
+	list->count = 0;
+	for (size_t i = 0; i < count; i++)
+		vector_push(list, (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events });
+	if (agent->recorder)
+		deadline = recorder_watch(agent->recorder, list);
+
+	const uint64_t now = clock_now();
+	const struct timespec timeout = timespec_from_ns(deadline - MIN(deadline, now));
+	ppoll(list->items, list->count, agent->recorder ? &timeout : NULL, NULL);
+	for (size_t i = 0; i < count; i++)
+		fds[i].revents = list->items[i].revents;
+	service(agent);
+}
+
+/* The first version of struct sched_attr, which glibc and the kernel's headers dispute. */
+struct scheduling {
+	uint32_t size, policy;
+	uint64_t flags;
+	int32_t nice;
+	uint32_t priority;
+	uint64_t runtime, deadline, period;
+};
+
+/*
+ * The agent needs little CPU time, but needs it soon. A short time slice (Linux 6.12) gets any
+ * user that; a lower nice value takes privileges, and is tried on top.
+ */
+static void ask_for_prompt_wakeups(void)
+{
+	enum {
+		AGENT_NICE = -10
+	};
+	struct scheduling scheduling = { 0 };
+
+	if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof(scheduling), 0) || scheduling.policy)
+		return;
+	scheduling.runtime = 500 * NS_PER_US;
+	syscall(SYS_sched_setattr, 0, &scheduling, 0);
+	if (scheduling.nice > AGENT_NICE)
+		setpriority(PRIO_PROCESS, 0, AGENT_NICE);
+}
+
+void agent_prepare_process(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	/* A closed pipe or a file size limit is an error to report, not a reason to die. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	ask_for_prompt_wakeups();
+}

@@ -1,0 +1,241 @@
+#include "config.h"
+
+#include "collector/agent/recorder.h"
+
+#include "collector/agent/summary.h"
+#include "collector/base/clock.h"
+#include "collector/sources/family.h"
+#include "collector/writer/store.h"
+
+/* Under a second, so that a kill at any moment costs less than one. */
+#define FLUSH_PERIOD (900 * NS_PER_MS)
+#define NEVER UINT64_MAX
+
+struct recorder {
+	struct collection *collection;
+	VECTOR(struct source *) sources;
+	uint64_t next_flush, next_point;
+	bool waits_for_start; /* paused by `duration`, not by a command */
+};
+
+static void stop_sources(struct recorder *recorder)
+{
+	vector_for_each (source, &recorder->sources)
+		(*source)->ops->stop(*source);
+	vector_deinit(&recorder->sources);
+}
+
+static void drain(struct recorder *recorder)
+{
+	vector_for_each (source, &recorder->sources)
+		(*source)->ops->drain(*source);
+}
+
+static struct error *follow(struct recorder *recorder)
+{
+	vector_for_each (source, &recorder->sources) {
+		struct error *err = (*source)->ops->follow(*source);
+
+		if (err)
+			return err;
+	}
+	return NULL;
+}
+
+static struct error *start_sources(struct recorder *recorder)
+{
+	struct collection *collection = recorder->collection;
+	struct source *source;
+	struct error *err = perf_engine.start(collection, &source);
+
+	if (err)
+		return error_wrap(err, "cannot sample process %d", collection->target.pid);
+	vector_push(&recorder->sources, source);
+	collection->engine = source->ops->name;
+	return NULL;
+}
+
+static void schedule_point(struct recorder *recorder, uint64_t after)
+{
+	const struct settings *settings = &recorder->collection->settings;
+
+	recorder->next_point = settings->periodic_samples ? after + settings->sample_period : NEVER;
+}
+
+struct error *recorder_open(const struct target *target, const struct settings *settings,
+			    struct reply *notices, struct recorder **ret)
+{
+	const struct store_names names = { settings->directory, settings->experiment,
+					   settings->group };
+	struct collection *collection;
+	struct error *err = collection_create(target, settings, notices, &collection);
+
+	if (err)
+		return err;
+
+	struct recorder *recorder = NEW(struct recorder);
+	recorder->collection = collection;
+	recorder->waits_for_start = settings->start_after > 0;
+	collection_set_paused(collection, recorder->waits_for_start);
+	schedule_point(recorder, collection->start);
+	if (!(err = start_sources(recorder))) {
+		usage_take_point(collection->founder, collection->start, CAUSE_START, NULL);
+		recorder_flush(recorder);
+		err = collection->failure ? TAKE(collection->failure)
+					  : store_join_group(&names, collection->path);
+	}
+	if (err)
+		recorder_discard(recorder);
+	else
+		*ret = recorder;
+	return err;
+}
+
+void recorder_discard(struct recorder *recorder)
+{
+	stop_sources(recorder);
+	collection_discard(recorder->collection);
+	free(recorder);
+}
+
+struct error *recorder_close(struct recorder *recorder, const struct ending *ending,
+			     struct reply *summary)
+{
+	struct collection *collection = recorder->collection;
+
+	stop_sources(recorder);
+	collection_close(collection, ending);
+
+	struct error *err = error_wrap(TAKE(collection->failure),
+				       "recording ended early, and %s keeps what was written",
+				       collection->name);
+	if (!err)
+		summary_of_closed(collection, summary);
+	collection_destroy(collection);
+	free(recorder);
+	return err;
+}
+
+struct collection *recorder_collection(const struct recorder *recorder)
+{
+	return recorder->collection;
+}
+
+static uint64_t start_time(const struct recorder *recorder)
+{
+	const struct collection *collection = recorder->collection;
+
+	return recorder->waits_for_start ? collection->start + collection->settings.start_after
+					 : NEVER;
+}
+
+static uint64_t close_time(const struct recorder *recorder)
+{
+	const struct collection *collection = recorder->collection;
+
+	return collection->settings.close_after
+		       ? collection->start + collection->settings.close_after
+		       : NEVER;
+}
+
+uint64_t recorder_watch(struct recorder *recorder, poll_list *list)
+{
+	uint64_t deadline = MIN(recorder->next_flush, recorder->next_point);
+
+	deadline = MIN(deadline, MIN(start_time(recorder), close_time(recorder)));
+	vector_for_each (source, &recorder->sources) {
+		(*source)->ops->watch(*source, list);
+		deadline = MIN(deadline, (*source)->deadline);
+	}
+	return deadline;
+}
+
+/* Under a debugger, no samples pile up while the user thinks, or has paused. */
+static bool wants_periodic_point(const struct collection *collection)
+{
+	struct task_stat stat;
+
+	if (!collection->target.has_debugger)
+		return true;
+	return !collection->paused_at && procfs_stat(collection->target.pid, 0, &stat) &&
+	       (stat.state != 't' ||
+		collection->quality[QUALITY_SAMPLES] != collection->samples_at_last_point);
+}
+
+const char *recorder_service(struct recorder *recorder)
+{
+	struct collection *collection = recorder->collection;
+	struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
+	const uint64_t now = clock_now();
+
+	drain(recorder);
+	if (now >= close_time(recorder))
+		return "the duration was reached";
+	if (now >= start_time(recorder))
+		collection_fail(collection, recorder_set_paused(recorder, false));
+	if (now >= recorder->next_point) {
+		if (wants_periodic_point(collection))
+			collection_take_point(collection, CAUSE_PERIODIC, NULL);
+		while (recorder->next_point <= now)
+			schedule_point(recorder, recorder->next_point);
+	}
+	if (target)
+		usage_refresh(target, false);
+	if (now >= recorder->next_flush)
+		recorder_flush(recorder);
+	return collection->failure ? "the experiment could not be written" : NULL;
+}
+
+void recorder_flush(struct recorder *recorder)
+{
+	drain(recorder);
+	collection_flush(recorder->collection);
+	recorder->next_flush = clock_now() + FLUSH_PERIOD;
+}
+
+struct error *recorder_set_paused(struct recorder *recorder, bool paused)
+{
+	recorder->waits_for_start = false;
+	if (paused)
+		recorder_take_point(recorder, CAUSE_PAUSE, NULL);
+	else
+		drain(recorder);
+	collection_set_paused(recorder->collection, paused);
+
+	struct error *err = follow(recorder);
+	if (!paused)
+		recorder_take_point(recorder, CAUSE_RESUME, NULL);
+	return err;
+}
+
+struct error *recorder_configure(struct recorder *recorder, const struct settings *settings)
+{
+	struct collection *collection = recorder->collection;
+	AUTO_DEINIT(settings_deinit) struct settings before = { 0 };
+
+	settings_copy(&before, &collection->settings);
+	drain(recorder);
+	collection_configure(collection, settings);
+
+	struct error *err = follow(recorder);
+	if (err) {
+		collection_configure(collection, &before);
+		collection_fail(collection, follow(recorder));
+		return err;
+	}
+	if (settings->periodic_samples != before.periodic_samples ||
+	    settings->sample_period != before.sample_period)
+		schedule_point(recorder, clock_now());
+	if (settings->start_after != before.start_after && !collection->paused_at &&
+	    collection->start + settings->start_after > clock_now()) {
+		err = recorder_set_paused(recorder, true);
+		recorder->waits_for_start = true;
+	}
+	return err;
+}
+
+void recorder_take_point(struct recorder *recorder, enum point_cause cause, const char *label)
+{
+	drain(recorder);
+	collection_take_point(recorder->collection, cause, label);
+}

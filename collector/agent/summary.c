@@ -1,0 +1,74 @@
+#include "config.h"
+
+#include "collector/agent/summary.h"
+
+#include <inttypes.h>
+
+#include "collector/base/clock.h"
+
+/* Less than this much is rounding, not a flaw worth a warning. */
+#define NOTABLE_TIME (20 * NS_PER_MS)
+#define NOTABLE_PERCENT 5.0
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static char *contents(const struct collection *collection)
+{
+	const uint64_t *quality = collection->quality;
+	struct buffer text = { 0 };
+
+	buffer_printf(&text, "%" PRIu64 " clock sample%s, %.3f s of CPU time in %.3f s",
+		      quality[QUALITY_SAMPLES], plural(quality[QUALITY_SAMPLES]),
+		      seconds_from_ns(quality[QUALITY_SAMPLED_CPU] + quality[QUALITY_INFERRED_CPU] +
+				      quality[QUALITY_UNATTRIBUTED_CPU]),
+		      seconds_from_ns(collection_time(collection, clock_now())));
+	if (collection->descendant_count)
+		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
+			      plural(collection->descendant_count));
+	return buffer_take_string(&text);
+}
+
+static void warn_of_flaws(const struct collection *collection, struct reply *reply)
+{
+	const uint64_t *quality = collection->quality;
+	const double truncated = percent(quality[QUALITY_TRUNCATED], quality[QUALITY_SAMPLES]);
+	const double unattributed =
+		percent(quality[QUALITY_UNATTRIBUTED_CPU], quality[QUALITY_KERNEL_CPU]);
+
+	if (quality[QUALITY_LOST])
+		reply_warn(reply, "%" PRIu64 " event%s lost: the agent could not keep up",
+			   quality[QUALITY_LOST], quality[QUALITY_LOST] == 1 ? " was" : "s were");
+	if (truncated >= NOTABLE_PERCENT && quality[QUALITY_TRUNCATED] > 10)
+		reply_warn(reply, "%.0f%% of the stacks are truncated", truncated);
+	if (unattributed >= NOTABLE_PERCENT && quality[QUALITY_UNATTRIBUTED_CPU] > NOTABLE_TIME)
+		reply_warn(reply, "%.0f%% of the CPU time is <Unattributed>", unattributed);
+}
+
+void summary_of_open(const struct collection *collection, struct reply *reply)
+{
+	AUTO_FREE char *text = contents(collection);
+
+	reply_say(reply, "Experiment %s is %s (process %d, %s engine).", collection->name,
+		  collection->paused_at ? "paused"
+		  : collection->is_full ? "at its size limit"
+					: "recording",
+		  collection->target.pid, collection->engine);
+	reply_say(reply, "So far: %s.", text);
+	warn_of_flaws(collection, reply);
+}
+
+void summary_of_closed(const struct collection *collection, struct reply *reply)
+{
+	AUTO_FREE char *text = contents(collection);
+
+	reply_say(reply, "Recorded %s: %s.", collection->name, text);
+	warn_of_flaws(collection, reply);
+}

@@ -1,0 +1,7 @@
+/* What a collection has recorded, in words. */
+#pragma once
+
+#include "collector/sources/collection.h"
+
+void summary_of_open(const struct collection *collection, struct reply *reply);
+void summary_of_closed(const struct collection *collection, struct reply *reply);

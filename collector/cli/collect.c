@@ -1,0 +1,180 @@
+/* `dwell collect`: the agent as the parent of a program. */
+#include "config.h"
+
+#include <fcntl.h>
+
+#include "collector/agent/agent.h"
+#include "collector/agent/launch.h"
+#include "collector/base/text.h"
+#include "collector/cli/collect_options.h"
+#include "collector/cli/commands.h"
+#include "collector/cli/messages.h"
+#include "collector/cli/parent.h"
+#include "collector/writer/store.h"
+
+#define PROGRAM "dwell collect"
+
+/* As a shell has them. */
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+static void show(struct reply *reply, int fd)
+{
+	messages_show(reply, PROGRAM, fd, fd);
+}
+
+static int report_launch_failure(struct error *err)
+{
+	const int status = err->errnum == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+
+	error_report(PROGRAM, err);
+	return status;
+}
+
+static void show_settings(struct collect_options *options, int fd)
+{
+	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
+
+	error_destroy(control_execute(&options->control, 1, (const char *[]){ "version" }, &reply));
+	error_destroy(control_execute(&options->control, 1, (const char *[]){ "show" }, &reply));
+	show(&reply, fd);
+}
+
+static int dry_run(struct collect_options *options, const char *path, int message_fd)
+{
+	const struct settings *settings = &options->control.settings;
+	const struct store_names names = { settings->directory, settings->experiment,
+					   settings->group };
+	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
+	AUTO_FREE char *experiment = NULL;
+	bool renumbered;
+	struct error *err = store_create(&names, true, &experiment, &renumbered);
+
+	if (err)
+		return error_report(PROGRAM, err);
+	reply_say(&reply, "Would record %s in %s", path, experiment);
+	show(&reply, message_fd);
+	return EXIT_SUCCESS;
+}
+
+static void say_what_next(struct agent *agent)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer word = { 0 };
+
+	if (agent->experiment_name[0] == '-')
+		buffer_append_string(&word, "./");
+	text_append_shell_word(&word, agent->experiment_name);
+	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -functions %s",
+		  buffer_string(&word), buffer_string(&word));
+}
+
+static void record_until_exit(struct agent *agent, struct parent *parent, int message_fd)
+{
+	struct pollfd fds[] = {
+		{ .fd = agent->pidfd, .events = POLLIN },
+		{ .fd = parent->signal_fd, .events = POLLIN },
+	};
+
+	while (!fds[0].revents) {
+		show(&agent->notices, message_fd);
+		agent_wait(agent, fds, ARRAY_SIZE(fds));
+		if (fds[1].revents)
+			parent_handle_signals(parent);
+	}
+
+	const struct ending ending = { "the process exited", true, parent_peek_status(parent) };
+	agent_close(agent, &ending);
+	say_what_next(agent);
+	show(&agent->notices, message_fd);
+}
+
+static int record(struct collect_options *options, const char *path, int message_fd)
+{
+	struct launch launch;
+	struct error *err = launch_prepare(&launch, path, options->program);
+
+	if (err)
+		return error_report(PROGRAM, err);
+
+	const struct target target = {
+		.pid = launch.pid,
+		.at_exec = true,
+		.started_by = "collect",
+		.arguments = options->program,
+		.notes = options->notes.size ? buffer_string(&options->notes) : NULL,
+	};
+	AUTO_DEINIT(agent_deinit) struct agent agent;
+	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
+	struct parent parent;
+	agent_prepare_process();
+	if ((err = agent_init(&agent, &target, &options->control.settings)) ||
+	    (err = parent_init(&parent, launch.pid)) ||
+	    (err = agent_execute(&agent, 1, (const char *[]){ "enable" }, &reply))) {
+		launch_abandon(&launch);
+		return error_report(PROGRAM, err);
+	}
+	show(&agent.notices, message_fd);
+	show(&reply, message_fd);
+	if ((err = launch_release(&launch))) {
+		if (agent.recorder)
+			recorder_discard(TAKE(agent.recorder));
+		launch_abandon(&launch);
+		return report_launch_failure(err);
+	}
+	record_until_exit(&agent, &parent, message_fd);
+	return parent_finish(&parent);
+}
+
+/* A descriptor of our own: if standard error is closed, its number may come to mean a data file. */
+static struct error *open_messages(const char *file, int *ret)
+{
+	*ret = file ? open(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
+		    : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return file && *ret < 0 ? error_from_errno(errno, "-O: cannot open %s", file) : NULL;
+}
+
+static int run_program(struct collect_options *options)
+{
+	AUTO_CLOSE int message_fd = -1;
+	AUTO_FREE char *path = NULL;
+	struct error *err = launch_find(options->program[0], &path);
+
+	if (err)
+		return report_launch_failure(err);
+	if ((err = open_messages(options->message_file, &message_fd)))
+		return error_report(PROGRAM, err);
+	show(&options->warnings, message_fd);
+	if (options->is_verbose || options->action == COLLECT_DRY_RUN)
+		show_settings(options, message_fd);
+	if (options->action == COLLECT_DRY_RUN)
+		return dry_run(options, path, message_fd);
+	return record(options, path, message_fd);
+}
+
+int collect_main(int argc, char **argv)
+{
+	AUTO_DEINIT(collect_options_deinit) struct collect_options options;
+	struct error *err = collect_options_parse(&options, argc, argv);
+
+	if (err) {
+		error_report(PROGRAM, err);
+		return EXIT_USAGE;
+	}
+	if (options.action == COLLECT_VERSION) {
+		puts(PACKAGE_STRING);
+		return EXIT_SUCCESS;
+	}
+	if (options.action == COLLECT_HELP) {
+		collect_options_print_help(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (options.program)
+		return run_program(&options);
+	if (argc > 1)
+		error_report(PROGRAM, error_new("no program to run; see `dwell collect --help`"));
+	else
+		collect_options_print_help(stderr);
+	return EXIT_USAGE;
+}

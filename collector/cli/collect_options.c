@@ -1,0 +1,179 @@
+#include "config.h"
+
+#include "collector/cli/collect_options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "collector/base/text.h"
+
+enum {
+	MAX_NOTES = 10,
+	OPTION_HELP = 256,
+	OPTION_STACK_DEPTH,
+};
+
+static const struct option long_options[] = {
+	{ "help", no_argument, NULL, OPTION_HELP },
+	{ "version", no_argument, NULL, 'V' },
+	{ "stack-depth", required_argument, NULL, OPTION_STACK_DEPTH },
+	{ 0 },
+};
+
+/* The options that are one subcommand, with the option's value as its last word. */
+static const struct {
+	int option;
+	const char *topic, *second;
+} plain_options[] = {
+	{ 'L', "limit", NULL },
+	{ 't', "duration", NULL },
+	{ 'o', "store", "experiment" },
+	{ 'd', "store", "directory" },
+	{ 'g', "store", "group" },
+	{ 'A', "archive", NULL },
+	{ OPTION_STACK_DEPTH, "stackdepth", NULL },
+};
+
+void collect_options_print_help(FILE *out)
+{
+	fputs("Usage: dwell collect [OPTION...] PROGRAM [ARGUMENT...]\n"
+	      "Runs PROGRAM, records an experiment, and exits with PROGRAM's status.\n"
+	      "\n"
+	      "What to record:\n"
+	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
+	      "  --stack-depth N   keep N frames of each stack, 1 to 4096; 1 samples only the PC\n"
+	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
+	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
+	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"
+	      "\n"
+	      "Where to put it:\n"
+	      "  -o NAME.er        the experiment (default: the next free test.N.er)\n"
+	      "  -d DIRECTORY      the folder that it goes in\n"
+	      "  -g NAME.erg       add it to this group\n"
+	      "  -A on|copy|off    archive the objects that have events (default), all, or none\n"
+	      "  -C TEXT           store a comment, up to 10 times\n"
+	      "  -O FILE           append collect's own messages to FILE\n"
+	      "\n"
+	      "  -n                check the options and show the settings, but run nothing\n"
+	      "  -v                show the version and the settings, then record\n"
+	      "  -V                show the version\n"
+	      "\n"
+	      "Examples:\n"
+	      "  dwell collect ./server --port 8080\n"
+	      "  dwell collect -p 250u -t 5-15 -o warm.er ./solver input.dat\n",
+	      out);
+}
+
+static enum collector_state no_process(void *host UNUSED)
+{
+	return COLLECTOR_NO_PROCESS;
+}
+
+/* With no process, the state machine only stores settings. */
+static const struct control_ops before_launch = { .state = no_process };
+
+static struct error *run(struct collect_options *options, const char *topic, const char *second,
+			 const char *value)
+{
+	const char *const words[] = { topic, second ? second : value, value };
+
+	return control_execute(&options->control, second ? 3 : 2, words, &options->warnings);
+}
+
+static struct error *set_profile(struct collect_options *options, const char *value)
+{
+	if (text_equal(value, "off"))
+		return run(options, "profile", NULL, "off");
+
+	struct error *err = run(options, "profile", "timer", value);
+	return err ? err : run(options, "profile", NULL, "on");
+}
+
+static struct error *set_sampling(struct collect_options *options, const char *value)
+{
+	if (text_equal(value, "off"))
+		return run(options, "sample", NULL, "manual");
+
+	struct error *err = run(options, "sample", "period", text_equal(value, "on") ? "1" : value);
+	return err ? err : run(options, "sample", NULL, "periodic");
+}
+
+static struct error *add_note(struct collect_options *options, const char *text)
+{
+	if (++options->note_count > MAX_NOTES)
+		return error_new("at most %d comments can be given", MAX_NOTES);
+	buffer_printf(&options->notes, "%s\n", text);
+	return NULL;
+}
+
+static struct error *apply(struct collect_options *options, int option, const char *value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(plain_options); i++)
+		if (plain_options[i].option == option)
+			return run(options, plain_options[i].topic, plain_options[i].second, value);
+
+	switch (option) {
+	case 'p':
+		return set_profile(options, value);
+	case 'S':
+		return set_sampling(options, value);
+	case 'C':
+		return add_note(options, value);
+	case 'O':
+		options->message_file = value;
+		break;
+	case 'v':
+		options->is_verbose = true;
+		break;
+	case 'n':
+		options->action = MAX(options->action, COLLECT_DRY_RUN);
+		break;
+	case 'V':
+		options->action = COLLECT_VERSION;
+		break;
+	default:
+		options->action = COLLECT_HELP;
+		break;
+	}
+	return NULL;
+}
+
+static struct error *name_option(struct error *err, int option)
+{
+	for (const struct option *row = long_options; row->name; row++)
+		if (row->val == option)
+			return error_wrap(err, "--%s", row->name);
+	return error_wrap(err, "-%c", option);
+}
+
+struct error *collect_options_parse(struct collect_options *options, int argc, char **argv)
+{
+	*options = (struct collect_options){ .action = COLLECT_RECORD };
+	control_init(&options->control, &before_launch, NULL);
+
+	for (;;) {
+		const char *word = argv[optind];
+		const int option =
+			getopt_long(argc, argv, "+:p:S:L:t:o:d:g:A:O:C:nvV", long_options, NULL);
+
+		if (option == -1)
+			break;
+		if (option == '?')
+			return error_new("unknown option %s; see `dwell collect --help`", word);
+		if (option == ':')
+			return error_new("%s needs a value", word);
+
+		struct error *err = apply(options, option, optarg);
+		if (err)
+			return name_option(err, option);
+	}
+	options->program = optind < argc ? argv + optind : NULL;
+	return NULL;
+}
+
+void collect_options_deinit(struct collect_options *options)
+{
+	control_deinit(&options->control);
+	reply_deinit(&options->warnings);
+	buffer_deinit(&options->notes);
+}

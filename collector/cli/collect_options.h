@@ -1,0 +1,30 @@
+/* The command line of `dwell collect`. Its options translate into `collector` subcommands. */
+#pragma once
+
+#include <stdio.h>
+
+#include "collector/control/control.h"
+
+enum collect_action {
+	COLLECT_RECORD,
+	COLLECT_DRY_RUN,
+	COLLECT_HELP,
+	COLLECT_VERSION,
+};
+
+struct collect_options {
+	enum collect_action action;
+	struct control control; /* holds the settings */
+	struct reply warnings;
+	struct buffer notes;
+	unsigned note_count;
+	const char *message_file;
+	bool is_verbose;
+	char **program; /* and its arguments; NULL if there is none */
+};
+
+/* Call collect_options_deinit also after an error. */
+MUST_CHECK struct error *collect_options_parse(struct collect_options *options, int argc,
+					       char **argv);
+void collect_options_deinit(struct collect_options *options);
+void collect_options_print_help(FILE *out);

@@ -1,0 +1,99 @@
+#include "config.h"
+
+#include "collector/cli/parent.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+static const int relayed[] = {
+	SIGHUP,	 SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+	SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH,
+};
+
+struct error *parent_init(struct parent *parent, pid_t child)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < ARRAY_SIZE(relayed); i++)
+		sigaddset(&signals, relayed[i]);
+	sigaddset(&signals, SIGCHLD);
+	/* If it was left ignored, the kernel would reap the child and its status with it. */
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	parent->child = child;
+	parent->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	return parent->signal_fd < 0 ? error_from_errno(errno, "cannot watch signals") : NULL;
+}
+
+/* Let the default action of @number happen to us. */
+static void suffer(int number)
+{
+	sigset_t one, before;
+
+	sigemptyset(&one);
+	sigaddset(&one, number);
+	signal(number, SIG_DFL);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &one, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/* A shell takes the terminal back only when we stop too. After SIGSTOP nobody would wake us. */
+static void follow_job_stop(const struct parent *parent)
+{
+	siginfo_t info = { 0 };
+
+	if (waitid(P_PID, (id_t)parent->child, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+	    info.si_pid && info.si_code == CLD_STOPPED && info.si_status != SIGSTOP)
+		suffer(info.si_status);
+}
+
+/* The terminal signals its whole foreground group itself, but a hang-up only the session leader. */
+static bool needs_relay(const struct parent *parent, const struct signalfd_siginfo *info)
+{
+	if (info->ssi_code == SI_KERNEL)
+		return info->ssi_signo == SIGALRM ||
+		       (info->ssi_signo == SIGHUP && getsid(0) == getpid());
+	/* A program that signals its parent does not expect to be hit itself. */
+	return (pid_t)info->ssi_pid != parent->child;
+}
+
+void parent_handle_signals(struct parent *parent)
+{
+	struct signalfd_siginfo info;
+
+	while (read(parent->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			follow_job_stop(parent);
+		else if (needs_relay(parent, &info))
+			kill(parent->child, (int)info.ssi_signo);
+	}
+}
+
+int parent_peek_status(const struct parent *parent)
+{
+	siginfo_t info = { 0 };
+
+	TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)parent->child, &info, WEXITED | WNOWAIT));
+	return info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
+}
+
+int parent_finish(struct parent *parent)
+{
+	enum {
+		SIGNAL_EXIT_BASE = 128
+	};
+	int status = 0;
+
+	TEMP_FAILURE_RETRY(waitpid(parent->child, &status, 0));
+	close_and_reset(&parent->signal_fd);
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	/* Our core would overwrite the program's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	suffer(WTERMSIG(status));
+	return SIGNAL_EXIT_BASE + WTERMSIG(status);
+}

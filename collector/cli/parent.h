@@ -1,0 +1,24 @@
+/*
+ * Makes `dwell collect` a parent that nobody notices: signals meant for the program reach it, and
+ * whoever waits for us sees the program stop and end as it would have alone.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "collector/base/error.h"
+
+struct parent {
+	pid_t child;
+	int signal_fd;
+};
+
+/* Call it after the fork, so that the child keeps the signal settings that we were given. */
+MUST_CHECK struct error *parent_init(struct parent *parent, pid_t child);
+/* When `signal_fd` is readable. */
+void parent_handle_signals(struct parent *parent);
+/* The wait status of a child that has ended. It stays a zombie, whose /proc can still be read. */
+int parent_peek_status(const struct parent *parent);
+/* Reap the child. Returns its exit code, or dies of its signal. */
+int parent_finish(struct parent *parent);

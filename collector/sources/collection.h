@@ -1,0 +1,89 @@
+/*
+ * One recording: a founder experiment, its descendants, and what they share. Event sources report
+ * what happens to it in the order of time. Times here are CLOCK_MONOTONIC.
+ */
+#pragma once
+
+#include "collector/control/control.h"
+#include "collector/sources/process.h"
+#include "collector/unwind/unwinder.h"
+#include "collector/writer/archive.h"
+
+struct target {
+	pid_t pid;
+	bool at_exec;		/* it is about to execute the program, and recording starts there */
+	const char *started_by; /* "collect", "attach" or "gdb" */
+	bool has_debugger;
+	char *const *arguments; /* where known in advance, or NULL */
+	const char *notes;	/* may be NULL */
+};
+
+/* Why an experiment ends. */
+struct ending {
+	const char *reason;
+	bool has_status;
+	int status; /* as from waitpid */
+};
+
+struct collection {
+	char *name; /* as the user would type it */
+	char *path; /* absolute */
+	struct target target;
+	struct settings settings;
+	const char *engine;
+	bool sees_switches;    /* the engine reports every context switch while profiling */
+	bool hides_kernel;     /* the engine gets no ticks that land in the kernel */
+	uid_t uid;	       /* of the target */
+	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
+	uint64_t paused_at;    /* 0 while recording */
+
+	struct object_cache *objects;
+	struct unwinder *unwinder;
+	struct archiver *archiver;
+
+	struct process *founder; /* its experiment stays open to the end, also after an exec */
+	struct map processes;	 /* the running ones, by pid */
+	struct map threads;	 /* by tid */
+	size_t descendant_count;
+
+	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
+	uint64_t samples_at_last_point;
+	uint64_t size;	       /* bytes on disk, without archives */
+	bool is_full;	       /* past the size limit */
+	struct error *failure; /* the first write that failed */
+	struct reply *notices;
+};
+
+/* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */
+MUST_CHECK struct error *collection_create(const struct target *target,
+					   const struct settings *settings, struct reply *notices,
+					   struct collection **ret);
+/* Remove an experiment that could not start, and destroy @collection. */
+void collection_discard(struct collection *collection);
+/* End every experiment. The counts and `failure` stay readable until collection_destroy. */
+void collection_close(struct collection *collection, const struct ending *ending);
+void collection_destroy(struct collection *collection);
+
+/* Whether clock events are wanted now. */
+bool collection_is_profiling(const struct collection *collection);
+/* The sources are drained before either of these, and follow the change after it. */
+void collection_set_paused(struct collection *collection, bool paused);
+void collection_configure(struct collection *collection, const struct settings *settings);
+
+/* Take a sample point in every process. @label may be NULL. */
+void collection_take_point(struct collection *collection, enum point_cause cause,
+			   const char *label);
+/* Put everything on disk. A failure is left in `failure`. */
+void collection_flush(struct collection *collection);
+
+/* Store a message in the founder. All but a note also go to the user. */
+PRINTF_LIKE(3, 4)
+void collection_message(struct collection *collection, enum severity severity, const char *format,
+			...);
+/* Keep the first failure to write. */
+void collection_fail(struct collection *collection, struct error *err);
+
+static inline uint64_t collection_time(const struct collection *collection, uint64_t monotonic)
+{
+	return monotonic > collection->start ? monotonic - collection->start : 0;
+}

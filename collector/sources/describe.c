@@ -1,0 +1,113 @@
+#include "config.h"
+
+#include "collector/sources/describe.h"
+
+#include <sys/utsname.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/text.h"
+#include "collector/sources/collection.h"
+
+enum {
+	MAX_ARGUMENTS_SIZE = 128 << 10,
+};
+
+void describe_learn_command(struct process *process)
+{
+	if (process->arguments.size || process->awaits_exec)
+		return;
+
+	/* By now the process may have moved on to another program, whose arguments are not ours. */
+	AUTO_FREE char *running = procfs_link(process->pid, "exe");
+	if (!running || (process->executable && !text_starts_with(running, process->executable)))
+		return;
+	if (!process->executable)
+		process->executable = TAKE(running);
+	if (!process->directory)
+		process->directory = procfs_link(process->pid, "cwd");
+	if (procfs_read(process->pid, 0, "cmdline", &process->arguments))
+		process->needs_description = true;
+}
+
+static void describe_machine(struct record *record)
+{
+	struct utsname machine;
+
+	if (uname(&machine))
+		return;
+	AUTO_FREE char *system = xasprintf("%s %s", machine.sysname, machine.release);
+	record_text(record, RUN_HOST, machine.nodename);
+	record_text(record, RUN_SYSTEM, system);
+	record_text(record, RUN_MACHINE, machine.machine);
+
+	static long cpus; /* glibc reads a file for it, and a build has thousands of processes */
+	if (!cpus)
+		cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	record_number(record, RUN_CPUS, (uint64_t)cpus);
+}
+
+static void describe_arguments(struct record *record, struct buffer *arguments)
+{
+	if (!arguments->size)
+		return;
+	/* A program that sets its own title may leave no NUL at the end. */
+	arguments->size = MIN(arguments->size, MAX_ARGUMENTS_SIZE);
+	if (arguments->data[arguments->size - 1])
+		buffer_append_byte(arguments, '\0');
+	record_bytes(record, RUN_ARGUMENTS, arguments->data, arguments->size);
+}
+
+void describe_run(struct process *process)
+{
+	const struct collection *collection = process->collection;
+	struct record record = { .type = RECORD_RUN };
+
+	record_text(&record, RUN_VERSION, PACKAGE_VERSION);
+	record_number(&record, RUN_PID, (uint64_t)process->pid);
+	record_number(&record, RUN_PARENT_PID, (uint64_t)process->parent_pid);
+	record_number(&record, RUN_UID, collection->uid);
+	record_text(&record, RUN_EXECUTABLE, process->executable);
+	describe_arguments(&record, &process->arguments);
+	record_text(&record, RUN_DIRECTORY, process->directory);
+	describe_machine(&record);
+	record_number(&record, RUN_EPOCH, collection->epoch);
+	record_number(&record, RUN_MONOTONIC, collection->start);
+	record_number(&record, RUN_START_TIME, collection_time(collection, process->born));
+	record_text(&record, RUN_STARTED_BY, collection->target.started_by);
+	record_text(&record, RUN_LINEAGE, process->lineage);
+	process_add_record(process, &record);
+	process->needs_description = false;
+}
+
+static void describe_setting(struct process *process, const char *name, const char *value)
+{
+	struct map_entry *entry =
+		map_insert(&process->settings_written, hash_bytes(name, strlen(name)));
+	const uint64_t hash = hash_bytes(value, strlen(value)) | 1;
+	const uint64_t time = entry->value ? clock_now() : process->born;
+	struct record record = { .type = RECORD_SETTING };
+
+	if (entry->value == hash)
+		return;
+	entry->value = hash;
+	record_number(&record, SETTING_TIME, collection_time(process->collection, time));
+	record_text(&record, SETTING_NAME, name);
+	record_text(&record, SETTING_VALUE, value);
+	process_add_record(process, &record);
+}
+
+static void describe_command(void *process, int count, const char *const *words)
+{
+	AUTO_FREE char *name =
+		count > 2 ? xasprintf("%s %s", words[0], words[1]) : xstrdup(words[0]);
+
+	if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
+		describe_setting(process, name, words[count - 1]);
+}
+
+void describe_settings(struct process *process)
+{
+	if (process->collection->engine)
+		describe_setting(process, "engine", process->collection->engine);
+	settings_as_commands(&process->collection->settings, describe_command, process);
+}

@@ -1,0 +1,10 @@
+/* The records that say what was run, and with which settings. */
+#pragma once
+
+#include "collector/sources/process.h"
+
+/* Read the executable and the arguments from /proc, if they are missing and can be had. */
+void describe_learn_command(struct process *process);
+void describe_run(struct process *process);
+/* Write the settings that changed since the last call. */
+void describe_settings(struct process *process);

@@ -1,0 +1,77 @@
+/*
+ * Accounts for a process's CPU time. Samples are written as they come. Time that a thread is known
+ * to have run without a sample becomes a claim, paid only as far as the kernel's own count allows.
+ * What the kernel counted beyond that is <Unattributed>.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "collector/base/vector.h"
+#include "collector/format/kinds.h"
+#include "collector/writer/stack_table.h"
+
+struct process;
+struct thread;
+
+struct claim {
+	uint64_t time, amount;
+	uint32_t thread;
+	stack_id stack;
+	enum thread_state state;
+};
+
+struct ledger {
+	clockid_t clock;
+	bool has_clock, is_counting;
+	uint64_t counting_since;
+	uint64_t reading, system_reading; /* the kernel's counts, when last read */
+	uint64_t observed;		  /* time seen on a CPU since then */
+	int64_t balance, system_balance;  /* counted by the kernel, and not yet written */
+	VECTOR(struct claim) claims;
+};
+
+struct thread_ledger {
+	uint64_t running_since; /* 0 when off the CPU, or not known */
+	bool is_off_cpu;
+	int64_t unsampled; /* time on a CPU that no event stands for yet */
+	stack_id last_stack;
+	enum thread_state last_state;
+	stack_id syscall_stack; /* the latest sample at the return from a system call */
+	unsigned samples_since_syscall;
+};
+
+struct cpu_sample {
+	uint64_t time, duration;
+	uint32_t cpu; /* as in struct event */
+	enum thread_state state;
+	stack_id stack;
+	bool follows_syscall;
+};
+
+enum ledger_start {
+	LEDGER_FROM_BIRTH,
+	LEDGER_FROM_NOW,
+};
+
+enum settlement {
+	SETTLE_SO_FAR, /* leave what samples under way may still stand for */
+	SETTLE_ALL,
+};
+
+void ledger_init(struct process *process, enum ledger_start start);
+void ledger_deinit(struct ledger *ledger);
+void ledger_start_at_exec(struct process *process, uint64_t time);
+/* Settle @process, whose threads have ended, and let its next @image count on from there. */
+void ledger_hand_over(struct process *process, struct process *image);
+void ledger_set_counting(struct process *process, bool counting);
+void ledger_settle(struct process *process, enum settlement settlement);
+
+void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample);
+/* For engines that see context switches. */
+void ledger_switch(struct thread *thread, uint64_t time, bool is_running);
+/* Reports were lost: what the thread did until @time is not known. */
+void ledger_forget(struct thread *thread, uint64_t time);
+void ledger_end_thread(struct thread *thread, uint64_t time);

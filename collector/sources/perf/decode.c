@@ -1,0 +1,231 @@
+#include "config.h"
+
+#include "collector/sources/perf/decode.h"
+
+#include <sys/sysmacros.h>
+
+#include "collector/arch/syscall.h"
+#include "collector/base/cursor.h"
+#include "collector/sources/family.h"
+#include "collector/sources/stacks.h"
+
+struct task_record {
+	uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct name_record {
+	uint32_t pid, tid;
+	char name[];
+};
+
+struct mapping_record {
+	uint32_t pid, tid;
+	uint64_t start, length, file_offset;
+	uint32_t major, minor;
+	uint64_t inode, generation;
+	uint32_t protection, flags;
+	char path[];
+};
+
+struct lost_record {
+	uint64_t event, count;
+};
+
+enum {
+	MAX_VOICES = 1 << 20,
+};
+
+static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_header *record,
+		      const struct record_id *id, uint32_t cpu)
+{
+	const bool from_sampler =
+		record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH;
+
+	if (!decoder->may_repeat)
+		return false;
+	/* Most entries are of threads long gone, and the others come back at once. */
+	if (decoder->voices.count > MAX_VOICES)
+		map_clear(&decoder->voices);
+
+	const struct thread *thread = map_get(&decoder->collection->threads, id->tid);
+	const uint64_t identity[] = { id->tid, thread ? thread->born : 0, cpu, from_sampler };
+	struct map_entry *voice =
+		map_insert(&decoder->voices, hash_bytes(identity, sizeof(identity)));
+	if (!voice->value)
+		voice->value = id->event;
+	return voice->value != id->event;
+}
+
+/* False if the thread has no user-mode state that we can read. */
+static bool read_snapshot(struct perf_decoder *decoder, struct cursor *body,
+			  struct unwind_input *ret)
+{
+	const uint64_t abi = cursor_u64(body);
+
+	if (abi == PERF_SAMPLE_REGS_ABI_32 && !decoder->said_32_bit) {
+		decoder->said_32_bit = true;
+		collection_message(decoder->collection, SEVERITY_WARNING,
+				   "32-bit code cannot be profiled; its time is <Unattributed>");
+	}
+	if (abi != PERF_SAMPLE_REGS_ABI_64)
+		return false;
+
+	const void *words = cursor_bytes(
+		body, sizeof(uint64_t) * (size_t)__builtin_popcountll(registers_perf_mask));
+	if (!words)
+		return false;
+	registers_from_perf(words, &ret->registers);
+
+	/* The room that was asked for comes whole, followed by how much of it was filled. */
+	const uint64_t room = cursor_u64(body);
+	ret->stack = cursor_bytes(body, room);
+	const uint64_t filled = cursor_u64(body);
+	ret->stack_size = ret->stack ? MIN(filled, room) : 0;
+	return true;
+}
+
+static void on_sample(struct perf_decoder *decoder, struct thread *thread,
+		      const struct perf_event_header *record, const struct record_id *id,
+		      uint32_t cpu)
+{
+	struct process *process = thread->process;
+	struct cursor body = cursor_over(id + 1, record->size - sizeof(*record) - sizeof(*id));
+	const bool in_kernel =
+		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+	struct unwind_input input = { 0 };
+
+	if (!process->ledger.is_counting || id->time < process->ledger.counting_since ||
+	    !process_takes_event(process) || !read_snapshot(decoder, &body, &input))
+		return;
+
+	struct cpu_sample sample = {
+		.time = id->time,
+		.duration = decoder->period,
+		.cpu = cpu + 1,
+		.state = in_kernel ? STATE_SYSTEM : STATE_USER,
+		.follows_syscall = registers_follow_syscall(&input.registers),
+	};
+	/* In the middle of exec the registers are still those of the old image. */
+	if (in_kernel && !address_space_find(process->space, input.registers.value[REGISTER_PC])) {
+		sample.stack = stacks_push_artificial(process, EMPTY_STACK, ARTIFICIAL_KERNEL);
+	} else {
+		const struct captured_stack stack = stacks_capture(process, &input);
+
+		sample.stack = stack.id;
+		process_count(process, QUALITY_TRUNCATED, stack.is_truncated);
+		process_count(process, QUALITY_GUESSED, stack.is_guessed);
+	}
+	ledger_add_sample(thread, &sample);
+}
+
+static void on_switch(struct thread *thread, const struct perf_event_header *record, uint64_t time)
+{
+	const bool is_out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+
+	ledger_switch(thread, time, !is_out);
+	if (is_out)
+		usage_count_switch(thread, record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+}
+
+static void on_mapping(struct process *process, const struct mapping_record *mapping)
+{
+	const struct mapping_report report = {
+		.start = mapping->start,
+		.end = mapping->start + mapping->length,
+		.file_offset = mapping->file_offset,
+		.device = makedev(mapping->major, mapping->minor),
+		.inode = mapping->inode,
+		.path = mapping->path,
+	};
+
+	family_mapped(process, &report);
+}
+
+static void on_name(struct collection *collection, const struct perf_event_header *record,
+		    uint64_t time)
+{
+	const struct name_record *body = (const void *)(record + 1);
+	struct process *process = map_get(&collection->processes, body->pid);
+	struct thread *thread = map_get(&collection->threads, body->tid);
+
+	if (!(record->misc & PERF_RECORD_MISC_COMM_EXEC)) {
+		if (thread)
+			thread_rename(thread, body->name);
+	} else if (process) {
+		vector_for_each (old, &process->threads)
+			ledger_switch(*old, time, false);
+		family_executed(process, body->name, time);
+	}
+}
+
+static void on_loss(struct perf_decoder *decoder, uint64_t count, uint64_t time)
+{
+	decoder->lost += count;
+	decoder->needs_rescan = true;
+	process_count(decoder->collection->founder, QUALITY_LOST, count);
+	map_for_each (entry, &decoder->collection->threads)
+		ledger_forget(entry->pointer, time);
+}
+
+static void on_throttle(struct perf_decoder *decoder)
+{
+	if (!decoder->said_throttled)
+		collection_message(
+			decoder->collection, SEVERITY_WARNING,
+			"the kernel throttled sampling (kernel.perf_event_max_sample_rate); "
+			"use a longer interval");
+	decoder->said_throttled = true;
+}
+
+static void on_thread_record(struct perf_decoder *decoder, const struct perf_event_header *record,
+			     const struct record_id *id, uint32_t cpu)
+{
+	struct collection *collection = decoder->collection;
+	const struct task_record *task = (const void *)(record + 1);
+
+	/* A thread that was seen to exit still has a switch and maybe a tick ahead of it. */
+	struct thread *thread =
+		record->type == PERF_RECORD_EXIT || record->type == PERF_RECORD_SWITCH
+			? map_get(&collection->threads, id->tid)
+			: family_thread(collection, (pid_t)id->pid, (pid_t)id->tid, id->time);
+	if (!thread)
+		return;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		on_sample(decoder, thread, record, id, cpu);
+		break;
+	case PERF_RECORD_SWITCH:
+		on_switch(thread, record, id->time);
+		break;
+	case PERF_RECORD_MMAP2:
+		on_mapping(thread->process, (const void *)(record + 1));
+		break;
+	case PERF_RECORD_FORK:
+		family_spawned(thread, (pid_t)task->pid, (pid_t)task->tid, id->time);
+		break;
+	case PERF_RECORD_EXIT:
+		ledger_switch(thread, id->time, false);
+		family_exited(thread, id->time);
+		break;
+	default:
+		break;
+	}
+}
+
+void perf_decode(void *context, const struct perf_event_header *record, const struct record_id *id,
+		 uint32_t cpu)
+{
+	struct perf_decoder *decoder = context;
+
+	if (record->type == PERF_RECORD_LOST)
+		on_loss(decoder, ((const struct lost_record *)(record + 1))->count, id->time);
+	else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+		on_throttle(decoder);
+	else if (is_repeat(decoder, record, id, cpu))
+		return;
+	else if (record->type == PERF_RECORD_COMM)
+		on_name(decoder->collection, record, id->time);
+	else
+		on_thread_record(decoder, record, id, cpu);
+}

@@ -1,0 +1,193 @@
+#include "config.h"
+
+#include "collector/sources/perf/rings.h"
+
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+enum {
+	LARGEST_RING = 4 << 20,
+	SMALLEST_RING = 32 << 10,
+	/* What every user may lock on each CPU, by default. News gets no ring at its expense. */
+	USUAL_RING = 512 << 10,
+	NEWS_RING = 128 << 10,
+	ALL_RINGS_LIMIT = 128 << 20,
+	WAKE_AT_FRACTION = 8,
+};
+
+struct perf_event_attr perf_base_attr(uint64_t software_event)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = software_event,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.disabled = 1,
+	};
+}
+
+int perf_open(struct perf_event_attr *attr, pid_t tid, uint32_t cpu)
+{
+	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/*
+ * A ring belongs to an idle event on ourselves: one on a target's thread would report a hang-up
+ * for ever once that thread had gone.
+ */
+static int open_owner(uint32_t cpu, size_t wake_at)
+{
+	struct perf_event_attr attr = perf_base_attr(PERF_COUNT_SW_DUMMY);
+
+	attr.watermark = 1;
+	attr.wakeup_watermark = (uint32_t)wake_at;
+	return perf_open(&attr, 0, cpu);
+}
+
+static void release(struct perf_rings *rings)
+{
+	vector_for_each (cpu, &rings->cpus) {
+		perf_ring_deinit(&cpu->samples);
+		perf_ring_deinit(&cpu->news);
+	}
+	rings->cpus.count = 0;
+}
+
+static struct error *locked_memory_error(void)
+{
+	const int errnum = errno;
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return error_from_errno(errnum,
+				"no room for perf buffers within the locked-memory limit "
+				"(ulimit -l is %llu KiB; see also kernel.perf_event_mlock_kb)",
+				(unsigned long long)limit.rlim_cur >> 10);
+}
+
+/* Sets @ret_too_large where a smaller size may do. */
+static struct error *map_rings(struct perf_rings *rings, size_t size, bool with_news,
+			       bool *ret_too_large)
+{
+	const long cpu_count = sysconf(_SC_NPROCESSORS_CONF);
+
+	*ret_too_large = false;
+	for (uint32_t cpu = 0; cpu < cpu_count; cpu++) {
+		struct cpu_rings own = { .news.fd = -1 };
+		int fd = open_owner(cpu, size / WAKE_AT_FRACTION);
+
+		if (fd < 0 && errno == ENODEV) /* offline */
+			continue;
+		if (fd < 0)
+			return error_from_errno(errno, "perf_event_open");
+		*ret_too_large = !perf_ring_init(&own.samples, fd, cpu, size);
+		if (!*ret_too_large && with_news && (fd = open_owner(cpu, 1)) >= 0)
+			*ret_too_large = !perf_ring_init(&own.news, fd, cpu, NEWS_RING);
+		struct error *err = *ret_too_large ? locked_memory_error() : NULL;
+		vector_push(&rings->cpus, own);
+		if (err)
+			return err;
+	}
+	rings->sample_ring_size = size;
+	return rings->cpus.count ? NULL : error_from_errno(ENODEV, "perf_event_open");
+}
+
+struct error *perf_rings_init(struct perf_rings *rings)
+{
+	size_t size = LARGEST_RING;
+	bool with_news = true, too_large;
+
+	*rings = (struct perf_rings){ 0 };
+	while (size > USUAL_RING && size * (size_t)sysconf(_SC_NPROCESSORS_CONF) > ALL_RINGS_LIMIT)
+		size /= 2;
+	for (;;) {
+		struct error *err = map_rings(rings, size, with_news, &too_large);
+
+		if (!err || !too_large || size == SMALLEST_RING)
+			return err;
+		error_destroy(err);
+		release(rings);
+		if (with_news && size <= USUAL_RING)
+			with_news = false;
+		else
+			size /= 2;
+	}
+}
+
+void perf_rings_deinit(struct perf_rings *rings)
+{
+	release(rings);
+	vector_deinit(&rings->cpus);
+}
+
+struct pending {
+	struct perf_ring *ring;
+	const struct perf_event_header *record;
+	const struct record_id *id;
+};
+
+static bool load_next(struct pending *pending, uint64_t until)
+{
+	const struct perf_event_header *record = perf_ring_peek(pending->ring);
+
+	if (!record)
+		return false;
+	pending->record = record;
+	if (record->type == PERF_RECORD_SAMPLE)
+		pending->id = (const void *)(record + 1);
+	else
+		pending->id =
+			(const struct record_id *)((const uint8_t *)record + record->size) - 1;
+	return pending->id->time <= until;
+}
+
+static void sift_down(struct pending *heap, size_t count, size_t index)
+{
+	for (size_t child; (child = 2 * index + 1) < count; index = child) {
+		if (child + 1 < count && heap[child + 1].id->time < heap[child].id->time)
+			child++;
+		if (heap[index].id->time <= heap[child].id->time)
+			return;
+		const struct pending older = heap[child];
+		heap[child] = heap[index];
+		heap[index] = older;
+	}
+}
+
+/*
+ * Whatever caused a record stamped before @until was itself written before @until, so it is in one
+ * of the rings by now: a sample never overtakes the mapping that it needs.
+ */
+void perf_rings_drain(struct perf_rings *rings, uint64_t until,
+		      void (*handle)(void *context, const struct perf_event_header *record,
+				     const struct record_id *id, uint32_t cpu),
+		      void *context)
+{
+	AUTO_FREE struct pending *heap = xcalloc(2 * rings->cpus.count, sizeof(*heap));
+	size_t count = 0;
+
+	vector_for_each (cpu, &rings->cpus) {
+		struct perf_ring *const both[] = { &cpu->samples, &cpu->news };
+
+		for (size_t i = 0; i < ARRAY_SIZE(both) && both[i]->page; i++) {
+			perf_ring_refresh(both[i]);
+			heap[count].ring = both[i];
+			count += load_next(&heap[count], until);
+		}
+	}
+	for (size_t i = count / 2; i-- > 0;)
+		sift_down(heap, count, i);
+	while (count) {
+		handle(context, heap->record, heap->id, heap->ring->cpu);
+		perf_ring_advance(heap->ring, heap->record);
+		if (!load_next(heap, until))
+			*heap = heap[--count];
+		sift_down(heap, count, 0);
+	}
+}

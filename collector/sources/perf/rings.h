@@ -1,0 +1,41 @@
+/*
+ * The rings of one recording: on each CPU one for samples and, if locked memory allows, a small
+ * one for news of processes and mappings, which then cannot be crowded out and wakes us at once.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "collector/base/error.h"
+#include "collector/base/vector.h"
+#include "collector/sources/perf/ring.h"
+
+struct cpu_rings {
+	struct perf_ring samples, news;
+};
+
+struct perf_rings {
+	VECTOR(struct cpu_rings) cpus;
+	size_t sample_ring_size;
+};
+
+/* What all our events share. Every record then ends in, or a sample starts with, a record_id. */
+struct perf_event_attr perf_base_attr(uint64_t software_event);
+/* perf_event_open, with errno. */
+int perf_open(struct perf_event_attr *attr, pid_t tid, uint32_t cpu);
+
+struct record_id {
+	uint32_t pid, tid;
+	uint64_t time;
+	uint64_t event;
+};
+
+/* As large as is useful and allowed. */
+MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings);
+void perf_rings_deinit(struct perf_rings *rings);
+
+/* Hand over the records of all rings up to time @until, oldest first. */
+void perf_rings_drain(struct perf_rings *rings, uint64_t until,
+		      void (*handle)(void *context, const struct perf_event_header *record,
+				     const struct record_id *id, uint32_t cpu),
+		      void *context);

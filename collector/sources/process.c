@@ -1,0 +1,208 @@
+#include "config.h"
+
+#include "collector/sources/process.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/text.h"
+#include "collector/sources/collection.h"
+#include "collector/sources/describe.h"
+#include "collector/sources/stacks.h"
+
+struct process *process_create(struct collection *collection, pid_t pid, uint64_t time,
+			       char *lineage, struct address_space *space)
+{
+	struct process *process = NEW(struct process);
+
+	process->collection = collection;
+	process->pid = pid;
+	process->born = time;
+	process->lineage = lineage;
+	process->space = space;
+	return process;
+}
+
+static void thread_destroy(struct thread *thread)
+{
+	struct process *process = thread->process;
+
+	map_remove(&process->collection->threads, (uint64_t)thread->tid);
+	vector_last(&process->threads)->position = thread->position;
+	vector_swap_remove(&process->threads, thread->position);
+	free(thread);
+}
+
+void process_destroy(struct process *process)
+{
+	while (process->threads.count)
+		thread_destroy(vector_last(&process->threads));
+	vector_deinit(&process->threads);
+	ledger_deinit(&process->ledger);
+	writer_destroy(process->writer);
+	map_deinit(&process->object_ids);
+	map_deinit(&process->settings_written);
+	vector_deinit(&process->functions);
+	address_space_destroy(process->space);
+	buffer_deinit(&process->arguments);
+	free(process->executable);
+	free(process->directory);
+	free(process->lineage);
+	free(process);
+}
+
+struct error *process_open_experiment(struct process *process, const char *directory)
+{
+	struct error *err = writer_create(directory, &process->writer);
+
+	if (err)
+		return err;
+	writer_add_kind(process->writer, &clock_kind);
+	process->needs_description = true;
+	process->has_news = true;
+	return NULL;
+}
+
+/* The records that change as the process runs. */
+static void bring_up_to_date(struct process *process, uint64_t time)
+{
+	struct record record = { .type = RECORD_QUALITY };
+
+	if (process->needs_description) {
+		describe_run(process);
+		describe_settings(process);
+	}
+	if (process->collection->settings.archive == ARCHIVE_ALL)
+		stacks_store_mapped_objects(process);
+	process->quality[QUALITY_TIME] = collection_time(process->collection, time);
+	for (unsigned item = QUALITY_TIME; item < QUALITY_ITEM_END; item++)
+		if (process->quality[item])
+			record_number(&record, item, process->quality[item]);
+	process_add_record(process, &record);
+}
+
+static void note_written(struct process *process, struct error *err)
+{
+	const uint64_t size = writer_size(process->writer);
+
+	process->collection->size += size - process->size;
+	process->size = size;
+	process->has_news = false;
+	collection_fail(process->collection, err);
+}
+
+void process_flush(struct process *process)
+{
+	ledger_settle(process, SETTLE_SO_FAR);
+	if (!process->writer || !process->has_news)
+		return;
+	bring_up_to_date(process, clock_now());
+	note_written(process, writer_flush(process->writer));
+}
+
+void process_close_experiment(struct process *process, uint64_t time, const struct ending *ending)
+{
+	struct record end = { .type = RECORD_END };
+
+	if (!process->writer)
+		return;
+	usage_take_point(process, time, CAUSE_END, NULL);
+	bring_up_to_date(process, time);
+	record_number(&end, END_TIME, collection_time(process->collection, time));
+	record_text(&end, END_REASON, ending->reason);
+	if (ending->has_status && WIFEXITED(ending->status))
+		record_number(&end, END_EXIT_CODE, WEXITSTATUS(ending->status));
+	if (ending->has_status && WIFSIGNALED(ending->status))
+		record_number(&end, END_SIGNAL, WTERMSIG(ending->status));
+	note_written(process, writer_finish(process->writer, &end));
+	writer_destroy(TAKE(process->writer));
+}
+
+static struct record thread_record(const struct thread *thread)
+{
+	struct record record = { .type = RECORD_THREAD };
+
+	record_number(&record, THREAD_ID, thread->id);
+	return record;
+}
+
+struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t time,
+				  const char *name)
+{
+	struct thread *thread = NEW(struct thread);
+
+	thread->process = process;
+	thread->position = process->threads.count;
+	thread->tid = tid;
+	thread->id = ++process->thread_count;
+	thread->born = time;
+	snprintf(thread->name, sizeof(thread->name), "%s", name);
+	vector_push(&process->threads, thread);
+	map_insert(&process->collection->threads, (uint64_t)tid)->pointer = thread;
+
+	struct record record = thread_record(thread);
+	record_number(&record, THREAD_TID, (uint64_t)tid);
+	record_number(&record, THREAD_PID, (uint64_t)process->pid);
+	record_text(&record, THREAD_NAME, thread->name);
+	record_number(&record, THREAD_START_TIME, collection_time(process->collection, time));
+	process_add_record(process, &record);
+	return thread;
+}
+
+void thread_rename(struct thread *thread, const char *name)
+{
+	if (text_equal(thread->name, name))
+		return;
+	snprintf(thread->name, sizeof(thread->name), "%s", name);
+
+	struct record record = thread_record(thread);
+	record_text(&record, THREAD_NAME, thread->name);
+	process_add_record(thread->process, &record);
+}
+
+void thread_end(struct thread *thread, uint64_t time)
+{
+	struct record record = thread_record(thread);
+
+	ledger_end_thread(thread, time);
+	record_number(&record, THREAD_END_TIME, collection_time(thread->process->collection, time));
+	process_add_record(thread->process, &record);
+	thread_destroy(thread);
+}
+
+bool process_takes_event(struct process *process)
+{
+	if (!process->writer || process->awaits_exec)
+		return false;
+	if (process->collection->is_full)
+		process_count(process, QUALITY_DROPPED, 1);
+	return !process->collection->is_full;
+}
+
+void process_add_event(struct process *process, const struct kind_spec *kind, struct event event)
+{
+	if (!process->writer)
+		return;
+	event.time = collection_time(process->collection, event.time);
+	writer_add_event(process->writer, kind, &event);
+	process->has_news = true;
+}
+
+void process_add_record(struct process *process, struct record *record)
+{
+	if (process->writer)
+		writer_add_record(process->writer, record);
+	else
+		buffer_deinit(&record->attributes);
+	process->has_news = true;
+}
+
+void process_count(struct process *process, enum quality_item item, uint64_t amount)
+{
+	if (!process->writer || !amount)
+		return;
+	process->quality[item] += amount;
+	process->collection->quality[item] += amount;
+	process->has_news = true;
+}

@@ -1,0 +1,74 @@
+/* One program image of one process, with the experiment that records it, and its threads. */
+#pragma once
+
+#include "collector/object/address_space.h"
+#include "collector/sources/ledger.h"
+#include "collector/sources/procfs.h"
+#include "collector/sources/usage.h"
+#include "collector/writer/writer.h"
+
+struct collection;
+struct ending;
+
+struct thread {
+	struct process *process;
+	size_t position; /* in the process's list */
+	pid_t tid;
+	uint32_t id; /* in the experiment */
+	uint64_t born;
+	char name[TASK_NAME_SIZE];
+	struct thread_ledger ledger;
+	struct thread_usage usage;
+};
+
+struct process {
+	struct collection *collection;
+	pid_t pid, parent_pid;
+	uint64_t born;
+	bool awaits_exec; /* still the launcher: nothing that it does is recorded */
+	bool has_ended;
+
+	char *lineage; /* "" for the founder */
+	unsigned forks;
+	char *executable, *directory;
+	struct buffer arguments;
+	bool needs_description;
+
+	struct address_space *space;
+	VECTOR(struct thread *) threads;
+	uint32_t thread_count; /* of all that ever were */
+
+	struct writer *writer;	     /* NULL if it is not recorded, or no longer */
+	struct map object_ids;	     /* by index in the object cache */
+	VECTOR(uint64_t) functions;  /* by frame id: where the frame's function starts */
+	struct map settings_written; /* hash of a name -> hash of its value */
+	uint64_t size;		     /* as last counted into the collection's */
+	uint64_t quality[QUALITY_ITEM_END];
+	bool has_news; /* since the last flush */
+
+	struct ledger ledger;
+	struct usage usage;
+};
+
+/* Takes over @lineage and @space. */
+struct process *process_create(struct collection *collection, pid_t pid, uint64_t time,
+			       char *lineage, struct address_space *space);
+void process_destroy(struct process *process);
+
+/* Start the experiment in the existing folder @directory. */
+MUST_CHECK struct error *process_open_experiment(struct process *process, const char *directory);
+void process_flush(struct process *process);
+void process_close_experiment(struct process *process, uint64_t time, const struct ending *ending);
+
+struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t time,
+				  const char *name);
+void thread_rename(struct thread *thread, const char *name);
+/* Also frees it. */
+void thread_end(struct thread *thread, uint64_t time);
+
+/* Whether events are stored. If the size limit is why not, one is counted as dropped. */
+bool process_takes_event(struct process *process);
+/* Both do nothing in a process that is not recorded. @event has a monotonic time. */
+void process_add_event(struct process *process, const struct kind_spec *kind, struct event event);
+void process_add_record(struct process *process, struct record *record);
+void process_count(struct process *process, enum quality_item item, uint64_t amount);

@@ -1,0 +1,160 @@
+#include "config.h"
+
+#include "collector/sources/procfs.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+
+enum {
+	PROC_PATH_SIZE = 80,
+	MAX_PROC_FILE_SIZE = 8 << 20,
+};
+
+/* Fields of the stat file, numbered as in proc(5). */
+enum {
+	STAT_PARENT = 4,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
+	STAT_USER_TIME = 14,
+	STAT_SYSTEM_TIME = 15,
+	STAT_THREADS = 20,
+	STAT_START_TIME = 22,
+};
+
+static void make_path(char path[PROC_PATH_SIZE], pid_t pid, pid_t tid, const char *name)
+{
+	if (tid)
+		snprintf(path, PROC_PATH_SIZE, "/proc/%d/task/%d/%s", pid, tid, name);
+	else
+		snprintf(path, PROC_PATH_SIZE, "/proc/%d/%s", pid, name);
+}
+
+int procfs_open(pid_t pid, pid_t tid, const char *name)
+{
+	char path[PROC_PATH_SIZE];
+
+	make_path(path, pid, tid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool procfs_read(pid_t pid, pid_t tid, const char *name, struct buffer *contents)
+{
+	AUTO_CLOSE int fd = procfs_open(pid, tid, name);
+
+	contents->size = 0;
+	if (fd < 0)
+		return false;
+	AUTO(error_destroy)
+	struct error *err = file_read_fd(fd, name, MAX_PROC_FILE_SIZE, contents);
+	return !err;
+}
+
+bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
+
+	if (!procfs_read(pid, tid, "stat", &contents))
+		return false;
+
+	/* The name may itself hold blanks and parentheses. */
+	const char *name = strchr(buffer_string(&contents), '(');
+	char *next = name ? strrchr(name, ')') : NULL;
+	if (!next || strlen(next) < sizeof(") R"))
+		return false;
+	snprintf(ret->name, sizeof(ret->name), "%.*s", (int)(next - name - 1), name + 1);
+	ret->state = next[2];
+	next += strlen(") R");
+
+	uint64_t field[STAT_START_TIME + 1];
+	for (size_t i = STAT_PARENT; i < ARRAY_SIZE(field); i++)
+		field[i] = strtoull(next, &next, 10);
+	const uint64_t tick = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+	ret->parent = (pid_t)field[STAT_PARENT];
+	ret->minor_faults = field[STAT_MINOR_FAULTS];
+	ret->major_faults = field[STAT_MAJOR_FAULTS];
+	ret->user_time = field[STAT_USER_TIME] * tick;
+	ret->system_time = field[STAT_SYSTEM_TIME] * tick;
+	ret->threads = field[STAT_THREADS];
+	ret->start_ticks = field[STAT_START_TIME];
+	return true;
+}
+
+char *procfs_link(pid_t pid, const char *name)
+{
+	char path[PROC_PATH_SIZE], target[PATH_MAX];
+
+	make_path(path, pid, 0, name);
+	const ssize_t length = readlink(path, target, sizeof(target));
+	return length > 0 ? xstrndup(target, (size_t)length) : NULL;
+}
+
+bool procfs_threads(pid_t pid, pid_list *list)
+{
+	char path[PROC_PATH_SIZE];
+	uint64_t tid;
+
+	list->count = 0;
+	make_path(path, pid, 0, "task");
+	DIR *listing = opendir(path);
+	if (!listing)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (text_to_unsigned(entry->d_name, INT_MAX, &tid))
+			vector_push(list, (pid_t)tid);
+	closedir(listing);
+	return list->count > 0;
+}
+
+void procfs_children(pid_t pid, pid_list *list)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
+	pid_list threads = { 0 };
+
+	list->count = 0;
+	procfs_threads(pid, &threads);
+	vector_for_each (tid, &threads) {
+		procfs_read(pid, *tid, "children", &contents);
+		char *next = buffer_string(&contents);
+		for (long child; (child = strtol(next, &next, 10)) > 0;)
+			vector_push(list, (pid_t)child);
+	}
+	vector_deinit(&threads);
+}
+
+bool procfs_value(const char *contents, const char *key, uint64_t *ret)
+{
+	const size_t length = strlen(key);
+
+	for (const char *line = contents; (line = strstr(line, key)); line += length) {
+		if ((line == contents || line[-1] == '\n') && line[length] == ':') {
+			*ret = strtoull(line + length + 1, NULL, 10);
+			return true;
+		}
+	}
+	return false;
+}
+
+uint64_t procfs_status_value(pid_t pid, const char *key)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer status = { 0 };
+	uint64_t value = 0;
+
+	if (procfs_read(pid, 0, "status", &status))
+		procfs_value(buffer_string(&status), key, &value);
+	return value;
+}
+
+bool procfs_is_alive(pid_t pid)
+{
+	struct task_stat stat;
+
+	/* A main thread that has left through pthread_exit is a zombie while the others go on. */
+	return procfs_stat(pid, 0, &stat) && (!strchr("ZX", stat.state) || stat.threads > 1);
+}

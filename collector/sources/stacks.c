@@ -1,0 +1,130 @@
+#include "config.h"
+
+#include "collector/sources/stacks.h"
+
+#include "collector/sources/collection.h"
+
+static uint32_t store_object(struct process *process, const struct object *object)
+{
+	static const enum stored_object_type stored_types[] = {
+		[OBJECT_ELF] = STORED_ELF,
+		[OBJECT_UNREADABLE] = STORED_UNREADABLE,
+		[OBJECT_ANONYMOUS] = STORED_GENERATED,
+	};
+	const struct collection *collection = process->collection;
+	const struct map_entry *known = map_find(&process->object_ids, object->index);
+
+	if (known)
+		return (uint32_t)known->value;
+
+	AUTO_FREE char *archive = object->type == OBJECT_ELF ? archive_name(object) : NULL;
+	const struct stored_object stored = {
+		.type = stored_types[object->type],
+		.path = object->path,
+		.build_id = object->build_id,
+		.build_id_size = object->build_id_size,
+		.size = object->size,
+		.mtime = object->mtime,
+		.archive = archive,
+	};
+	const uint32_t id = writer_add_object(process->writer, &stored);
+	map_insert(&process->object_ids, object->index)->value = id;
+	/* The vDSO has no file to fall back on. */
+	if (collection->archiver &&
+	    (collection->settings.archive != ARCHIVE_OFF || object->path[0] == '['))
+		archiver_add(collection->archiver, object);
+	return id;
+}
+
+void stacks_store_mapped_objects(struct process *process)
+{
+	size_t count;
+	const struct mapping *mappings = address_space_mappings(process->space, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (mappings[i].object->type == OBJECT_ELF)
+			store_object(process, mappings[i].object);
+}
+
+static stack_id push(struct process *process, stack_id parent, struct stored_frame frame,
+		     uint64_t function)
+{
+	struct stack_table *table = writer_stacks(process->writer);
+	const frame_id id = stack_table_frame(table, frame);
+
+	vector_extend(&process->functions, (size_t)id + 1);
+	process->functions.items[id] = function;
+	return stack_table_push(table, parent, id);
+}
+
+stack_id stacks_push_artificial(struct process *process, stack_id parent,
+				enum artificial_function function)
+{
+	return push(process, parent, (struct stored_frame){ function, ARTIFICIAL_OBJECT, 0 }, 0);
+}
+
+static stack_id push_unwound(struct process *process, stack_id parent,
+			     const struct unwound_frame *frame)
+{
+	if (!frame->object)
+		return stacks_push_artificial(process, parent, ARTIFICIAL_UNKNOWN);
+
+	const struct stored_frame stored = {
+		.offset = frame->offset,
+		.object = store_object(process, frame->object),
+		.flags = (frame->is_return ? FRAME_RETURN : 0) |
+			 (frame->is_guessed ? FRAME_GUESSED : 0),
+	};
+	return push(process, parent, stored, frame->function);
+}
+
+struct captured_stack stacks_capture(struct process *process, struct unwind_input *input)
+{
+	const uint32_t depth = process->collection->settings.stack_depth;
+	struct unwind_result result;
+
+	input->space = process->space;
+	unwinder_walk(process->collection->unwinder, input, depth, &result);
+
+	/* Plain PC sampling asks for no callers, so none are missing. */
+	struct captured_stack stack = {
+		.id = EMPTY_STACK,
+		.is_truncated = result.end != UNWIND_COMPLETE && depth > 1,
+		.is_unknown = !result.frames[0].object,
+		.end = result.end,
+		.wanted_address = result.wanted_address,
+	};
+	if (stack.is_truncated)
+		stack.id = stacks_push_artificial(process, stack.id, ARTIFICIAL_TRUNCATED);
+	for (size_t i = result.count; i-- > 0;) {
+		stack.id = push_unwound(process, stack.id, &result.frames[i]);
+		stack.is_guessed |= result.frames[i].is_guessed;
+	}
+	return stack;
+}
+
+stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b)
+{
+	const struct stack_table *table = writer_stacks(process->writer);
+	stack_id below_a = EMPTY_STACK, below_b = EMPTY_STACK;
+
+	/* A parent's id is below its child's, so the larger of the two is never the ancestor. */
+	while (a != b) {
+		stack_id *deeper = a > b ? &a : &b;
+
+		*(a > b ? &below_a : &below_b) = *deeper;
+		*deeper = stack_table_top(table, *deeper).parent;
+	}
+	if (!below_a || !below_b)
+		return a;
+
+	/* Two places in one function: name the function by its entry. */
+	const frame_id frame_a = stack_table_top(table, below_a).frame;
+	const frame_id frame_b = stack_table_top(table, below_b).frame;
+	const uint64_t function = process->functions.items[frame_a];
+	const uint32_t object = table->frames.items[frame_a].object;
+	if (!function || function != process->functions.items[frame_b] ||
+	    object != table->frames.items[frame_b].object)
+		return a;
+	return push(process, a, (struct stored_frame){ function, object, 0 }, function);
+}

@@ -1,0 +1,23 @@
+/* From a thread's registers and memory to a stack id in its process's experiment. */
+#pragma once
+
+#include "collector/sources/process.h"
+#include "collector/unwind/unwinder.h"
+
+struct captured_stack {
+	stack_id id;
+	bool is_truncated, is_guessed;
+	bool is_unknown; /* even the innermost address lies in no mapping */
+	enum unwind_end end;
+	uint64_t wanted_address; /* see struct unwind_result */
+};
+
+/* These need a process that is recorded. This one fills in the `space` of @input. */
+struct captured_stack stacks_capture(struct process *process, struct unwind_input *input);
+stack_id stacks_push_artificial(struct process *process, stack_id parent,
+				enum artificial_function function);
+/* The calls that @a and @b share, down to the last function that both are in. */
+stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b);
+
+/* Describe and archive every mapped object, whether or not it has events. */
+void stacks_store_mapped_objects(struct process *process);
