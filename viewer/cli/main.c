@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "collector/base/text.h"
+#include "viewer/cli/view.h"
 #include "viewer/export/export.h"
 #include "viewer/print/print.h"
 
@@ -12,6 +13,7 @@ static const struct {
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
 	{ "print", print_main },
+	{ "view", view_main },
 	{ "export", export_main },
 };
 

@@ -1,0 +1,281 @@
+/*
+ * Writes an experiment with known numbers: generate NAME.er < SCRIPT. A script's lines are
+ *
+ *   user|system MS FRAME,FRAME...   one event, outermost frame first
+ *   repeat COUNT                    the last event that many times more
+ *   random EVENTS STACKS            events of 1 ms on a random tree of calls
+ *   elf PATH BUILD-ID|- ARCHIVE|-   the file that later frames of the form 0xADDRESS are in
+ *   point MS USER-MS RSS [LABEL]    a sample point
+ *   warning TEXT
+ *   future                          what a later release might add: a record, a kind and a metric
+ *   flush
+ *   crash                           stop as if killed
+ *
+ * Any other frame is a function of generated code, or one of the artificial functions.
+ */
+#include "config.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/text.h"
+#include "collector/writer/writer.h"
+
+enum {
+	FUNCTION_SIZE = 64,
+	RANDOM_FUNCTIONS = 2000,
+	SOME_EPOCH = 1700000000,
+};
+
+static struct writer *writer;
+static uint32_t generated_object, elf_object;
+static struct map offsets; /* by the hash of a function's name */
+static uint64_t now, quality[QUALITY_ITEM_END], fields[CLOCK_FIELD_COUNT], points;
+static stack_id last_stack;
+
+static void check(struct error *err)
+{
+	if (err)
+		exit(error_report("generate", err));
+}
+
+static char *word(char **rest)
+{
+	return *rest ? strsep(rest, " ") : "";
+}
+
+static uint64_t number(char **rest)
+{
+	return strtoull(word(rest), NULL, 0);
+}
+
+static struct stored_frame frame_named(const char *name)
+{
+	for (uint64_t i = 0; i < ARTIFICIAL_COUNT; i++)
+		if (text_equal(name, artificial_names[i]))
+			return (struct stored_frame){ .offset = i };
+	if (text_starts_with(name, "0x"))
+		return (struct stored_frame){ strtoull(name, NULL, 0), elf_object, 0 };
+
+	struct map_entry *entry = map_insert(&offsets, hash_bytes(name, strlen(name)));
+	if (!entry->value) {
+		struct record record = { .type = RECORD_SYMBOL };
+
+		entry->value = offsets.count * FUNCTION_SIZE;
+		record_number(&record, SYMBOL_OBJECT, generated_object);
+		record_number(&record, SYMBOL_OFFSET, entry->value);
+		record_number(&record, SYMBOL_SIZE, FUNCTION_SIZE);
+		record_text(&record, SYMBOL_NAME, name);
+		writer_add_record(writer, &record);
+	}
+	return (struct stored_frame){ entry->value, generated_object, 0 };
+}
+
+static stack_id call(stack_id caller, const char *name, bool is_leaf)
+{
+	struct stack_table *stacks = writer_stacks(writer);
+	struct stored_frame frame = frame_named(name);
+
+	/* A call that ends its function returns to the first byte of the next one. */
+	if (!is_leaf && frame.object == generated_object)
+		frame = (struct stored_frame){ frame.offset + FUNCTION_SIZE, frame.object,
+					       FRAME_RETURN };
+	return stack_table_push(stacks, caller, stack_table_frame(stacks, frame));
+}
+
+static void emit(void)
+{
+	now += fields[CLOCK_FIELD_DURATION];
+	quality[QUALITY_SAMPLES]++;
+	quality[QUALITY_TIME] = quality[QUALITY_KERNEL_CPU] = quality[QUALITY_SAMPLED_CPU] = now;
+	writer_add_event(writer, &clock_kind,
+			 &(struct event){ .time = now, .stack = last_stack, .fields = fields });
+}
+
+static void add_event(enum thread_state state, char *rest)
+{
+	fields[CLOCK_FIELD_STATE] = state;
+	fields[CLOCK_FIELD_DURATION] = number(&rest) * NS_PER_MS;
+	quality[QUALITY_TRUNCATED] +=
+		rest && text_starts_with(rest, artificial_names[ARTIFICIAL_TRUNCATED]);
+	for (last_stack = EMPTY_STACK; rest;) {
+		const char *name = strsep(&rest, ",");
+
+		last_stack = call(last_stack, name, !rest);
+	}
+	emit();
+}
+
+static void add_random(char *rest)
+{
+	const uint64_t events = number(&rest), count = number(&rest);
+	AUTO_FREE stack_id *stacks = xcalloc(count + 1, sizeof(*stacks));
+	unsigned short seed[3] = { 1, 2, 3 };
+
+	for (uint64_t i = 1; i <= count; i++) {
+		/* Squaring favours a few functions, so that there is recursion too. */
+		const double chance = erand48(seed);
+		AUTO_FREE char *name = xasprintf("f%d", (int)(chance * chance * RANDOM_FUNCTIONS));
+
+		stacks[i] = call(stacks[nrand48(seed) % i], name, i % 2);
+	}
+	fields[CLOCK_FIELD_DURATION] = NS_PER_MS;
+	for (uint64_t i = 0; count && i < events; i++) {
+		last_stack = stacks[1 + nrand48(seed) % count];
+		fields[CLOCK_FIELD_STATE] = i % 8 ? STATE_USER : STATE_SYSTEM;
+		emit();
+	}
+}
+
+static void add_elf(char *rest)
+{
+	const char *path = word(&rest), *hex = word(&rest), *archive = word(&rest);
+	AUTO_DEINIT(buffer_deinit) struct buffer id = { 0 };
+	struct stat status;
+
+	for (; hex[0] && hex[1]; hex += 2)
+		buffer_append_byte(&id, strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16));
+	if (stat(path, &status))
+		check(error_from_errno(errno, "%s", path));
+	const struct stored_object object = {
+		.type = STORED_ELF,
+		.path = path,
+		.build_id = id.data,
+		.build_id_size = id.size,
+		.size = status.st_size,
+		.mtime = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec,
+		.archive = text_equal(archive, "-") ? NULL : archive,
+	};
+	elf_object = writer_add_object(writer, &object);
+}
+
+static void add_point(char *rest)
+{
+	struct record record = { .type = RECORD_POINT };
+
+	record_number(&record, POINT_TIME, number(&rest) * NS_PER_MS);
+	record_number(&record, POINT_FIRST_USAGE + USAGE_USER_TIME, number(&rest) * NS_PER_MS);
+	record_number(&record, POINT_FIRST_USAGE + USAGE_RSS, number(&rest));
+	record_number(&record, POINT_CAUSE, rest ? CAUSE_MANUAL : CAUSE_PERIODIC);
+	record_number(&record, POINT_NUMBER, points++);
+	record_text(&record, POINT_LABEL, rest);
+	writer_add_record(writer, &record);
+}
+
+static void add_warning(const char *text)
+{
+	struct record record = { .type = RECORD_MESSAGE };
+
+	record_number(&record, MESSAGE_SEVERITY, SEVERITY_WARNING);
+	record_text(&record, MESSAGE_TEXT, text);
+	record_text(&record, 1000, "an attribute that no release knows yet");
+	writer_add_record(writer, &record);
+}
+
+static void add_future(void)
+{
+	static const struct field_spec mail_fields[] = {
+		{ "BOX", "Box", UNIT_ADDRESS, FIELD_DELTA, NULL },
+		{ "WEIGHT", "Weight", UNIT_BYTES, FIELD_SUMMED | FIELD_DELTA, NULL },
+	};
+	static const struct metric_spec metrics[] = {
+		{ "letters", "Letters", METRIC_COUNTS_EVENTS, METRIC_SHOW_INCLUSIVE, 0 },
+		{ "weight", "Weight", 1, 0, 0 },
+	};
+	static const struct kind_spec mail = { "mail", "Mail", mail_fields, 2, metrics, 2 };
+	struct record record = { .type = RECORD_END + 100 };
+
+	record_number(&record, 1, 1);
+	writer_add_record(writer, &record);
+	for (uint64_t weight = 30; weight; weight -= 10)
+		writer_add_event(writer, &mail,
+				 &(struct event){ .stack = last_stack,
+						  .fields = (uint64_t[]){ 4096, weight } });
+}
+
+static void add_setting(const char *name, const char *value)
+{
+	struct record record = { .type = RECORD_SETTING };
+
+	record_text(&record, SETTING_NAME, name);
+	record_text(&record, SETTING_VALUE, value);
+	writer_add_record(writer, &record);
+}
+
+static void begin(const char *directory)
+{
+	static const char arguments[] = "./demo\0two words";
+	struct record record = { .type = RECORD_RUN };
+
+	mkdir(directory, 0777);
+	check(writer_create(directory, &writer));
+	record_number(&record, RUN_PID, 4242);
+	record_number(&record, RUN_EPOCH, SOME_EPOCH * NS_PER_SECOND);
+	record_bytes(&record, RUN_ARGUMENTS, arguments, sizeof(arguments));
+	writer_add_record(writer, &record);
+	add_setting("engine", "perf");
+	add_setting("profile timer", "1m");
+	writer_add_kind(writer, &clock_kind);
+	generated_object = writer_add_object(
+		writer, &(struct stored_object){ .type = STORED_GENERATED, .path = "demo" });
+}
+
+static void flush(void)
+{
+	struct record record = { .type = RECORD_QUALITY };
+
+	for (unsigned item = QUALITY_TIME; item < QUALITY_ITEM_END; item++)
+		record_number(&record, item, quality[item]);
+	writer_add_record(writer, &record);
+	check(writer_flush(writer));
+}
+
+static void run_line(char *rest)
+{
+	const char *command = word(&rest);
+
+	if (text_equal(command, "user") || text_equal(command, "system"))
+		add_event(*command == 'u' ? STATE_USER : STATE_SYSTEM, rest);
+	else if (text_equal(command, "repeat"))
+		for (uint64_t left = number(&rest); left; left--)
+			emit();
+	else if (text_equal(command, "random"))
+		add_random(rest);
+	else if (text_equal(command, "elf"))
+		add_elf(rest);
+	else if (text_equal(command, "point"))
+		add_point(rest);
+	else if (text_equal(command, "warning"))
+		add_warning(rest);
+	else if (text_equal(command, "future"))
+		add_future();
+	else if (text_equal(command, "flush"))
+		flush();
+	else if (text_equal(command, "crash"))
+		_exit(EXIT_SUCCESS);
+	else
+		check(error_new("unknown command '%s'", command));
+}
+
+int main(int argc, char **argv)
+{
+	struct record end = { .type = RECORD_END };
+	AUTO_FREE char *line = NULL;
+	size_t capacity = 0;
+
+	if (argc != 2)
+		check(error_new("usage: generate NAME.er < SCRIPT"));
+	begin(argv[1]);
+	while (getline(&line, &capacity, stdin) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		run_line(line);
+	}
+	flush();
+	record_number(&end, END_TIME, now);
+	record_text(&end, END_REASON, "the program exited");
+	record_number(&end, END_EXIT_CODE, 0);
+	check(writer_finish(writer, &end));
+	writer_destroy(writer);
+	return EXIT_SUCCESS;
+}
