@@ -20,7 +20,7 @@ CPU           CPU
 0.      0.    4.000 100.00   main
 
 Data from test.1.er: perf engine, 1 ms interval
-Quality: 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of the kernel's 4.000 s CPU
+Quality: 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
 END
 
 body() {

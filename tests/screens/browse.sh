@@ -18,7 +18,7 @@ expect_screen <<'END'
  0.500  12.50  0.500  12.50   load
  0.      0.    4.000 100.00   main
 
- 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of the kernel's 4.000 s CPU
+ 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
  ? help  q quit  Enter callers  b back  Tab view  / search  s sort          2/5
 END
 
@@ -35,7 +35,7 @@ expect_screen <<'END'
 --------------- Callees --------------------------------------------------------
  3.000  85.71   kernel
 
- 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of the kernel's 4.000 s CPU
+ 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
  ? help  q quit  Enter re-centre  b back  Tab view  / search  s sort        2/3
 END
 

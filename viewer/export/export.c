@@ -168,7 +168,7 @@ struct error *export_main(const char *program, int argc, char **argv)
 
 	if (!err && request.wants_help)
 		print_help();
-	else if (!err)
+	else if (!err && request.format)
 		err = run(program, &request);
 	vector_deinit(&request.paths);
 	return err;

@@ -22,11 +22,11 @@ enum command_argument {
 struct command {
 	const char *name, *summary;
 	enum command_argument argument;
+	bool needs_no_experiment;
 	const struct view_ops *view; /* of a report */
 	/* @argument is NULL if it was left out. */
 	struct error *(*run)(struct printer *printer, const struct command *command,
 			     const char *argument);
-	bool needs_no_experiment;
 };
 
 /* By any unambiguous prefix, ignoring case. */

@@ -29,8 +29,8 @@ static void print_metrics(FILE *out, const struct table *table)
 			print_headings(out, &layout, &line);
 		layout_cells(&layout, i, &line);
 		if (table->style == TABLE_TREE) {
-			vector_extend(&indents, row->depth + 2);
-			branches.size = indents.items[row->depth];
+			vector_reserve(&indents, (size_t)row->depth + 2);
+			branches.size = row->depth ? indents.items[row->depth] : 0;
 			buffer_append(&line, branches.data, branches.size);
 			buffer_append_string(&line, "+-");
 			buffer_append_string(&branches, row->has_sibling ? "|  " : "  ");
@@ -77,6 +77,16 @@ static void print_list(FILE *out, const struct table *table)
 	}
 }
 
+static const char *format_with_unit(const struct cell *cell, struct buffer *scratch)
+{
+	if (cell->type == CELL_TIME && !cell->number)
+		return "0.000 s";
+	format(cell, scratch);
+	if (cell->type == CELL_TIME || cell->type == CELL_BYTES)
+		buffer_append_string(scratch, cell->type == CELL_TIME ? " s" : " bytes");
+	return buffer_string(scratch);
+}
+
 static void print_fields(FILE *out, const struct table *table)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
@@ -94,11 +104,8 @@ static void print_fields(FILE *out, const struct table *table)
 		if (cell->type == CELL_BLANK)
 			fprintf(out, "%s\n", row->name);
 		else
-			fprintf(out, "  %s:%*s %s%s\n", row->name, (int)(width - strlen(row->name)),
-				"", format(cell, &text),
-				cell->type == CELL_TIME	   ? " s"
-				: cell->type == CELL_BYTES ? " bytes"
-							   : "");
+			fprintf(out, "  %s:%*s %s\n", row->name, (int)(width - strlen(row->name)),
+				"", format_with_unit(cell, &text));
 	}
 }
 

@@ -14,7 +14,7 @@
 #endif
 #undef ARRAY_SIZE /* libiberty has one too */
 
-#include "collector/base/alloc.h"
+#include "collector/base/buffer.h"
 #include "collector/base/cleanup.h"
 #include "collector/base/map.h"
 #include "collector/base/text.h"
@@ -25,7 +25,7 @@ enum {
 };
 
 struct output {
-	char text[MAX_NAME_LENGTH + 1];
+	char text[MAX_NAME_LENGTH];
 	size_t length;
 	jmp_buf full;
 };
@@ -59,15 +59,19 @@ static bool demangle_into(const char *symbol, struct output *out)
 	return true;
 }
 
+/* libiberty declares its own xstrdup and the like, so the text is built in buffers. */
 char *demangle_symbol(const char *symbol)
 {
-	AUTO_FREE char *plain = xstrndup(symbol, 1 + strcspn(symbol + !!*symbol, "@"));
+	AUTO_DEINIT(buffer_deinit) struct buffer plain = { 0 };
+	struct buffer name = { 0 };
 	struct output out;
 
+	buffer_append(&plain, symbol, strcspn(symbol, "@"));
 	out.length = 0;
-	const bool whole = demangle_into(plain, &out);
-	out.text[out.length] = '\0';
-	if (whole)
-		return xstrdup(out.text);
-	return xasprintf("%s...#%08" PRIx32, out.text, (uint32_t)hash_bytes(plain, strlen(plain)));
+	const bool whole = demangle_into(buffer_string(&plain), &out);
+	buffer_append(&name, out.text, out.length);
+	if (!whole)
+		buffer_printf(&name, "...#%08" PRIx32,
+			      (uint32_t)hash_bytes(plain.data, plain.size));
+	return buffer_take_string(&name);
 }

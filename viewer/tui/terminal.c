@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
+#include <term.h>
 #include <termios.h>
 #include <wchar.h>
 
@@ -98,19 +99,26 @@ static void set_up_colours(void)
 		init_pair((short)(style + 1), styles[style].colour, NO_COLOUR);
 }
 
+static bool can_place_cursor(void)
+{
+	int status;
+
+	if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+		return false;
+	const bool can = *capability("cup");
+	del_curterm(cur_term);
+	return can;
+}
+
 bool terminal_open(void)
 {
-	if (!isatty(STDIN_FILENO) || tcgetattr(STDOUT_FILENO, &saved_modes) || !getenv("TERM"))
+	if (!isatty(STDIN_FILENO) || tcgetattr(STDOUT_FILENO, &saved_modes) || !can_place_cursor())
 		return false;
 	setlocale(LC_CTYPE, "");
 	is_utf8 = text_equal(nl_langinfo(CODESET), "UTF-8");
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen)
 		return false;
-	if (!*capability("cup")) {
-		terminal_close();
-		return false;
-	}
 	guard_terminal();
 	set_up_colours();
 	cbreak();

@@ -27,7 +27,7 @@ static void describe_source(const struct session *session, struct buffer *out)
 	const char *engine = common_setting(session, "engine");
 	const char *timer = common_setting(session, "profile timer");
 	const char *profile = common_setting(session, "profile");
-	const char *depth = common_setting(session, "stack depth");
+	const char *depth = common_setting(session, "stackdepth");
 	size_t descendants = 0;
 
 	vector_for_each (experiment, &session->experiments)
@@ -67,7 +67,7 @@ static void describe_accuracy(const uint64_t *sum, struct buffer *out)
 	else
 		buffer_printf(out, "%.1f%% truncated", truncated);
 	if (sum[QUALITY_KERNEL_CPU])
-		buffer_printf(out, "; sampled %.1f%% of the kernel's %.3f s CPU",
+		buffer_printf(out, "; sampled %.1f%% of %.3f s CPU",
 			      percent(sum[QUALITY_SAMPLED_CPU], sum[QUALITY_KERNEL_CPU]),
 			      seconds_from_ns(sum[QUALITY_KERNEL_CPU]));
 }
