@@ -10,7 +10,8 @@
 
 enum {
 	MAX_REQUEST_SIZE = 64 << 20,
-	MAX_ARGUMENTS = 32,
+	/* More than any subcommand takes, yet few: GDB reads a script one byte per system call. */
+	MAX_ARGUMENTS = 6,
 };
 
 /* One byte more than the pipe holds. */

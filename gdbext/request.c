@@ -35,14 +35,14 @@ static void parse_inferiors(const char *table, struct request *request)
 	const char *connection = strchr(row, '(');
 	const char *process = strstr(row, "process ");
 
-	if (connection && text_starts_with(connection, "(core"))
+	if (connection && text_starts_with(connection, "(core")) {
 		request->inferior = INFERIOR_CORE;
-	else if (connection && !text_starts_with(connection, "(native"))
+	} else if (connection && !text_starts_with(connection, "(native")) {
 		request->inferior = INFERIOR_REMOTE;
-	else if (process)
+	} else if (process) {
 		request->inferior = INFERIOR_LIVE;
-	if (request->inferior == INFERIOR_LIVE)
 		request->pid = (pid_t)strtol(process + strlen("process "), NULL, 10);
+	}
 }
 
 /* The byte for the escape sequence after a backslash. *@next is left on its last character. */
