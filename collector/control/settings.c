@@ -18,7 +18,7 @@
 #define MAX_INTERVAL NS_PER_SECOND
 #define MIN_SAMPLE_PERIOD (10 * NS_PER_MS)
 #define MAX_TIME (NS_PER_SECOND * 1000000000)
-#define MEGABYTE (UINT64_C(1) << 20)
+#define MEGABYTE UINT64_C(1000000)
 #define MAX_MEGABYTES UINT64_C(1000000000)
 
 enum {
@@ -203,14 +203,15 @@ static void format_archive(const struct setting *setting UNUSED, const struct se
 static struct error *parse_limit(const struct setting *setting UNUSED, const char *value,
 				 struct settings *settings, struct reply *reply UNUSED)
 {
-	uint64_t megabytes = 0;
+	static const struct value_unit units[] = { { "", MEGABYTE }, { NULL, 0 } };
+	uint64_t bytes = 0;
 
 	if (!means_no_limit(value) &&
-	    (!text_to_unsigned(value, MAX_MEGABYTES, &megabytes) || !megabytes))
-		return error_new("invalid size limit '%s': use a positive whole number of "
-				 "megabytes, or none",
-				 value);
-	settings->limit_bytes = megabytes * MEGABYTE;
+	    (!value_parse(value, units, &bytes) || !bytes || bytes > MAX_MEGABYTES * MEGABYTE))
+		return error_new(
+			"invalid size limit '%s': use a positive number of megabytes, or none",
+			value);
+	settings->limit_bytes = bytes;
 	return NULL;
 }
 
@@ -218,7 +219,7 @@ static void format_limit(const struct setting *setting UNUSED, const struct sett
 			 struct buffer *out)
 {
 	if (settings->limit_bytes)
-		value_append(out, settings->limit_bytes / MEGABYTE, 1);
+		value_append(out, settings->limit_bytes, MEGABYTE);
 	else
 		buffer_append_string(out, "none");
 }
