@@ -24,6 +24,7 @@ struct error *parent_init(struct parent *parent, pid_t child)
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	parent->child = child;
+	witness_init(&parent->witness);
 	parent->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 	return parent->signal_fd < 0 ? error_from_errno(errno, "cannot watch signals") : NULL;
 }
@@ -51,14 +52,12 @@ static void follow_job_stop(const struct parent *parent)
 		suffer(info.si_status);
 }
 
-/* The terminal signals its whole foreground group itself, but a hang-up only the session leader. */
 static bool needs_relay(const struct parent *parent, const struct signalfd_siginfo *info)
 {
-	if (info->ssi_code == SI_KERNEL)
-		return info->ssi_signo == SIGALRM ||
-		       (info->ssi_signo == SIGHUP && getsid(0) == getpid());
+	const bool went_to_group = witness_saw(&parent->witness, (int)info->ssi_signo);
+
 	/* A program that signals its parent does not expect to be hit itself. */
-	return (pid_t)info->ssi_pid != parent->child;
+	return !went_to_group && (pid_t)info->ssi_pid != parent->child;
 }
 
 void parent_handle_signals(struct parent *parent)
@@ -90,6 +89,7 @@ int parent_finish(struct parent *parent)
 
 	TEMP_FAILURE_RETRY(waitpid(parent->child, &status, 0));
 	close_and_reset(&parent->signal_fd);
+	witness_deinit(&parent->witness);
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
 	/* Our core would overwrite the program's. */

@@ -8,10 +8,12 @@
 #include <sys/types.h>
 
 #include "collector/base/error.h"
+#include "collector/cli/witness.h"
 
 struct parent {
 	pid_t child;
 	int signal_fd;
+	struct witness witness;
 };
 
 /* Call it after the fork, so that the child keeps the signal settings that we were given. */

@@ -10,8 +10,8 @@
 #define KERNEL_LAG ((int64_t)(10 * NS_PER_MS))
 
 enum {
-	/* How long a system call stays evidence of where hidden kernel time belongs. */
-	SYSCALL_MEMORY_SAMPLES = 32,
+	/* A system call stays evidence of where kernel time belongs for two such blocks. */
+	SYSCALL_BLOCK_SAMPLES = 32,
 };
 
 static void take_baseline(struct process *process)
@@ -43,7 +43,13 @@ void ledger_deinit(struct ledger *ledger)
 
 void ledger_start_at_exec(struct process *process, uint64_t time)
 {
-	process->ledger.counting_since = time;
+	struct ledger *ledger = &process->ledger;
+	const uint64_t used = ledger->has_clock ? clock_read(ledger->clock) : 0;
+	const uint64_t since = clock_now() - time;
+
+	/* What it cannot have used since the exec was the launcher's. */
+	ledger->reading = MAX(ledger->reading, used - MIN(used, since));
+	ledger->counting_since = time;
 	vector_for_each (thread, &process->threads)
 		ledger_forget(*thread, time);
 }
@@ -106,7 +112,7 @@ static void add_claim(struct thread *thread, uint64_t time, uint64_t amount, sta
 /*
  * Samples on both sides of a gap do not show where it was spent: a loop that computes and then
  * reads has all its samples in the computing. So callers are given only as far as they also cover
- * a system call that was seen.
+ * the system calls that were seen lately, and not at all if none was.
  */
 static stack_id place_kernel_time(const struct thread *thread, stack_id next)
 {
@@ -114,30 +120,49 @@ static stack_id place_kernel_time(const struct thread *thread, stack_id next)
 	struct process *process = thread->process;
 	stack_id callers = EMPTY_STACK;
 
-	if (own->syscall_stack && own->samples_since_syscall <= SYSCALL_MEMORY_SAMPLES) {
+	if (own->saw_syscall[0] || own->saw_syscall[1])
 		callers = stacks_shared_callers(process, own->last_stack, next);
-		callers = stacks_shared_callers(process, callers, own->syscall_stack);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(own->saw_syscall); i++)
+		if (own->saw_syscall[i])
+			callers = stacks_shared_callers(process, callers, own->syscall_callers[i]);
 	return stacks_push_artificial(process, callers, ARTIFICIAL_KERNEL);
+}
+
+static void remember_syscalls(struct thread *thread, const struct cpu_sample *sample)
+{
+	struct thread_ledger *own = &thread->ledger;
+	const size_t block = own->samples / SYSCALL_BLOCK_SAMPLES % 2;
+	stack_id *callers = &own->syscall_callers[block];
+
+	if (own->samples++ % SYSCALL_BLOCK_SAMPLES == 0)
+		own->saw_syscall[block] = false;
+	if (!sample->follows_syscall)
+		return;
+	*callers = own->saw_syscall[block]
+			   ? stacks_shared_callers(thread->process, *callers, sample->stack)
+			   : sample->stack;
+	own->saw_syscall[block] = true;
 }
 
 void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 {
 	struct thread_ledger *own = &thread->ledger;
 	const int64_t duration = (int64_t)sample->duration;
+	const bool stalled = own->running_since && !own->is_off_cpu &&
+			     sample->time > own->running_since + 2 * sample->duration;
 
 	note_running(thread, sample->time);
 	own->unsampled -= duration;
-	own->samples_since_syscall++;
-	if (sample->follows_syscall) {
-		own->syscall_stack = sample->stack;
-		own->samples_since_syscall = 0;
-	}
+	remember_syscalls(thread, sample);
 	/* Whole ticks only: a timer that is a little late hides nothing. */
 	const int64_t hidden = (own->unsampled + duration / 4) / duration * duration;
-	if (thread->process->collection->hides_kernel && hidden > 0)
+	if (hidden > 0 && thread->process->collection->hides_kernel)
 		add_claim(thread, sample->time - sample->duration, (uint64_t)hidden,
 			  place_kernel_time(thread, sample->stack), STATE_SYSTEM);
+	/* Otherwise the CPU stalled right here, as when a virtual machine waits for its host. */
+	else if (hidden > duration && stalled)
+		add_claim(thread, sample->time - sample->duration, (uint64_t)hidden, sample->stack,
+			  sample->state);
 	own->last_stack = sample->stack;
 	own->last_state = sample->state;
 

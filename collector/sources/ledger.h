@@ -39,8 +39,10 @@ struct thread_ledger {
 	int64_t unsampled; /* time on a CPU that no event stands for yet */
 	stack_id last_stack;
 	enum thread_state last_state;
-	stack_id syscall_stack; /* the latest sample at the return from a system call */
-	unsigned samples_since_syscall;
+	/* The callers shared by the system calls seen in this block of samples, and in the last. */
+	stack_id syscall_callers[2];
+	bool saw_syscall[2];
+	unsigned samples;
 };
 
 struct cpu_sample {

@@ -60,6 +60,10 @@ static bool copy_contents(const struct object *object, int to)
 		if (copied <= 0 && errno != EINTR)
 			return false;
 	}
+	if (!object_is_intact(object)) {
+		errno = ESTALE;
+		return false;
+	}
 	/* An object without a build ID is recognised by its size and this time. */
 	const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT },
 					   timespec_from_ns(object->mtime) };

@@ -135,6 +135,7 @@ static void on_mapping(struct process *process, const struct mapping_record *map
 		.file_offset = mapping->file_offset,
 		.device = makedev(mapping->major, mapping->minor),
 		.inode = mapping->inode,
+		.inode_generation = mapping->generation,
 		.path = mapping->path,
 	};
 
