@@ -10,7 +10,7 @@ started=()
 clean_up() {
 	local pid
 	for pid in "${started[@]}"; do
-		kill -KILL "$pid" 2>/dev/null || true
+		kill -KILL -- "$pid" 2>/dev/null || true
 	done
 	chmod -R u+rwx "$scratch" 2>/dev/null || true
 	rm -rf "$scratch"
@@ -125,4 +125,15 @@ as_user() {
 		chmod 777 "$scratch"
 	fi
 	PATH=$scratch/.programs:$PATH setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+}
+
+# quality EXPERIMENT LABEL: a figure from the header, summed over the experiment and its descendants.
+quality() {
+	dwell print -header all "$1" 2>/dev/null | awk -F ': +' -v label="  $2" '
+		$1 == label { sum += $2; found = 1 } END { print sum + 0; exit !found }'
+}
+
+# said FILE WORD: the number that a target printed after WORD.
+said() {
+	awk -v word="$2" '$1 == word { print $2; found = 1 } END { exit !found }' "$1"
 }

@@ -1,0 +1,60 @@
+# Sourced by every benchmark. Contenders run in turn, round after round, and a ratio is the median
+# of the rounds' ratios, so that a machine that changes speed treats them alike.
+# shellcheck shell=bash
+# shellcheck source=tests/lib.sh
+. "$DWELL_SOURCE/tests/lib.sh"
+
+ROUNDS=${ROUNDS:-7}
+# shellcheck disable=SC2034 # the columns that `measure` writes
+WALL=1 CPU=2 PEAK=3
+cp "$DWELL_SOURCE"/tests/bench/{query.sql,compile.cc} .
+build measure
+
+# timed NAME COMMAND...: add one round to NAME.times.
+timed() {
+	local name=$1
+	shift
+	./measure "$name.times" "$@" >"$name.log" 2>&1 || fail "$*: $(tail -n 5 "$name.log")"
+}
+
+middle() {
+	sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
+}
+
+# median NAME COLUMN
+median() {
+	cut -d ' ' -f "$2" "$1.times" | middle
+}
+
+# ratio NAME BASE COLUMN
+ratio() {
+	paste -d ' ' "$1.times" "$2.times" | awk -v n="$3" '{ print $n / $(n + NF / 2) }' | middle
+}
+
+# calc FORMAT EXPRESSION
+calc() {
+	awk "BEGIN { printf \"$1\", ($2) }"
+}
+
+heading() {
+	printf '\n%-52s %12s %12s   %s\n' "$1" "${2:-perf}" Dwell Goal
+}
+
+# row WHAT PEER DWELL [GOAL]
+row() {
+	printf '  %-50s %12s %12s   %s\n' "$1" "$2" "$3" "${4:-}"
+}
+
+# shellcheck disable=SC2034 # for the benchmarks
+PERF_RECORD=(perf record -q --no-buildid-cache -e task-clock -c 1000000 --call-graph dwarf -o perf.data)
+
+# The share of samples, in percent, whose stacks reach the outermost frame.
+complete_stacks() {
+	calc %.2f "100 * (1 - $(quality "$1" 'Truncated stacks') / $(quality "$1" 'Clock samples'))"
+}
+
+perf_complete_stacks() {
+	perf script -i perf.data --no-inline --max-stack 4096 -F ip,sym 2>/dev/null | awk -v RS= '
+		{ all++ } / (_start|__libc_start_main[a-z_]*|_*clone3?|start_thread|_dl_start)(\n|$|@)/ { whole++ }
+		END { printf "%.2f", 100 * whole / all }'
+}

@@ -1,0 +1,12 @@
+#!/bin/bash
+# clang-tidy finds nothing in any C file. Other versions have other checks.
+# shellcheck source=tests/lib.sh
+. "$DWELL_SOURCE/tests/lib.sh"
+require_program clang-tidy-14
+
+read -ra libraries < <(pkg-config --cflags libzstd libelf libdw libunwind-generic cmocka)
+cd "$DWELL_SOURCE"
+find collector gdbext viewer tests doc -name '*.c' -print0 |
+	xargs -0 -P "$(nproc)" -I {} clang-tidy-14 --quiet {} -- -std=gnu11 -D_GNU_SOURCE -I. \
+		-I"$DWELL_BUILD" -DDWELL_BINDIR='"/bin"' -DDWELL_PRIVATEDIR='"/lib"' "${libraries[@]}" \
+		2> >(grep -v 'warnings\? generated' >&2)
