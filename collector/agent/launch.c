@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "collector/base/alloc.h"
+#include "collector/base/text.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -57,11 +58,37 @@ struct error *launch_find(const char *name, char **ret_path)
 	return NULL;
 }
 
+static void set_variable(char *assignment)
+{
+	const char *name = strsep(&assignment, "=");
+	const char *preloaded = text_equal(name, "LD_PRELOAD") ? getenv(name) : NULL;
+	AUTO_FREE char *value = preloaded && *preloaded ? xasprintf("%s:%s", preloaded, assignment)
+							: xstrdup(assignment ? assignment : "");
+
+	setenv(name, value, 1);
+}
+
+bool launch_set_environment(int fd)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer assignment = { 0 };
+	uint8_t byte;
+
+	while (TEMP_FAILURE_RETRY(read(fd, &byte, 1)) == 1) {
+		if (byte) {
+			buffer_append_byte(&assignment, byte);
+			continue;
+		}
+		if (!assignment.size)
+			return true;
+		set_variable(buffer_string(&assignment));
+		assignment.size = 0;
+	}
+	return false;
+}
+
 static _Noreturn void run_child(int gate, const char *path, char *const *arguments)
 {
-	char go;
-
-	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) == 1) {
+	if (launch_set_environment(gate)) {
 		/* execvp, as a shell does, also runs a script that has no #! line. */
 		execvp(path, arguments);
 
@@ -90,11 +117,13 @@ struct error *launch_prepare(struct launch *launch, const char *path, char *cons
 	return NULL;
 }
 
-struct error *launch_release(struct launch *launch)
+struct error *launch_release(struct launch *launch, const struct buffer *environment)
 {
 	AUTO_CLOSE int gate = take_fd(&launch->gate);
 	int errnum;
 
+	if (environment && environment->size)
+		send(gate, environment->data, environment->size, MSG_NOSIGNAL);
 	send(gate, "", 1, MSG_NOSIGNAL);
 	if (TEMP_FAILURE_RETRY(read(gate, &errnum, sizeof(errnum))) != sizeof(errnum))
 		return NULL;

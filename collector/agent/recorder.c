@@ -2,6 +2,7 @@
 
 #include "collector/agent/recorder.h"
 
+#include "collector/agent/engines.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
@@ -46,12 +47,11 @@ static struct error *start_sources(struct recorder *recorder)
 {
 	struct collection *collection = recorder->collection;
 	struct source *source;
-	struct error *err = perf_engine.start(collection, &source);
+	struct error *err = engines_start(collection, &source);
 
 	if (err)
-		return error_wrap(err, "cannot sample process %d", collection->target.pid);
+		return err;
 	vector_push(&recorder->sources, source);
-	collection->engine = source->ops->name;
 	return NULL;
 }
 

@@ -117,7 +117,9 @@ static int record(struct collect_options *options, const char *path, int message
 	}
 	show(&agent.notices, message_fd);
 	show(&reply, message_fd);
-	if ((err = launch_release(&launch))) {
+	if ((err = launch_release(&launch,
+				  agent.recorder ? &recorder_collection(agent.recorder)->environment
+						 : NULL))) {
 		if (agent.recorder)
 			recorder_discard(TAKE(agent.recorder));
 		launch_abandon(&launch);

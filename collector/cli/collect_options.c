@@ -11,12 +11,16 @@ enum {
 	MAX_NOTES = 10,
 	OPTION_HELP = 256,
 	OPTION_STACK_DEPTH,
+	OPTION_STATES,
+	OPTION_ENGINE,
 };
 
 static const struct option long_options[] = {
 	{ "help", no_argument, NULL, OPTION_HELP },
 	{ "version", no_argument, NULL, 'V' },
 	{ "stack-depth", required_argument, NULL, OPTION_STACK_DEPTH },
+	{ "states", required_argument, NULL, OPTION_STATES },
+	{ "engine", required_argument, NULL, OPTION_ENGINE },
 	{ 0 },
 };
 
@@ -32,6 +36,9 @@ static const struct {
 	{ 'g', "store", "group" },
 	{ 'A', "archive", NULL },
 	{ OPTION_STACK_DEPTH, "stackdepth", NULL },
+	{ OPTION_STATES, "states", NULL },
+	{ OPTION_ENGINE, "engine", NULL },
+	{ 'F', "follow", NULL },
 };
 
 void collect_options_print_help(FILE *out)
@@ -42,6 +49,9 @@ void collect_options_print_help(FILE *out)
 	      "What to record:\n"
 	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
 	      "  --stack-depth N   keep N frames of each stack, 1 to 4096; 1 samples only the PC\n"
+	      "  --states on|off   also record where threads wait, sleep and block (default on)\n"
+	      "  --engine NAME     auto (default), perf, ptrace or signal\n"
+	      "  -F on|off|=REGEX  descendants: all (default), none, or by program or lineage\n"
 	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
 	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
 	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"
@@ -154,7 +164,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	for (;;) {
 		const char *word = argv[optind];
 		const int option =
-			getopt_long(argc, argv, "+:p:S:L:t:o:d:g:A:O:C:nvV", long_options, NULL);
+			getopt_long(argc, argv, "+:p:S:L:t:o:d:g:A:O:C:F:nvV", long_options, NULL);
 
 		if (option == -1)
 			break;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <regex.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -44,6 +45,7 @@ void settings_init(struct settings *settings)
 		.profile = true,
 		.interval = NS_PER_MS,
 		.stack_depth = MAX_STACK_DEPTH,
+		.thread_states = true,
 		.periodic_samples = true,
 		.sample_period = NS_PER_SECOND,
 		.sample_at_stops = true,
@@ -56,6 +58,7 @@ void settings_deinit(struct settings *settings)
 	string_replace(&settings->directory, NULL);
 	string_replace(&settings->experiment, NULL);
 	string_replace(&settings->group, NULL);
+	string_replace(&settings->follow, NULL);
 }
 
 void settings_copy(struct settings *to, const struct settings *from)
@@ -67,6 +70,7 @@ void settings_copy(struct settings *to, const struct settings *from)
 	to->directory = from->directory ? xstrdup(from->directory) : NULL;
 	to->experiment = from->experiment ? xstrdup(from->experiment) : NULL;
 	to->group = from->group ? xstrdup(from->group) : NULL;
+	to->follow = from->follow ? xstrdup(from->follow) : NULL;
 }
 
 struct keyword {
@@ -200,6 +204,59 @@ static void format_archive(const struct setting *setting UNUSED, const struct se
 	buffer_append_string(out, archive_modes[settings->archive].word);
 }
 
+static const struct keyword engines[] = {
+	[ENGINE_AUTO] = { "auto", ENGINE_AUTO },
+	[ENGINE_PERF] = { "perf", ENGINE_PERF },
+	[ENGINE_PTRACE] = { "ptrace", ENGINE_PTRACE },
+	[ENGINE_SIGNAL] = { "signal", ENGINE_SIGNAL },
+	{ NULL, 0 },
+};
+
+static struct error *parse_engine(const struct setting *setting UNUSED, const char *value,
+				  struct settings *settings, struct reply *reply UNUSED)
+{
+	uint64_t engine;
+
+	if (!keyword_find(engines, value, &engine))
+		return error_new("invalid engine '%s': use auto, perf, ptrace or signal", value);
+	settings->engine = (enum engine_choice)engine;
+	return NULL;
+}
+
+static void format_engine(const struct setting *setting UNUSED, const struct settings *settings,
+			  struct buffer *out)
+{
+	buffer_append_string(out, engines[settings->engine].word);
+}
+
+static struct error *parse_follow(const struct setting *setting UNUSED, const char *value,
+				  struct settings *settings, struct reply *reply UNUSED)
+{
+	const bool all = text_equal(value, "on") || text_equal(value, "all");
+	regex_t pattern;
+
+	if (value[0] == '=') {
+		const int problem = regcomp(&pattern, value + 1, REG_EXTENDED);
+		char why[80];
+
+		if (problem) {
+			regerror(problem, &pattern, why, sizeof(why));
+			return error_new("invalid regular expression '%s': %s", value + 1, why);
+		}
+		regfree(&pattern);
+	} else if (!all && !text_equal(value, "off")) {
+		return error_new("invalid follow setting '%s': use on, off or =REGEX", value);
+	}
+	string_replace(&settings->follow, all ? NULL : value);
+	return NULL;
+}
+
+static void format_follow(const struct setting *setting UNUSED, const struct settings *settings,
+			  struct buffer *out)
+{
+	buffer_append_string(out, settings->follow ? settings->follow : "on");
+}
+
 static struct error *parse_limit(const struct setting *setting UNUSED, const char *value,
 				 struct settings *settings, struct reply *reply UNUSED)
 {
@@ -324,6 +381,13 @@ const struct setting setting_table[] = {
 	SWITCH("profile", profile, "on", "off"),
 	VALUE("profile", "timer", "INTERVAL", interval),
 	VALUE("stackdepth", NULL, "FRAMES", depth),
+	SWITCH("states", thread_states, "on", "off"),
+	{ .topic = "engine",
+	  .syntax = "auto|perf|ptrace|signal",
+	  .parse = parse_engine,
+	  .format = format_engine,
+	  .for_next_experiment = true },
+	VALUE("follow", NULL, "on|off|=REGEX", follow),
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

@@ -10,11 +10,21 @@ enum archive_mode {
 	ARCHIVE_ALL,  /* `copy`: every object that was mapped */
 };
 
+enum engine_choice {
+	ENGINE_AUTO,
+	ENGINE_PERF,
+	ENGINE_PTRACE,
+	ENGINE_SIGNAL,
+};
+
 /* Times are in nanoseconds. */
 struct settings {
 	bool profile;
 	uint64_t interval;
 	uint32_t stack_depth;
+	bool thread_states;
+	enum engine_choice engine;
+	char *follow; /* NULL: every descendant; "off"; or "=" and a regular expression */
 
 	bool periodic_samples;
 	uint64_t sample_period;

@@ -3,6 +3,7 @@
 #include "collector/sources/collection.h"
 
 #include "collector/base/clock.h"
+#include "collector/base/file.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/family.h"
 #include "collector/writer/store.h"
@@ -64,6 +65,34 @@ void collection_close(struct collection *collection, const struct ending *ending
 	family_end(collection, ending);
 }
 
+static void forget_follow_pattern(struct collection *collection)
+{
+	if (collection->follow_pattern)
+		regfree(collection->follow_pattern);
+	free(TAKE(collection->follow_pattern));
+}
+
+static bool matches_whole(const regex_t *pattern, const char *text)
+{
+	regmatch_t match;
+
+	return !regexec(pattern, text, 1, &match, 0) && match.rm_so == 0 && !text[match.rm_eo];
+}
+
+bool collection_follows(struct collection *collection, const char *lineage, const char *program)
+{
+	const char *follow = collection->settings.follow;
+
+	if (!follow || follow[0] != '=')
+		return !follow;
+	if (!collection->follow_pattern) {
+		collection->follow_pattern = NEW(regex_t);
+		regcomp(collection->follow_pattern, follow + 1, REG_EXTENDED);
+	}
+	return matches_whole(collection->follow_pattern, lineage) ||
+	       (program && matches_whole(collection->follow_pattern, path_base(program)));
+}
+
 void collection_destroy(struct collection *collection)
 {
 	if (!collection)
@@ -74,6 +103,8 @@ void collection_destroy(struct collection *collection)
 	unwinder_destroy(collection->unwinder);
 	object_cache_destroy(collection->objects);
 	settings_deinit(&collection->settings);
+	buffer_deinit(&collection->environment);
+	forget_follow_pattern(collection);
 	error_destroy(collection->failure);
 	free(collection->name);
 	free(collection->path);
@@ -114,6 +145,7 @@ static void check_limit(struct collection *collection)
 void collection_configure(struct collection *collection, const struct settings *settings)
 {
 	settings_copy(&collection->settings, settings);
+	forget_follow_pattern(collection);
 	follow_profiling(collection);
 	family_for_each_open(collection, describe_settings);
 	check_limit(collection);

@@ -4,7 +4,10 @@
  */
 #pragma once
 
+#include <regex.h>
+
 #include "collector/control/control.h"
+#include "collector/sources/access.h"
 #include "collector/sources/process.h"
 #include "collector/unwind/unwinder.h"
 #include "collector/writer/archive.h"
@@ -13,9 +16,10 @@ struct target {
 	pid_t pid;
 	bool at_exec;		/* it is about to execute the program, and recording starts there */
 	const char *started_by; /* "collect", "attach" or "gdb" */
-	bool has_debugger;
-	char *const *arguments; /* where known in advance, or NULL */
-	const char *notes;	/* may be NULL */
+	bool has_debugger;	/* or is to get one: the place of tracer is not ours to take */
+	const struct access_proxy *proxy; /* may be NULL */
+	char *const *arguments;		  /* where known in advance, or NULL */
+	const char *notes;		  /* may be NULL */
 };
 
 /* Why an experiment ends. */
@@ -37,6 +41,9 @@ struct collection {
 	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
 	uint64_t paused_at;    /* 0 while recording */
 
+	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
+	struct buffer environment;
+
 	struct object_cache *objects;
 	struct unwinder *unwinder;
 	struct archiver *archiver;
@@ -45,6 +52,7 @@ struct collection {
 	struct map processes;	 /* the running ones, by pid */
 	struct map threads;	 /* by tid */
 	size_t descendant_count;
+	regex_t *follow_pattern; /* compiled when first needed */
 
 	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
 	uint64_t samples_at_last_point;
@@ -64,6 +72,8 @@ void collection_discard(struct collection *collection);
 void collection_close(struct collection *collection, const struct ending *ending);
 void collection_destroy(struct collection *collection);
 
+/* Whether `follow` asks for this descendant. @program may be NULL. */
+bool collection_follows(struct collection *collection, const char *lineage, const char *program);
 /* Whether clock events are wanted now. */
 bool collection_is_profiling(const struct collection *collection);
 /* The sources are drained before either of these, and follow the change after it. */

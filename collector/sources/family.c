@@ -55,6 +55,11 @@ struct error *family_found(struct collection *collection)
 static void open_descendant(struct process *process)
 {
 	struct collection *collection = process->collection;
+
+	if (process->writer || process == collection->founder ||
+	    !collection_follows(collection, process->lineage, process->executable))
+		return;
+
 	AUTO_FREE char *path =
 		strlen(process->lineage) <= MAX_LINEAGE_IN_NAME
 			? xasprintf("%s/%s" EXPERIMENT_SUFFIX, collection->path, process->lineage)
@@ -68,6 +73,8 @@ static void open_descendant(struct process *process)
 	else
 		collection_fail(collection, process_open_experiment(process, path));
 	usage_take_point(process, process->born, CAUSE_START, NULL);
+	vector_for_each (thread, &process->threads)
+		thread_describe(*thread);
 }
 
 static void end_threads(struct process *process, uint64_t time)
@@ -170,6 +177,7 @@ void family_mapped(struct process *process, const struct mapping_report *report)
 	if (!process->executable && report->inode) {
 		process->executable = xstrdup(report->path);
 		process->needs_description = true;
+		open_descendant(process);
 	}
 	describe_learn_command(process);
 }
@@ -191,6 +199,7 @@ static struct process *adopt_child(struct process *parent, pid_t pid, uint64_t t
 	address_space_destroy(child->space);
 	child->space = address_space_create(child->collection->objects, pid);
 	error_destroy(address_space_reload(child->space));
+	open_descendant(child);
 	return child;
 }
 

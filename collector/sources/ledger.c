@@ -89,6 +89,12 @@ static void note_running(struct thread *thread, uint64_t time)
 	own->is_off_cpu = false;
 }
 
+void ledger_observe(struct thread *thread, uint64_t amount)
+{
+	thread->ledger.unsampled += (int64_t)amount;
+	thread->process->ledger.observed += amount;
+}
+
 void ledger_switch(struct thread *thread, uint64_t time, bool is_running)
 {
 	thread->ledger.is_off_cpu |= is_running;
@@ -128,6 +134,12 @@ static stack_id place_kernel_time(const struct thread *thread, stack_id next)
 	return stacks_push_artificial(process, callers, ARTIFICIAL_KERNEL);
 }
 
+static void exclude(struct process *process, int64_t amount)
+{
+	process->ledger.balance -= amount;
+	process->ledger.excluded += (uint64_t)amount;
+}
+
 static void remember_syscalls(struct thread *thread, const struct cpu_sample *sample)
 {
 	struct thread_ledger *own = &thread->ledger;
@@ -151,8 +163,16 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 	const bool stalled = own->running_since && !own->is_off_cpu &&
 			     sample->time > own->running_since + 2 * sample->duration;
 
-	note_running(thread, sample->time);
+	if (thread->process->collection->sees_switches)
+		note_running(thread, sample->time);
+	else
+		ledger_observe(thread, sample->duration);
 	own->unsampled -= duration;
+	if (thread->is_paused) {
+		exclude(thread->process, duration + MAX(own->unsampled, 0));
+		own->unsampled = MIN(own->unsampled, 0);
+		return;
+	}
 	remember_syscalls(thread, sample);
 	/* Whole ticks only: a timer that is a little late hides nothing. */
 	const int64_t hidden = (own->unsampled + duration / 4) / duration * duration;
@@ -181,6 +201,10 @@ static void claim_rest(struct thread *thread, uint64_t time)
 
 	if (!thread->process->writer || collection->is_full)
 		return;
+	if (thread->is_paused) {
+		exclude(thread->process, MAX(own->unsampled, 0));
+		return;
+	}
 	if (collection->hides_kernel && own->unsampled > 2 * interval)
 		add_claim(thread, time, (uint64_t)(own->unsampled - interval),
 			  place_kernel_time(thread, own->last_stack), STATE_SYSTEM);
@@ -200,7 +224,10 @@ static void count_kernel_time(struct process *process, uint64_t amount)
 	process->ledger.reading += amount;
 	process->ledger.balance += (int64_t)amount;
 	process->ledger.observed = 0;
-	process_count(process, QUALITY_KERNEL_CPU, amount);
+
+	const uint64_t excluded = MIN(amount, process->ledger.excluded);
+	process->ledger.excluded -= excluded;
+	process_count(process, QUALITY_KERNEL_CPU, amount - excluded);
 }
 
 /* Once the process has been reaped, the time that it was seen running is all there is. */

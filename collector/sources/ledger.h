@@ -30,6 +30,7 @@ struct ledger {
 	uint64_t reading, system_reading; /* the kernel's counts, when last read */
 	uint64_t observed;		  /* time seen on a CPU since then */
 	int64_t balance, system_balance;  /* counted by the kernel, and not yet written */
+	uint64_t excluded; /* of paused threads, still to come off the kernel's count */
 	VECTOR(struct claim) claims;
 };
 
@@ -74,6 +75,8 @@ void ledger_settle(struct process *process, enum settlement settlement);
 void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample);
 /* For engines that see context switches. */
 void ledger_switch(struct thread *thread, uint64_t time, bool is_running);
+/* For engines that do not: the thread ran for  that no sample will stand for. */
+void ledger_observe(struct thread *thread, uint64_t amount);
 /* Reports were lost: what the thread did until @time is not known. */
 void ledger_forget(struct thread *thread, uint64_t time);
 void ledger_end_thread(struct thread *thread, uint64_t time);

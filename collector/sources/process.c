@@ -21,6 +21,7 @@ struct process *process_create(struct collection *collection, pid_t pid, uint64_
 	process->born = time;
 	process->lineage = lineage;
 	process->space = space;
+	process->memory_fd = -1;
 	return process;
 }
 
@@ -45,6 +46,7 @@ void process_destroy(struct process *process)
 	map_deinit(&process->settings_written);
 	vector_deinit(&process->functions);
 	address_space_destroy(process->space);
+	close_and_reset(&process->memory_fd);
 	buffer_deinit(&process->arguments);
 	free(process->executable);
 	free(process->directory);
@@ -127,6 +129,19 @@ static struct record thread_record(const struct thread *thread)
 	return record;
 }
 
+void thread_describe(const struct thread *thread)
+{
+	struct process *process = thread->process;
+	struct record record = thread_record(thread);
+
+	record_number(&record, THREAD_TID, (uint64_t)thread->tid);
+	record_number(&record, THREAD_PID, (uint64_t)process->pid);
+	record_text(&record, THREAD_NAME, thread->name);
+	record_number(&record, THREAD_START_TIME,
+		      collection_time(process->collection, thread->born));
+	process_add_record(process, &record);
+}
+
 struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t time,
 				  const char *name)
 {
@@ -140,13 +155,7 @@ struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t t
 	snprintf(thread->name, sizeof(thread->name), "%s", name);
 	vector_push(&process->threads, thread);
 	map_insert(&process->collection->threads, (uint64_t)tid)->pointer = thread;
-
-	struct record record = thread_record(thread);
-	record_number(&record, THREAD_TID, (uint64_t)tid);
-	record_number(&record, THREAD_PID, (uint64_t)process->pid);
-	record_text(&record, THREAD_NAME, thread->name);
-	record_number(&record, THREAD_START_TIME, collection_time(process->collection, time));
-	process_add_record(process, &record);
+	thread_describe(thread);
 	return thread;
 }
 
@@ -159,6 +168,12 @@ void thread_rename(struct thread *thread, const char *name)
 	struct record record = thread_record(thread);
 	record_text(&record, THREAD_NAME, thread->name);
 	process_add_record(thread->process, &record);
+}
+
+void thread_set_paused(struct thread *thread, bool paused)
+{
+	thread->is_paused = paused;
+	thread->ledger.last_stack = EMPTY_STACK;
 }
 
 void thread_end(struct thread *thread, uint64_t time)

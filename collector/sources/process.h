@@ -17,6 +17,7 @@ struct thread {
 	uint32_t id; /* in the experiment */
 	uint64_t born;
 	char name[TASK_NAME_SIZE];
+	bool is_paused; /* on its own, through thread_set_paused */
 	struct thread_ledger ledger;
 	struct thread_usage usage;
 };
@@ -35,6 +36,8 @@ struct process {
 	bool needs_description;
 
 	struct address_space *space;
+	int memory_fd; /* see access_memory */
+	bool tried_memory;
 	VECTOR(struct thread *) threads;
 	uint32_t thread_count; /* of all that ever were */
 
@@ -62,7 +65,10 @@ void process_close_experiment(struct process *process, uint64_t time, const stru
 
 struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t time,
 				  const char *name);
+void thread_describe(const struct thread *thread);
 void thread_rename(struct thread *thread, const char *name);
+/* While paused it has no events, and its CPU time is left out of the kernel's count. */
+void thread_set_paused(struct thread *thread, bool paused);
 /* Also frees it. */
 void thread_end(struct thread *thread, uint64_t time);
 

@@ -4,10 +4,9 @@
 
 #include <sys/sysmacros.h>
 
-#include "collector/arch/syscall.h"
 #include "collector/base/cursor.h"
 #include "collector/sources/family.h"
-#include "collector/sources/stacks.h"
+#include "collector/sources/samples.h"
 
 struct task_record {
 	uint32_t pid, parent_pid, tid, parent_tid;
@@ -88,34 +87,21 @@ static void on_sample(struct perf_decoder *decoder, struct thread *thread,
 		      const struct perf_event_header *record, const struct record_id *id,
 		      uint32_t cpu)
 {
-	struct process *process = thread->process;
 	struct cursor body = cursor_over(id + 1, record->size - sizeof(*record) - sizeof(*id));
 	const bool in_kernel =
 		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 	struct unwind_input input = { 0 };
 
-	if (!process->ledger.is_counting || id->time < process->ledger.counting_since ||
-	    !process_takes_event(process) || !read_snapshot(decoder, &body, &input))
+	if (!samples_wanted(thread, id->time) || !read_snapshot(decoder, &body, &input))
 		return;
 
-	struct cpu_sample sample = {
+	const struct cpu_sample sample = {
 		.time = id->time,
 		.duration = decoder->period,
 		.cpu = cpu + 1,
 		.state = in_kernel ? STATE_SYSTEM : STATE_USER,
-		.follows_syscall = registers_follow_syscall(&input.registers),
 	};
-	/* In the middle of exec the registers are still those of the old image. */
-	if (in_kernel && !address_space_find(process->space, input.registers.value[REGISTER_PC])) {
-		sample.stack = stacks_push_artificial(process, EMPTY_STACK, ARTIFICIAL_KERNEL);
-	} else {
-		const struct captured_stack stack = stacks_capture(process, &input);
-
-		sample.stack = stack.id;
-		process_count(process, QUALITY_TRUNCATED, stack.is_truncated);
-		process_count(process, QUALITY_GUESSED, stack.is_guessed);
-	}
-	ledger_add_sample(thread, &sample);
+	samples_add(thread, sample, &input);
 }
 
 static void on_switch(struct thread *thread, const struct perf_event_header *record, uint64_t time)
