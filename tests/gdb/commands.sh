@@ -14,19 +14,27 @@ collector profile timer 250u
 set trace-commands off
 collector dur 1-2m
 collector store filename x.er
+complete collector engine p
+collector states off
+collector engine signal
+collector follow =cc1|_f[0-9]+
 collector pause
 collector show
 collector status
 collector version
 END
 for subcommand in enable disable pause resume report profile stackdepth sample dbxsample store \
-	limit duration archive show status version; do
+	states engine follow limit duration archive show status version; do
 	expect_text out "^collector $subcommand -- "
 done
 expect_text out '^Usage: collector profile timer'
 expect_text out '^collector sample periodic$'
 expect_text out '^collector profile timer 0.25m$'
 expect_text out '^collector duration 1-120$'
+expect_text out '^collector engine ptrace$'
+expect_text out '^collector engine signal$'
+expect_text out '^collector states off$'
+expect_text out '^collector follow =cc1\|_f\[0-9]\+$'
 expect_text out '^collector store experiment x.er$'
 expect_text out '^warning: .*no experiment is open'
 expect_text out '^Dwell [0-9]'
