@@ -126,6 +126,7 @@ void agent_close(struct agent *agent, const struct ending *ending)
 	struct error *err = recorder_close(TAKE(agent->recorder), ending, &agent->notices);
 	if (err)
 		reply_warn(&agent->notices, "%s", err->message);
+	agent->has_failed |= err != NULL;
 }
 
 static void service(struct agent *agent)

@@ -13,6 +13,7 @@ struct agent {
 	char *experiment;	   /* absolute path of the open or last one */
 	char *experiment_name;	   /* the same, as the user would type it */
 	struct reply notices;	   /* for the user, unasked; the caller shows and empties them */
+	bool has_failed;	   /* an experiment could not be written to its end */
 	poll_list watched;
 };
 

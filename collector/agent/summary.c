@@ -72,3 +72,25 @@ void summary_of_closed(const struct collection *collection, struct reply *reply)
 	reply_say(reply, "Recorded %s: %s.", collection->name, text);
 	warn_of_flaws(collection, reply);
 }
+
+char *summary_progress(const struct collection *collection)
+{
+	const uint64_t *quality = collection->quality;
+	const uint64_t length = collection->settings.close_after;
+	struct buffer text = { 0 };
+
+	buffer_printf(&text, "%s %.1f",
+		      collection->paused_at ? "Paused"
+		      : collection->is_full ? "Full"
+					    : "Recording",
+		      seconds_from_ns(collection_time(collection, clock_now())));
+	if (length)
+		buffer_printf(&text, " of %g", seconds_from_ns(length));
+	buffer_printf(&text, " s: %" PRIu64 " sample%s", quality[QUALITY_SAMPLES],
+		      plural(quality[QUALITY_SAMPLES]));
+	if (quality[QUALITY_LOST])
+		buffer_printf(&text, ", %" PRIu64 " lost", quality[QUALITY_LOST]);
+	buffer_printf(&text, ", %zu thread%s, %.1f MB", collection->threads.count,
+		      plural(collection->threads.count), (double)collection->size / (1 << 20));
+	return buffer_take_string(&text);
+}

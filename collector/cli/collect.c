@@ -1,11 +1,13 @@
-/* `dwell collect`: the agent as the parent of a program. */
+/* `dwell collect`: the agent as the parent of a program, or attached to a running one. */
 #include "config.h"
 
 #include <fcntl.h>
 
 #include "collector/agent/agent.h"
 #include "collector/agent/launch.h"
+#include "collector/agent/running.h"
 #include "collector/base/text.h"
+#include "collector/cli/attach.h"
 #include "collector/cli/collect_options.h"
 #include "collector/cli/commands.h"
 #include "collector/cli/messages.h"
@@ -129,6 +131,58 @@ static int record(struct collect_options *options, const char *path, int message
 	return parent_finish(&parent);
 }
 
+static void record_until_told(struct agent *agent, struct attachment *attachment)
+{
+	struct pollfd fds[] = {
+		{ .fd = agent->pidfd, .events = POLLIN },
+		{ .fd = attachment->signal_fd, .events = POLLIN },
+	};
+	const char *reason = NULL;
+
+	while (!reason && agent->recorder) {
+		if (agent->notices.output.size || agent->notices.warnings.size)
+			attachment_hide_status(attachment);
+		show(&agent->notices, attachment->message_fd);
+		attachment_show_status(attachment, recorder_collection(agent->recorder));
+		agent_wait(agent, fds, ARRAY_SIZE(fds));
+		if (fds[1].revents)
+			reason = attachment_handle_signals(attachment, &agent->notices);
+		if (fds[0].revents) {
+			reason = "the process exited";
+			reply_say(&agent->notices, "Process %d has exited.", agent->target.pid);
+		}
+	}
+	agent_close(agent, &(struct ending){ .reason = reason });
+	attachment_hide_status(attachment);
+	say_what_next(agent);
+	show(&agent->notices, attachment->message_fd);
+}
+
+static int record_attached(struct collect_options *options, int message_fd)
+{
+	const struct target target = {
+		.pid = options->pid,
+		.started_by = "attach",
+		.notes = options->notes.size ? buffer_string(&options->notes) : NULL,
+	};
+	AUTO_DEINIT(attachment_deinit) struct attachment attachment = { .signal_fd = -1 };
+	AUTO_DEINIT(agent_deinit) struct agent agent;
+	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 }, remarks = { 0 };
+	struct error *err;
+
+	agent_prepare_process();
+	running_describe(target.pid, &remarks);
+	if ((err = agent_init(&agent, &target, &options->control.settings)) ||
+	    (err = attachment_init(&attachment, message_fd)) ||
+	    (err = agent_execute(&agent, 1, (const char *[]){ "enable" }, &reply)))
+		return error_report(PROGRAM, err);
+	show(&agent.notices, message_fd);
+	show(&reply, message_fd);
+	show(&remarks, message_fd);
+	record_until_told(&agent, &attachment);
+	return agent.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 /* A descriptor of our own: if standard error is closed, its number may come to mean a data file. */
 static struct error *open_messages(const char *file, int *ret)
 {
@@ -137,14 +191,18 @@ static struct error *open_messages(const char *file, int *ret)
 	return file && *ret < 0 ? error_from_errno(errno, "-O: cannot open %s", file) : NULL;
 }
 
-static int run_program(struct collect_options *options)
+static int run(struct collect_options *options)
 {
 	AUTO_CLOSE int message_fd = -1;
 	AUTO_FREE char *path = NULL;
-	struct error *err = launch_find(options->program[0], &path);
+	struct error *err = options->pid
+				    ? running_find(options->pid, &options->warnings, &options->pid)
+				    : launch_find(options->program[0], &path);
 
 	if (err)
-		return report_launch_failure(err);
+		return options->pid ? error_report(PROGRAM, err) : report_launch_failure(err);
+	if (options->pid)
+		path = running_name(options->pid);
 	if ((err = open_messages(options->message_file, &message_fd)))
 		return error_report(PROGRAM, err);
 	show(&options->warnings, message_fd);
@@ -152,7 +210,8 @@ static int run_program(struct collect_options *options)
 		show_settings(options, message_fd);
 	if (options->action == COLLECT_DRY_RUN)
 		return dry_run(options, path, message_fd);
-	return record(options, path, message_fd);
+	return options->pid ? record_attached(options, message_fd)
+			    : record(options, path, message_fd);
 }
 
 int collect_main(int argc, char **argv)
@@ -172,8 +231,8 @@ int collect_main(int argc, char **argv)
 		collect_options_print_help(stdout);
 		return EXIT_SUCCESS;
 	}
-	if (options.program)
-		return run_program(&options);
+	if (options.program || options.pid)
+		return run(&options);
 	if (argc > 1)
 		error_report(PROGRAM, error_new("no program to run; see `dwell collect --help`"));
 	else

@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "collector/agent/running.h"
 #include "collector/base/text.h"
 
 enum {
@@ -44,7 +45,9 @@ static const struct {
 void collect_options_print_help(FILE *out)
 {
 	fputs("Usage: dwell collect [OPTION...] PROGRAM [ARGUMENT...]\n"
-	      "Runs PROGRAM, records an experiment, and exits with PROGRAM's status.\n"
+	      "       dwell collect [OPTION...] -P PID\n"
+	      "Runs PROGRAM, records an experiment, and exits with PROGRAM's status. With -P,\n"
+	      "records a running process until Ctrl-C, the time of -t, or its exit.\n"
 	      "\n"
 	      "What to record:\n"
 	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
@@ -70,6 +73,7 @@ void collect_options_print_help(FILE *out)
 	      "\n"
 	      "Examples:\n"
 	      "  dwell collect ./server --port 8080\n"
+	      "  dwell collect -P 4242 -t 10\n"
 	      "  dwell collect -p 250u -t 5-15 -o warm.er ./solver input.dat\n",
 	      out);
 }
@@ -129,6 +133,9 @@ static struct error *apply(struct collect_options *options, int option, const ch
 		return set_sampling(options, value);
 	case 'C':
 		return add_note(options, value);
+	case 'P':
+		return options->pid ? error_new("only one process can be given")
+				    : running_parse_pid(value, &options->pid);
 	case 'O':
 		options->message_file = value;
 		break;
@@ -163,8 +170,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 
 	for (;;) {
 		const char *word = argv[optind];
-		const int option =
-			getopt_long(argc, argv, "+:p:S:L:t:o:d:g:A:O:C:F:nvV", long_options, NULL);
+		const int option = getopt_long(argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:nvV",
+					       long_options, NULL);
 
 		if (option == -1)
 			break;
@@ -178,6 +185,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 			return name_option(err, option);
 	}
 	options->program = optind < argc ? argv + optind : NULL;
+	if (options->program && options->pid)
+		return error_new("-P takes one process and no program, but '%s' follows",
+				 options->program[0]);
 	return NULL;
 }
 

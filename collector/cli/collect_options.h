@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "collector/control/control.h"
 
@@ -21,6 +22,7 @@ struct collect_options {
 	const char *message_file;
 	bool is_verbose;
 	char **program; /* and its arguments; NULL if there is none */
+	pid_t pid;	/* to attach to instead; 0 if there is none */
 };
 
 /* Call collect_options_deinit also after an error. */

@@ -20,6 +20,7 @@ enum {
 /* Fields of the stat file, numbered as in proc(5). */
 enum {
 	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
 	STAT_MINOR_FAULTS = 10,
 	STAT_MAJOR_FAULTS = 12,
 	STAT_USER_TIME = 14,
@@ -77,6 +78,7 @@ bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)
 		field[i] = strtoull(next, &next, 10);
 	const uint64_t tick = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
 	ret->parent = (pid_t)field[STAT_PARENT];
+	ret->flags = field[STAT_FLAGS];
 	ret->minor_faults = field[STAT_MINOR_FAULTS];
 	ret->major_faults = field[STAT_MAJOR_FAULTS];
 	ret->user_time = field[STAT_USER_TIME] * tick;

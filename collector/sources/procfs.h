@@ -18,6 +18,7 @@ struct task_stat {
 	char name[TASK_NAME_SIZE];
 	char state; /* R, S, D, T, t, Z... */
 	pid_t parent;
+	uint64_t flags; /* the kernel's PF_ bits */
 	uint64_t minor_faults, major_faults;
 	uint64_t user_time, system_time; /* nanoseconds, in steps of the clock tick */
 	uint64_t threads;
