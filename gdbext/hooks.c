@@ -10,6 +10,8 @@ static const struct hook {
 	{ "hook-stop", "_dwell_stopped" },
 	{ "hook-run", "_dwell_event run" },
 	{ "hookpost-attach", "_dwell_event attach" },
+	{ "hookpost-inferior", "_dwell_event change" },
+	{ "hook-detach", "_dwell_event detach" },
 	{ "hookpost-kill", "_dwell_ended" },
 	{ "hookpost-detach", "_dwell_ended" },
 	{ "kill hookpost-inferiors", "_dwell_ended" },

@@ -5,6 +5,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "gdbext/hooks.h"
+#include "gdbext/process.h"
 #include "gdbext/report.h"
 #include "gdbext/script.h"
 
@@ -12,15 +13,24 @@ static enum collector_state host_state(void *context)
 {
 	const struct host *host = context;
 
-	if (session_is_open(&host->session))
-		return host->session.state;
+	if (session_is_open(host->current))
+		return host->current->state;
 	return host->request->inferior == INFERIOR_NONE ? COLLECTOR_NO_PROCESS : COLLECTOR_IDLE;
 }
 
-static struct error *start_recording(struct host *host, pid_t pid, bool at_exec)
+static struct error *start_recording(struct host *host, pid_t pid, unsigned execs)
 {
+	AUTO(session_destroy)
+	struct session *session = session_create(pid, &host->control.settings);
+	struct error *err = session_open(session, execs, &host->unsaid);
+
 	host->awaits_process = false;
-	return session_open(&host->session, pid, at_exec, &host->control.settings, &host->unsaid);
+	if (err)
+		return err;
+	session->inferior = host->inferior;
+	host->current = session;
+	sessions_add(&host->sessions, TAKE(session));
+	return NULL;
 }
 
 static struct error *check_recordable(const struct request *request)
@@ -38,7 +48,7 @@ static struct error *host_open(void *context, const struct settings *settings UN
 	struct host *host = context;
 	struct error *err = check_recordable(host->request);
 
-	return err ? err : start_recording(host, host->request->pid, false);
+	return err ? err : start_recording(host, host->request->pid, 0);
 }
 
 void host_init(struct host *host)
@@ -49,7 +59,7 @@ void host_init(struct host *host)
 		.open = host_open,
 	};
 
-	*host = (struct host){ .session.channel = -1, .launcher.listener = -1 };
+	*host = (struct host){ .launcher.listener = -1 };
 	control_init(&host->control, &ops, host);
 }
 
@@ -88,27 +98,46 @@ static struct error *run_report(struct host *host, size_t count, const char *con
 	bool flushed;
 	struct error *err = report_parse(count, words, &functions);
 
-	/* Any command puts the data on disk. */
-	if (!err)
-		err = session_command(&host->session, 1, (const char *[]){ "status" }, &status,
-				      &flushed);
-	buffer_append_string(&host->unsaid.warnings, buffer_string(&status.warnings));
 	if (err)
 		return err;
-	if (!host->session.experiment)
+
+	struct session *session =
+		host->current ? host->current : sessions_latest(&host->sessions, host->inferior);
+	if (!session)
 		return error_new("nothing has been recorded yet: start with collector enable");
-	return report_functions(host->session.experiment, functions, &host->unsaid);
+	/* Any command puts the data on disk. */
+	err = session_command(session, 1, (const char *[]){ "status" }, &status, &flushed);
+	buffer_append_string(&host->unsaid.warnings, buffer_string(&status.warnings));
+	return err ? err : report_functions(session->experiment, functions, &host->unsaid);
+}
+
+/* The open experiment's own settings, but for those that only concern the next one. */
+static struct error *run_show(struct host *host, size_t count, const char *const *words)
+{
+	AUTO_DEINIT(control_deinit)
+	struct control shown = { .ops = host->control.ops, .host = host };
+	const struct settings *next = &host->control.settings;
+
+	settings_copy(&shown.settings,
+		      session_is_open(host->current) ? &host->current->settings : next);
+	shown.settings.engine = next->engine;
+	string_replace(&shown.settings.directory, next->directory);
+	string_replace(&shown.settings.experiment, next->experiment);
+	string_replace(&shown.settings.group, next->group);
+	return control_execute(&shown, (int)count, words, &host->unsaid);
 }
 
 /* The agent has run a subcommand: do the same to the settings for later experiments. */
 static void follow_agent(struct host *host, size_t count, const char *const *words)
 {
 	AUTO_DEINIT(reply_deinit) struct reply repeated = { 0 };
-	const int channel = take_fd(&host->session.channel); /* so as not to act twice */
+	struct session *current = TAKE(host->current); /* so as not to act twice */
 
-	if (!text_starts_with(words[0], "enable"))
+	if (text_starts_with(words[0], "enable"))
+		host->control.record_next_run = true;
+	else
 		error_destroy(control_execute(&host->control, (int)count, words, &repeated));
-	host->session.channel = channel;
+	host->current = current;
 }
 
 static void expand_home(char **word)
@@ -135,10 +164,14 @@ static struct error *run_subcommand(struct host *host, struct words *line)
 		return run_report(host, count - 1, words + 1);
 	if (is_store && count > 2)
 		expand_home(&line->list.items[2]);
-	if (!is_store && !text_equal(topic, "show")) {
+	if (text_equal(topic, "show")) {
+		session_ask_settings(host->current, &host->unsaid);
+		return run_show(host, count, words);
+	}
+	if (!is_store && host->current) {
 		bool done;
 		struct error *err =
-			session_command(&host->session, count, words, &host->unsaid, &done);
+			session_command(host->current, count, words, &host->unsaid, &done);
 
 		if (done && !err)
 			follow_agent(host, count, words);
@@ -148,26 +181,42 @@ static struct error *run_subcommand(struct host *host, struct words *line)
 	return control_execute(&host->control, (int)count, words, &host->unsaid);
 }
 
+static void add_to_status(struct host *host)
+{
+	const struct session *last = sessions_latest(&host->sessions, host->inferior);
+
+	if (!session_is_open(host->current) && last && !session_is_open(last))
+		reply_say(&host->unsaid, "The last experiment was %s.", last->experiment);
+	vector_for_each (other, &host->sessions.list)
+		if (*other != host->current && session_is_open(*other))
+			reply_say(&host->unsaid, "%s is open for process %d.", (*other)->experiment,
+				  (*other)->pid);
+}
+
 static struct error *on_command(struct host *host, struct request *request)
 {
 	struct error *err = run_subcommand(host, &request->words);
 	const char *topic = request->words.list.count ? request->words.list.items[0] : "";
 
-	if (err || session_is_open(&host->session))
+	if (err)
 		return err;
-	if (text_starts_with(topic, "enable"))
+	if (text_starts_with(topic, "enable") && !session_is_open(host->current))
 		host->awaits_process = true;
-	if (text_equal(topic, "status") && host->session.experiment)
-		reply_say(&host->unsaid, "The last experiment was %s.", host->session.experiment);
+	if (text_equal(topic, "status"))
+		add_to_status(host);
 	return NULL;
 }
 
 static void on_hook(struct host *host, const struct request *request)
 {
-	if (!host->control.record_next_run || session_is_open(&host->session))
+	/* While the process still stands, so that nothing after the detach is recorded. */
+	if (text_equal(request->event, "detach") && request->pid)
+		vector_for_each (session, &host->sessions.list)
+			session_check(*session, request->pid, &host->unsaid);
+	if (!host->control.record_next_run || session_is_open(host->current))
 		return;
-	if (text_equal(request->event, "attach") && host->awaits_process &&
-	    request->inferior != INFERIOR_NONE)
+	if (text_equal(request->event, "attach") && request->inferior != INFERIOR_NONE &&
+	    (host->awaits_process || sessions_any_open(&host->sessions)))
 		warn_unrecorded(host, host_open(host, NULL, NULL));
 	else if (text_equal(request->event, "run") && request->inferior == INFERIOR_REMOTE)
 		warn_unrecorded(host, check_recordable(request));
@@ -182,25 +231,43 @@ static void adjust_gdb(struct host *host, const struct request *request, struct 
 
 	if (err)
 		reply_warn(&host->unsaid, "later runs cannot be recorded: %s", err->message);
-	if (host->launcher.watching && !was_watching && !session_is_open(&host->session))
+	if (host->launcher.watching && !was_watching && !session_is_open(host->current))
 		reply_warn(&host->unsaid, "startup-with-shell is off, so the first milliseconds "
 					  "of a run may be missed");
 	if (armed)
 		hooks_install(request, script);
 }
 
+static void find_current(struct host *host, const struct request *request)
+{
+	if (request->described) {
+		host->inferior = request->inferior_number;
+		host->inferior_pid = request->pid;
+	}
+	host->current = sessions_find(&host->sessions, host->inferior_pid, &host->unsaid);
+	if (host->current)
+		host->current->inferior = host->inferior;
+}
+
 void host_answer(struct host *host, struct request *request, struct buffer *script)
 {
 	AUTO(error_destroy) struct error *err = NULL;
 
-	session_take_notices(&host->session, &host->unsaid);
-	session_check_target(&host->session, &host->unsaid);
+	sessions_check(&host->sessions, &host->unsaid);
 	if (text_equal(request->event, "stop")) {
-		session_target_stopped(&host->session, &host->unsaid);
+		vector_for_each (session, &host->sessions.list)
+			session_target_stopped(*session, &host->unsaid);
 		say_directly(host);
 		return;
 	}
+	/* A quick `pause` or `resume`, but the inferior has had another process since. */
+	if (!request->described && request->words.list.count &&
+	    !process_is_ours(host->inferior_pid)) {
+		buffer_printf(script, "_dwell_command %s\n", request->words.list.items[0]);
+		return;
+	}
 
+	find_current(host, request);
 	host->request = request;
 	if (text_equal(request->event, "command"))
 		err = on_command(host, request);
@@ -216,14 +283,11 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 		script_fail(script, err->message);
 }
 
-static struct error *record_run(struct host *host, pid_t pid, bool at_exec)
+static struct error *record_run(struct host *host, pid_t pid, unsigned execs)
 {
-	session_check_target(&host->session, &host->unsaid);
-	if (!session_is_open(&host->session))
-		return start_recording(host, pid, at_exec);
-	if (pid != host->session.pid)
-		warn_unrecorded(host, error_new("process %d is being recorded", host->session.pid));
-	return NULL;
+	sessions_check(&host->sessions, &host->unsaid);
+	host->current = sessions_find(&host->sessions, pid, &host->unsaid);
+	return host->current ? NULL : start_recording(host, pid, execs);
 }
 
 void host_accept_run(struct host *host)
@@ -234,14 +298,19 @@ void host_accept_run(struct host *host)
 	if (!pid)
 		return;
 
+	AUTO_DEINIT(buffer_deinit) struct buffer environment = { 0 };
+	const bool records = host->control.record_next_run;
 	AUTO(error_destroy)
-	struct error *err = host->control.record_next_run ? record_run(host, pid, true) : NULL;
+	struct error *err =
+		records ? record_run(host, pid, host->launcher.precedes_wrapper ? 2 : 1) : NULL;
+	if (records && !err)
+		session_environment(host->current, &environment, &host->unsaid);
 	if (err) {
 		reply_warn(&host->unsaid, "%s", err->message);
 		reply_say(&host->unsaid, "To run without recording, use collector disable.");
 	}
 	say_directly(host);
-	launcher_release(connection, !err);
+	launcher_release(connection, !err, &environment);
 }
 
 void host_look_for_run(struct host *host)
@@ -250,13 +319,14 @@ void host_look_for_run(struct host *host)
 
 	if (!pid)
 		return;
-	warn_unrecorded(host, record_run(host, pid, false));
+	warn_unrecorded(host, record_run(host, pid, 0));
 	say_directly(host);
 }
 
 void host_finish(struct host *host)
 {
-	session_check_target(&host->session, &host->unsaid);
-	session_close(&host->session, &host->unsaid);
+	sessions_check(&host->sessions, &host->unsaid);
+	vector_for_each (session, &host->sessions.list)
+		session_close(*session, &host->unsaid);
 	say_directly(host);
 }

@@ -1,17 +1,20 @@
 /*
  * The collector as GDB sees it. It keeps the settings and runs the state machine, and hands the
- * subcommands to the agent while an experiment is open.
+ * subcommands to the agent while the current inferior has an open experiment.
  */
 #pragma once
 
 #include "collector/control/control.h"
 #include "gdbext/launch.h"
 #include "gdbext/request.h"
-#include "gdbext/session.h"
+#include "gdbext/sessions.h"
 
 struct host {
 	struct control control;
-	struct session session;
+	struct sessions sessions;
+	struct session *current; /* of the current inferior, or NULL; set for each request */
+	int inferior;		 /* the current one, when GDB last described it */
+	pid_t inferior_pid;	 /* its process then, or 0 */
 	struct launcher launcher;
 	struct reply unsaid;	       /* waits for a chance to be shown */
 	const struct request *request; /* while one is being answered */

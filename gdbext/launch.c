@@ -41,20 +41,50 @@ static struct error *start_listening(struct launcher *launcher)
 	return NULL;
 }
 
-/*
- * GDB allows for exactly one exec by a wrapper. So beside the user's own, ours runs in a
- * command substitution.
- */
-static char *wrapper_for(const struct launcher *launcher, bool wraps, const char *present)
+/* Whether @wrapper is `env NAME=VALUE...`, with nothing that could make other words. */
+static bool only_sets_variables(const char *wrapper)
 {
-	AUTO_FREE char *prefix = xasprintf("$(%s) ", launcher->command);
-	const char *users = text_equal(present, launcher->command) ? ""
-			    : text_starts_with(present, prefix)	   ? present + strlen(prefix)
-								   : present;
+	AUTO_DEINIT(words_deinit) struct words words = { 0 };
 
-	if (!wraps)
-		return xstrdup(users);
-	return *users ? xasprintf("%s%s", prefix, users) : xstrdup(launcher->command);
+	if (!text_starts_with(wrapper, "env ") || strpbrk(wrapper, "`(;&|<>"))
+		return false;
+	words_split(&words, wrapper + strlen("env "));
+	vector_for_each (word, &words.list)
+		if (!strchr(*word, '=') || strchr("-/", **word))
+			return false;
+	return true;
+}
+
+static char *shell_prefix(const struct launcher *launcher)
+{
+	return xasprintf("; eval \"$(%s)\"; exec ", launcher->command);
+}
+
+static const char *users_wrapper(const struct launcher *launcher, const char *present)
+{
+	AUTO_FREE char *prefix = shell_prefix(launcher);
+
+	if (text_starts_with(present, prefix))
+		return present + strlen(prefix);
+	if (!text_starts_with(present, launcher->command))
+		return present;
+	present += strlen(launcher->command);
+	return present + strspn(present, " ");
+}
+
+/*
+ * GDB has the shell run `exec WRAPPER PROGRAM`, and allows for exactly one exec by the wrapper.
+ * Ours can do the work of a plain `env`, and then adds to an LD_PRELOAD that is set there. Ahead
+ * of any other wrapper it runs in a command substitution.
+ */
+static char *wrapper_with(struct launcher *launcher, const char *users)
+{
+	AUTO_FREE char *prefix = shell_prefix(launcher);
+
+	launcher->precedes_wrapper = *users && !only_sets_variables(users);
+	if (launcher->precedes_wrapper)
+		return xasprintf("%s%s", prefix, users);
+	return xasprintf("%s%s%s", launcher->command, *users ? " " : "", users);
 }
 
 struct error *launcher_arm(struct launcher *launcher, bool armed, const struct request *request,
@@ -71,8 +101,10 @@ struct error *launcher_arm(struct launcher *launcher, bool armed, const struct r
 	while (launcher->watching && !was_watching && launcher_find_new_run(launcher))
 		continue;
 
-	AUTO_FREE char *wrapper =
-		wrapper_for(launcher, armed && request->startup_with_shell, request->exec_wrapper);
+	const char *users = users_wrapper(launcher, request->exec_wrapper);
+	AUTO_FREE char *wrapper = armed && request->startup_with_shell
+					  ? wrapper_with(launcher, users)
+					  : xstrdup(users);
 	if (text_equal(wrapper, request->exec_wrapper))
 		return NULL;
 	buffer_printf(script, "%sset exec-wrapper %s\n", *wrapper ? "" : "un", wrapper);
@@ -101,11 +133,14 @@ pid_t launcher_accept(struct launcher *launcher, int *ret_connection)
 	return 0;
 }
 
-void launcher_release(int connection, bool may_run)
+void launcher_release(int connection, bool may_run, const struct buffer *environment)
 {
-	const char answer = may_run ? LAUNCH_PROCEED : LAUNCH_REFUSED;
+	AUTO_DEINIT(buffer_deinit) struct buffer answer = { 0 };
 
-	send(connection, &answer, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+	buffer_append_byte(&answer, may_run ? LAUNCH_PROCEED : LAUNCH_REFUSED);
+	buffer_append(&answer, environment->data, environment->size);
+	buffer_append_byte(&answer, '\0');
+	send(connection, answer.data, answer.size, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 /* Until then it is a copy of GDB, which also traces such copies to probe the kernel. */

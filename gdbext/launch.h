@@ -15,7 +15,8 @@ struct launcher {
 	int listener;  /* -1 until it is needed */
 	char *command; /* the wrapper */
 	bool watching;
-	VECTOR(pid_t) seen; /* children of GDB that are no new run */
+	bool precedes_wrapper; /* the user's own is executed between ours and the program */
+	VECTOR(pid_t) seen;    /* children of GDB that are no new run */
 };
 
 /* Append the commands that make GDB's settings catch new runs, or no longer catch them. */
@@ -24,7 +25,7 @@ MUST_CHECK struct error *launcher_arm(struct launcher *launcher, bool armed,
 
 /* The process that a wrapper holds back, or 0. launcher_release answers @ret_connection. */
 pid_t launcher_accept(struct launcher *launcher, int *ret_connection);
-void launcher_release(int connection, bool may_run);
+void launcher_release(int connection, bool may_run, const struct buffer *environment);
 
 /* While watching: a process that GDB has started since the last call, or 0. */
 pid_t launcher_find_new_run(struct launcher *launcher);

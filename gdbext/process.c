@@ -14,7 +14,6 @@
 
 enum {
 	MAX_STATUS_SIZE = 1 << 20,
-	CHILD_FD_COUNT = 3,
 };
 
 /* A number from /proc/@pid/status; 0 if the process has gone. */
@@ -97,8 +96,8 @@ static bool wait_for(pid_t pid, int timeout_ms, int *ret_status)
 	return true;
 }
 
-struct error *process_run_dwell(const char *const *arguments, const int fds[3], int timeout_ms,
-				int *ret_status)
+struct error *process_run_dwell(const char *const *arguments, const int fds[CHILD_FD_COUNT],
+				int timeout_ms, int *ret_status)
 {
 	AUTO_FREE char *dwell = NULL;
 	struct error *err = process_find_dwell(&dwell);

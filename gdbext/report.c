@@ -44,7 +44,7 @@ static struct error *run_viewer(const char *const *arguments, struct reply *repl
 	if (output < 0 || errors < 0)
 		return error_from_errno(errno, "cannot create a file for the report");
 
-	const int fds[] = { output, errors, -1 };
+	const int fds[] = { output, errors, -1, -1 };
 	struct error *err = process_run_dwell(arguments, fds, REPORT_TIMEOUT_MS, &status);
 	if (!err)
 		err = read_back(output, &reply->output);

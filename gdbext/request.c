@@ -35,6 +35,7 @@ static void parse_inferiors(const char *table, struct request *request)
 	const char *connection = strchr(row, '(');
 	const char *process = strstr(row, "process ");
 
+	request->inferior_number = (int)strtol(row + strcspn(row, "0123456789"), NULL, 10);
 	if (connection && text_starts_with(connection, "(core")) {
 		request->inferior = INFERIOR_CORE;
 	} else if (connection && !text_starts_with(connection, "(native")) {

@@ -21,6 +21,7 @@ struct request {
 	/* The frequent events come without the rest, since asking GDB costs a fork. */
 	bool described;
 	enum inferior_kind inferior; /* the current one */
+	int inferior_number;
 	pid_t pid;
 	bool startup_with_shell;
 	char *exec_wrapper;

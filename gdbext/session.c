@@ -7,11 +7,47 @@
 #include "collector/base/text.h"
 #include "collector/control/channel.h"
 #include "gdbext/process.h"
+#include "gdbext/proxy.h"
 
 enum {
 	ANSWER_TIMEOUT_MS = 15000,
 	CLOSE_TIMEOUT_MS = 60000, /* closing copies load objects */
 };
+
+struct session *session_create(pid_t pid, struct settings *shared)
+{
+	struct session *session = NEW(struct session);
+
+	*session = (struct session){ .channel = -1, .pid = pid, .shared = shared };
+	settings_copy(&session->settings, shared);
+	return session;
+}
+
+void session_destroy(struct session *session)
+{
+	close_and_reset(&session->channel);
+	settings_deinit(&session->settings);
+	buffer_deinit(&session->answer);
+	free(session->experiment);
+	free(session);
+}
+
+static enum collector_state no_process(void *host UNUSED)
+{
+	return COLLECTOR_NO_PROCESS;
+}
+
+static void apply_setting(struct settings *settings, const struct packet *packet)
+{
+	static const struct control_ops ops = { .state = no_process };
+	AUTO_DEINIT(control_deinit) struct control control = { .ops = &ops };
+	AUTO_DEINIT(reply_deinit) struct reply repeated = { 0 };
+
+	settings_copy(&control.settings, settings);
+	error_destroy(control_execute(&control, (int)packet->strings.count, packet->strings.items,
+				      &repeated));
+	settings_copy(settings, &control.settings);
+}
 
 /* An agent that is only slow closes its experiment when it finds the channel closed. */
 static void give_up(struct session *session, struct error *err, struct reply *reply)
@@ -34,6 +70,13 @@ static void give_up(struct session *session, struct error *err, struct reply *re
 static struct error *absorb(struct session *session, const struct packet *packet,
 			    struct reply *reply)
 {
+	if (packet->type == PACKET_SETTING) {
+		apply_setting(&session->settings, packet);
+		apply_setting(session->shared, packet);
+	}
+	if (packet->type == PACKET_ANSWER)
+		vector_for_each (string, &packet->strings)
+			buffer_append(&session->answer, *string, strlen(*string) + 1);
 	if (packet->type != PACKET_REPLY && packet->type != PACKET_NOTICE)
 		return NULL;
 
@@ -72,7 +115,7 @@ static struct error *receive(struct session *session, int timeout_ms, struct rep
 			break;
 		}
 		err = absorb(session, &packet, reply);
-		*ret_answered = packet.type == PACKET_REPLY;
+		*ret_answered = packet.type == PACKET_REPLY || packet.type == PACKET_ANSWER;
 		if (*ret_answered)
 			return err;
 		warn_of(err, reply);
@@ -87,8 +130,8 @@ static struct error *ask(struct session *session, enum packet_type type, size_t 
 	if (!session_is_open(session))
 		return NULL;
 
-	const bool closes =
-		count ? text_equal(words[0], "disable") : !process_is_ours(session->pid);
+	const bool closes = type == PACKET_CHECK || (count && text_equal(words[0], "disable"));
+	session->answer.size = 0;
 	struct error *err = channel_send(session->channel, type, session->state, count, words);
 	/* An agent that has left may have said why. */
 	if (err && err->errnum != EPIPE)
@@ -103,22 +146,24 @@ struct error *session_command(struct session *session, size_t count, const char 
 	return ask(session, PACKET_COMMAND, count, words, reply, ret_done);
 }
 
-static struct error *start_agent(struct session *session, pid_t pid, bool at_exec)
+static struct error *start_agent(struct session *session, unsigned execs)
 {
-	AUTO_FREE char *number = xasprintf("%d", pid);
-	const char *const arguments[] = { "gdb-agent", number, at_exec ? "--at-exec" : NULL, NULL };
+	AUTO_FREE char *pid = xasprintf("%d", session->pid), *count = xasprintf("%u", execs);
+	const char *const arguments[] = { "gdb-agent", pid, count, NULL };
 	int ends[2], status;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return error_from_errno(errno, "cannot create a socket for the agent");
 
-	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
-	const int fds[] = { -1, -1, [AGENT_CHANNEL_FD - 1] = theirs };
-	struct error *err = process_run_dwell(arguments, fds, ANSWER_TIMEOUT_MS, &status);
+	AUTO_CLOSE int ours = ends[0], theirs = ends[1], proxy = -1;
+	struct error *err = proxy_start(&proxy);
 	if (err)
 		return err;
+
+	const int fds[] = { -1, -1, [AGENT_CHANNEL_FD - 1] = theirs, [AGENT_PROXY_FD - 1] = proxy };
+	if ((err = process_run_dwell(arguments, fds, ANSWER_TIMEOUT_MS, &status)))
+		return err;
 	session->channel = take_fd(&ours);
-	session->pid = pid;
 	session->state = COLLECTOR_IDLE;
 	return NULL;
 }
@@ -142,12 +187,11 @@ static void send_opening_command(void *context, int count, const char *const *wo
 		opening->err = error_new("cannot start the agent");
 }
 
-struct error *session_open(struct session *session, pid_t pid, bool at_exec,
-			   const struct settings *settings, struct reply *reply)
+struct error *session_open(struct session *session, unsigned execs, struct reply *reply)
 {
-	struct opening opening = { session, reply, start_agent(session, pid, at_exec) };
+	struct opening opening = { session, reply, start_agent(session, execs) };
 
-	settings_as_commands(settings, send_opening_command, &opening);
+	settings_as_commands(&session->settings, send_opening_command, &opening);
 	send_opening_command(&opening, 1, (const char *[]){ "enable" });
 	if (opening.err || !collector_state_is_open(session->state))
 		close_and_reset(&session->channel);
@@ -161,19 +205,45 @@ void session_take_notices(struct session *session, struct reply *reply)
 	warn_of(receive(session, 0, reply, &answered), reply);
 }
 
-void session_target_stopped(struct session *session, struct reply *reply)
+/* @pid goes along unless it is 0. */
+static void tell(struct session *session, enum packet_type type, pid_t pid, struct reply *reply)
 {
+	AUTO_FREE char *number = xasprintf("%d", pid);
 	bool answered;
 
-	warn_of(ask(session, PACKET_STOPPED, 0, NULL, reply, &answered), reply);
+	warn_of(ask(session, type, pid ? 1 : 0, (const char *[]){ number }, reply, &answered),
+		reply);
 }
 
-void session_check_target(struct session *session, struct reply *reply)
+void session_ask_settings(struct session *session, struct reply *reply)
 {
-	if (!session_is_open(session) || process_is_ours(session->pid))
-		return;
-	session_target_stopped(session, reply);
-	session_close(session, reply);
+	if (session)
+		tell(session, PACKET_CHECK, 0, reply);
+}
+
+void session_target_stopped(struct session *session, struct reply *reply)
+{
+	tell(session, PACKET_STOPPED, 0, reply);
+}
+
+void session_check(struct session *session, pid_t leaving, struct reply *reply)
+{
+	if (session_is_open(session) && (leaving || !process_is_ours(session->pid)))
+		tell(session, PACKET_CHECK, leaving, reply);
+}
+
+bool session_records(struct session *session, pid_t pid, struct reply *reply)
+{
+	if (pid != session->pid)
+		tell(session, PACKET_ASK_RECORDS, pid, reply);
+	return session_is_open(session) && (pid == session->pid || session->answer.size);
+}
+
+void session_environment(struct session *session, struct buffer *out, struct reply *reply)
+{
+	tell(session, PACKET_ASK_ENVIRONMENT, 0, reply);
+	if (session_is_open(session))
+		buffer_append(out, session->answer.data, session->answer.size);
 }
 
 void session_close(struct session *session, struct reply *reply)

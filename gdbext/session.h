@@ -6,22 +6,30 @@
 #include "collector/control/control.h"
 
 struct session {
-	int channel; /* -1 unless an experiment is open */
-	pid_t pid;
+	int channel;  /* -1 unless the experiment is open */
+	pid_t pid;    /* the founder */
+	int inferior; /* GDB's number for where it was last seen */
 	enum collector_state state;
-	char *experiment; /* the open or the last one, or NULL */
+	char *experiment;	  /* NULL until it has opened */
+	struct settings settings; /* as the agent last told them */
+	struct settings *shared;  /* for later experiments; a change in this one goes there too */
+	struct buffer answer;	  /* the strings of the last PACKET_ANSWER */
 };
 
+struct session *session_create(pid_t pid, struct settings *shared);
+void session_destroy(struct session *session);
+DEFINE_AUTO(struct session, session_destroy)
+
+/* @session may be NULL. */
 static inline bool session_is_open(const struct session *session)
 {
-	return session->channel >= 0;
+	return session && session->channel >= 0;
 }
 
 /* In all of these, what the agent says, asked or not, is added to @reply. */
 
-/* With @at_exec, recording starts when @pid next executes a program. */
-MUST_CHECK struct error *session_open(struct session *session, pid_t pid, bool at_exec,
-				      const struct settings *settings, struct reply *reply);
+/* Recording starts once the process has called exec @execs times. */
+MUST_CHECK struct error *session_open(struct session *session, unsigned execs, struct reply *reply);
 
 /* If the experiment turns out to have closed, or the agent to be lost, *@ret_done is false. */
 MUST_CHECK struct error *session_command(struct session *session, size_t count,
@@ -30,7 +38,13 @@ MUST_CHECK struct error *session_command(struct session *session, size_t count,
 
 /* These do nothing unless an experiment is open. */
 void session_take_notices(struct session *session, struct reply *reply);
+/* Bring `settings` up to date. @session may be NULL. */
+void session_ask_settings(struct session *session, struct reply *reply);
 void session_target_stopped(struct session *session, struct reply *reply);
-/* Close the experiment if its process has ended or been let go. */
-void session_check_target(struct session *session, struct reply *reply);
+/* Close the experiment if GDB holds none of its processes, other than @leaving (or 0). */
+void session_check(struct session *session, pid_t leaving, struct reply *reply);
+/* Whether @pid is the founder, or a descendant that is being recorded. */
+bool session_records(struct session *session, pid_t pid, struct reply *reply);
+/* Append what the launcher is to set: NAME=VALUE, each ending in NUL. */
+void session_environment(struct session *session, struct buffer *out, struct reply *reply);
 void session_close(struct session *session, struct reply *reply);

@@ -157,9 +157,9 @@ static bool wants_periodic_point(const struct collection *collection)
 
 	if (!collection->target.has_debugger)
 		return true;
-	return !collection->paused_at && procfs_stat(collection->target.pid, 0, &stat) &&
-	       (stat.state != 't' ||
-		collection->quality[QUALITY_SAMPLES] != collection->samples_at_last_point);
+	return !collection->paused_at &&
+	       (collection->quality[QUALITY_SAMPLES] != collection->samples_at_last_point ||
+		(procfs_stat(collection->target.pid, 0, &stat) && stat.state != 't'));
 }
 
 const char *recorder_service(struct recorder *recorder)

@@ -1,21 +1,56 @@
 /* `dwell agent`: the agent that a debugger starts, as format/protocol.h describes. */
 #include "config.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <sys/socket.h>
 
 #include "collector/agent/agent.h"
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/gdb_proxy.h"
 #include "collector/control/channel.h"
 
 #define TRACER_CHECK_PERIOD (50 * NS_PER_MS)
 
+enum {
+	/* How many forks in a row the debugger may follow while we look for what it holds. */
+	MAX_SEARCH_ROUNDS = 3,
+};
+
 struct debugged {
 	struct agent agent;
-	bool was_traced;
+	pid_t debugger;
+	pid_t held; /* the process that it was last seen to hold */
 	uint64_t next_tracer_check;
+	struct map settings_told; /* hash of a name -> hash of its value */
 };
+
+static void tell_setting(void *context, int count, const char *const *words)
+{
+	struct debugged *debugged = context;
+	const char *value = words[count - 1];
+	AUTO_FREE char *name = xasprintf("%s %s", words[0], count > 2 ? words[1] : "");
+	struct map_entry *told =
+		map_insert(&debugged->settings_told, hash_bytes(name, strlen(name)));
+	const uint64_t hash = hash_bytes(value, strlen(value)) | 1;
+
+	if (told->value == hash)
+		return;
+	AUTO(error_destroy)
+	struct error *err = channel_send(AGENT_CHANNEL_FD, PACKET_SETTING,
+					 agent_state(&debugged->agent), (size_t)count, words);
+	if (!err)
+		told->value = hash;
+}
+
+/* Other controllers change them too. */
+static void tell_settings(struct debugged *debugged)
+{
+	if (debugged->agent.experiment)
+		settings_as_commands(&debugged->agent.control.settings, tell_setting, debugged);
+}
 
 static void move_lines(struct buffer *to, struct buffer *from)
 {
@@ -42,18 +77,54 @@ static bool send_reply(struct agent *agent, enum packet_type type, struct reply 
 	return !err || err->errnum == EAGAIN;
 }
 
-/* No hook in a debugger sees every exit and detach, so the truth comes from the kernel. */
-static void check_target(struct debugged *debugged)
+static bool is_held(const struct debugged *debugged, pid_t pid)
+{
+	return procfs_status_value(pid, "TracerPid") == (uint64_t)debugged->debugger &&
+	       procfs_is_alive(pid);
+}
+
+/* Under a pattern, one that is not recorded may yet execute a program that is. */
+static bool is_of_interest(const struct process *process)
+{
+	const char *follow = process->collection->settings.follow;
+
+	return process->writer || (follow && follow[0] == '=');
+}
+
+static bool find_held(struct debugged *debugged, pid_t leaving)
+{
+	map_for_each (entry, &recorder_collection(debugged->agent.recorder)->processes) {
+		const struct process *process = entry->pointer;
+
+		if (process->pid != leaving &&
+		    (process->pid == debugged->agent.target.pid || is_of_interest(process)) &&
+		    is_held(debugged, process->pid)) {
+			debugged->held = process->pid;
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * No hook in a debugger sees every exit, detach and followed fork, so the truth comes from the
+ * kernel. @leaving is about to be let go, or 0.
+ */
+static void check_family(struct debugged *debugged, pid_t leaving)
 {
 	struct agent *agent = &debugged->agent;
-	const bool is_traced = procfs_status_value(agent->target.pid, "TracerPid") != 0;
 
-	if (agent_target_has_ended(agent) || !procfs_is_alive(agent->target.pid))
-		agent_close(agent, &(struct ending){ .reason = "the process exited" });
-	else if (debugged->was_traced && !is_traced)
-		agent_close(agent, &(struct ending){ .reason = "the debugger detached" });
-	debugged->was_traced |= is_traced;
 	debugged->next_tracer_check = clock_now() + TRACER_CHECK_PERIOD;
+	if (!agent->recorder || (debugged->held != leaving && is_held(debugged, debugged->held)))
+		return;
+	for (int round = 0; round < MAX_SEARCH_ROUNDS; round++) {
+		recorder_flush(agent->recorder);
+		if (find_held(debugged, leaving))
+			return;
+	}
+	agent_close(agent, &(struct ending){ .reason = procfs_is_alive(debugged->held)
+							       ? "the debugger detached"
+							       : "the process exited" });
 }
 
 static void note_stop(struct agent *agent)
@@ -65,6 +136,53 @@ static void note_stop(struct agent *agent)
 	recorder_flush(agent->recorder);
 }
 
+static pid_t pid_in(const struct packet *packet)
+{
+	uint64_t pid;
+
+	return packet->strings.count && text_to_unsigned(packet->strings.items[0], INT_MAX, &pid)
+		       ? (pid_t)pid
+		       : 0;
+}
+
+static bool send_answer(const struct agent *agent, size_t count, const char *const *strings)
+{
+	AUTO(error_destroy)
+	struct error *err =
+		channel_send(AGENT_CHANNEL_FD, PACKET_ANSWER, agent_state(agent), count, strings);
+
+	return !err;
+}
+
+static bool answer_records(const struct agent *agent, const struct packet *packet)
+{
+	recorder_flush(agent->recorder);
+
+	const struct process *process =
+		map_get(&recorder_collection(agent->recorder)->processes, (uint64_t)pid_in(packet));
+	return send_answer(agent, process && process->writer ? 1 : 0, packet->strings.items);
+}
+
+static bool answer_environment(const struct agent *agent)
+{
+	const struct buffer *environment = &recorder_collection(agent->recorder)->environment;
+	const char *text = (const char *)environment->data;
+	VECTOR(const char *) strings = { 0 };
+
+	for (size_t at = 0; at < environment->size; at += strlen(text + at) + 1)
+		vector_push(&strings, text + at);
+
+	const bool sent = send_answer(agent, strings.count, strings.items);
+	vector_deinit(&strings);
+	return sent;
+}
+
+static bool has_closed(const struct agent *agent)
+{
+	return agent->experiment && !agent->recorder;
+}
+
+/* False if the debugger has gone. */
 static bool serve_packet(struct debugged *debugged)
 {
 	struct agent *agent = &debugged->agent;
@@ -74,66 +192,93 @@ static bool serve_packet(struct debugged *debugged)
 
 	if (err)
 		return err->errnum == ETIMEDOUT;
-	check_target(debugged);
+	check_family(debugged, packet.type == PACKET_CHECK ? pid_in(&packet) : 0);
+	if (has_closed(agent))
+		return true; /* the last notice says so */
+	if (packet.type == PACKET_ASK_RECORDS && agent->recorder)
+		return answer_records(agent, &packet);
+	if (packet.type == PACKET_ASK_ENVIRONMENT && agent->recorder)
+		return answer_environment(agent);
 	if (packet.type == PACKET_COMMAND)
 		err = agent_execute(agent, (int)packet.strings.count, packet.strings.items, &reply);
-	else
+	else if (packet.type == PACKET_STOPPED)
 		note_stop(agent);
+	tell_settings(debugged);
 	return send_reply(agent, PACKET_REPLY, &reply, err);
 }
 
-static bool send_notices(struct agent *agent)
+static bool has_notices(const struct agent *agent)
+{
+	return agent->notices.output.size || agent->notices.warnings.size;
+}
+
+static bool send_notices(struct debugged *debugged)
 {
 	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
 
-	return (!agent->notices.output.size && !agent->notices.warnings.size) ||
-	       send_reply(agent, PACKET_NOTICE, &reply, NULL);
+	tell_settings(debugged);
+	return send_reply(&debugged->agent, PACKET_NOTICE, &reply, NULL);
 }
 
 static void serve(struct debugged *debugged)
 {
 	struct agent *agent = &debugged->agent;
+	bool target_has_ended = false;
 
-	while (agent->recorder || !agent->experiment) {
+	while (!has_closed(agent)) {
 		struct pollfd fds[] = {
 			{ .fd = AGENT_CHANNEL_FD, .events = POLLIN },
-			{ .fd = agent->recorder ? agent->pidfd : -1, .events = POLLIN },
+			{ .fd = agent->recorder && !target_has_ended ? agent->pidfd : -1,
+			  .events = POLLIN },
 		};
 
+		if (has_notices(agent) && !send_notices(debugged))
+			break;
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[0].revents && !serve_packet(debugged))
 			break;
+		target_has_ended |= fds[1].revents != 0;
 		if (fds[1].revents || clock_now() >= debugged->next_tracer_check)
-			check_target(debugged);
-		if (!send_notices(agent))
-			break;
+			check_family(debugged, 0);
 	}
-	check_target(debugged);
+	check_family(debugged, 0);
 	agent_close(agent, &(struct ending){ .reason = "the debugger quit" });
-	send_notices(agent);
+	/* Whoever closed it has had the summary. After its own `disable`, GDB no longer listens. */
+	if (has_closed(agent) && !has_notices(agent))
+		reply_say(&agent->notices, "%s was closed from outside GDB.",
+			  agent->experiment_name);
+	send_notices(debugged);
 }
 
 int agent_main(int argc, char **argv)
 {
-	const bool at_exec = argc == 3 && text_equal(argv[2], "--at-exec");
-	struct debugged debugged = { 0 };
-	uint64_t pid;
+	struct ucred debugger;
+	socklen_t size = sizeof(debugger);
+	uint64_t pid, execs = 0;
 
-	if (argc != 2 + at_exec || !text_to_unsigned(argv[1], INT_MAX, &pid)) {
+	if (argc < 2 || argc > 3 || !text_to_unsigned(argv[1], INT_MAX, &pid) ||
+	    (argc == 3 && !text_to_unsigned(argv[2], 2, &execs)) ||
+	    getsockopt(AGENT_CHANNEL_FD, SOL_SOCKET, SO_PEERCRED, &debugger, &size)) {
 		error_report("dwell agent", error_new("only Dwell's GDB extension runs this"));
 		return EXIT_USAGE;
 	}
+	fcntl(AGENT_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+	fcntl(AGENT_PROXY_FD, F_SETFD, FD_CLOEXEC);
 
+	struct debugged debugged = { .debugger = debugger.pid, .held = (pid_t)pid };
 	const struct target target = {
 		.pid = (pid_t)pid,
-		.at_exec = at_exec,
+		.at_exec = execs > 0,
+		.has_wrapper = execs > 1,
 		.started_by = "gdb",
 		.has_debugger = true,
+		.proxy = gdb_proxy_on(AGENT_PROXY_FD),
 	};
 	agent_prepare_process();
 	struct error *err = agent_init(&debugged.agent, &target, NULL);
 	if (!err)
 		serve(&debugged);
 	agent_deinit(&debugged.agent);
+	map_deinit(&debugged.settings_told);
 	return error_report("dwell agent", err);
 }

@@ -10,7 +10,9 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "collector/base/error.h"
+#include "collector/agent/launch.h"
+#include "collector/base/text.h"
+#include "collector/base/vector.h"
 #include "collector/format/protocol.h"
 
 enum {
@@ -26,7 +28,7 @@ int gdb_agent_main(int argc UNUSED, char **argv)
 	if (child)
 		_exit(child < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 	setsid();
-	closefrom(AGENT_CHANNEL_FD + 1);
+	closefrom(AGENT_PROXY_FD + 1);
 
 	/* By its real name, so that `ps` shows one. */
 	AUTO_FREE char *dwell = realpath("/proc/self/exe", NULL);
@@ -35,6 +37,7 @@ int gdb_agent_main(int argc UNUSED, char **argv)
 	return EXIT_FAILURE;
 }
 
+/* Also sets the variables that the agent asks for. */
 static struct error *ask_plugin(const char *name, char *ret_answer)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -49,30 +52,61 @@ static struct error *ask_plugin(const char *name, char *ret_answer)
 	struct pollfd answer = { .fd = fd, .events = POLLIN };
 	while (poll(&answer, 1, LAUNCH_TIMEOUT_MS) < 0 && errno == EINTR)
 		continue;
-	if (recv(fd, ret_answer, 1, MSG_DONTWAIT) != 1)
+	if (recv(fd, ret_answer, 1, MSG_DONTWAIT) != 1 ||
+	    (*ret_answer == LAUNCH_PROCEED && !launch_set_environment(fd)))
 		return error_new("GDB does not answer");
 	return NULL;
 }
 
-/*
- * `dwell gdb-launch SOCKET [PROGRAM ARGUMENT...]` is GDB's exec-wrapper. Without a program it is
- * a command substitution in front of the user's wrapper, where it can only print a word.
- */
-int gdb_launch_main(int argc, char **argv)
+static bool may_run(const char *socket_name)
 {
 	char answer = LAUNCH_PROCEED;
 
+	error_report("dwell",
+		     error_wrap(ask_plugin(socket_name, &answer), "this run is not recorded"));
+	return answer != LAUNCH_REFUSED;
+}
+
+/* Print commands for the shell, which goes on to execute the user's wrapper. */
+static int launch_through_shell(const char *socket_name)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer commands = { 0 };
+	VECTOR(const char *) inherited = { 0 };
+
+	for (char **variable = environ; *variable; variable++)
+		vector_push(&inherited, *variable);
+	if (!may_run(socket_name))
+		buffer_append_string(&commands, "exit 1\n");
+	/* setenv replaces an entry where it stands, or adds one at the end. */
+	for (size_t i = 0; environ[i]; i++) {
+		if (i < inherited.count && environ[i] == inherited.items[i])
+			continue;
+		buffer_append_string(&commands, "export ");
+		text_append_shell_word(&commands, environ[i]);
+		buffer_append_byte(&commands, '\n');
+	}
+	vector_deinit(&inherited);
+	return fputs(buffer_string(&commands), stdout) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/*
+ * `dwell gdb-launch SOCKET [[env NAME=VALUE...] PROGRAM ARGUMENT...]` is GDB's exec-wrapper.
+ * GDB names the program by an absolute path. See gdbext/launch.c for the three forms.
+ */
+int gdb_launch_main(int argc, char **argv)
+{
 	if (argc < 2)
 		return error_report("dwell", error_new("only GDB runs gdb-launch"));
-	error_report("dwell", error_wrap(ask_plugin(argv[1], &answer), "this run is not recorded"));
-	if (answer == LAUNCH_REFUSED) {
-		if (argc == 2)
-			puts("false");
-		return EXIT_FAILURE;
-	}
 	if (argc == 2)
-		return EXIT_SUCCESS;
-	execv(argv[2], argv + 2);
-	error_report("dwell", error_from_errno(errno, "cannot run %s", argv[2]));
+		return launch_through_shell(argv[1]);
+
+	char **program = argv + 2;
+	if (text_equal(*program, "env") && program[1])
+		for (program++; program[1] && **program != '/' && strchr(*program, '='); program++)
+			putenv(*program);
+	if (!may_run(argv[1]))
+		return EXIT_FAILURE;
+	execv(*program, program);
+	error_report("dwell", error_from_errno(errno, "cannot run %s", *program));
 	return STATUS_CANNOT_EXECUTE;
 }

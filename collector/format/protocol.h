@@ -2,11 +2,11 @@
  * What an agent and its controllers say to each other. One SOCK_SEQPACKET packet is one message:
  * a header, then strings that each end in NUL. Both ends come from one release.
  *
- * A debugger starts `dwell agent PID [--at-exec]` in its own working directory, with its end of a
- * socket pair as descriptor AGENT_CHANNEL_FD. It sends the settings as commands, then `enable`.
- * With --at-exec, PID is a wrapper that waits for the reply and then executes the program, and
- * recording starts at that exec. The agent exits once its experiment has closed, and closes the
- * experiment when the channel does.
+ * A debugger starts `dwell agent PID [EXECS]` in its own working directory, with its ends of two
+ * socket pairs as AGENT_CHANNEL_FD and AGENT_PROXY_FD. It sends the settings as commands, then
+ * `enable`. If EXECS is not 0, PID is a launcher that waits for the reply, and recording starts at
+ * its exec of that number. The agent closes the experiment when the channel closes or the debugger
+ * holds no process of the family, and exits with a notice once the experiment has closed.
  */
 #pragma once
 
@@ -16,16 +16,24 @@ enum {
 	PROTOCOL_VERSION = 1,
 	PACKET_MAX_SIZE = 64 << 10,
 	AGENT_CHANNEL_FD = 3,
+	AGENT_PROXY_FD = 4,
 };
 
 enum packet_type {
 	/* To the agent. Each is answered by one PACKET_REPLY, once the data is on disk. */
 	PACKET_COMMAND = 1, /* the words of a `collector` subcommand */
-	PACKET_STOPPED = 2, /* the debugger stopped the target, or saw it end or let it go */
+	PACKET_STOPPED = 2, /* the debugger stopped the target */
 
 	/* From the agent. The strings are enum reply_string. */
 	PACKET_REPLY = 3,
 	PACKET_NOTICE = 4, /* unasked: the experiment closed, or something went wrong */
+
+	/* Between a debugger and its agent only. */
+	PACKET_CHECK = 16, /* a process ended or was let go; or the pid of one about to be let go */
+	PACKET_ASK_RECORDS = 17,     /* a pid; the answer repeats it if that process is recorded */
+	PACKET_ASK_ENVIRONMENT = 18, /* the answer has NAME=VALUE for the launcher to set */
+	PACKET_ANSWER = 19,	     /* in place of a reply */
+	PACKET_SETTING = 20,	     /* ahead of a reply or notice: a subcommand that took effect */
 };
 
 enum reply_string {
@@ -42,8 +50,27 @@ struct packet_header {
 	uint32_t state; /* from the agent: enum collector_state, after the command */
 };
 
-/* The one byte with which GDB's plugin answers the wrapper that holds a new run back. */
+/*
+ * The first byte with which GDB's plugin answers the wrapper that holds a new run back.
+ * LAUNCH_PROCEED is followed by NAME=VALUE strings, up to an empty one.
+ */
 enum launch_answer {
 	LAUNCH_PROCEED = 'y',
 	LAUNCH_REFUSED = 'n',
+};
+
+/* On AGENT_PROXY_FD the agent asks, one request at a time, for what only the tracer may read. */
+enum proxy_operation {
+	PROXY_OPEN_MEMORY = 1, /* the answer carries a descriptor */
+	PROXY_READ_SYSCALL = 2,
+};
+
+struct proxy_request {
+	uint32_t operation;
+	int32_t pid, tid;
+};
+
+struct proxy_answer {
+	int32_t result; /* the length of the text, or a negative errno */
+	char text[252];
 };

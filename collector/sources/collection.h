@@ -15,6 +15,7 @@
 struct target {
 	pid_t pid;
 	bool at_exec;		/* it is about to execute the program, and recording starts there */
+	bool has_wrapper;	/* with at_exec: the exec before the program's is of a wrapper */
 	const char *started_by; /* "collect", "attach" or "gdb" */
 	bool has_debugger;	/* or is to get one: the place of tracer is not ours to take */
 	const struct access_proxy *proxy; /* may be NULL */

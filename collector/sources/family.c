@@ -149,6 +149,10 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 {
 	struct collection *collection = process->collection;
 
+	if (process->awaits_exec && process->threads.count && collection->target.has_wrapper) {
+		collection->target.has_wrapper = false;
+		return process->threads.items[0];
+	}
 	if (process->awaits_exec && process->threads.count) {
 		process->awaits_exec = false;
 		process->needs_description = true;
@@ -172,6 +176,8 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 
 void family_mapped(struct process *process, const struct mapping_report *report)
 {
+	if (process->awaits_exec)
+		return;
 	address_space_map(process->space, report);
 	/* exec maps the program before anything else. */
 	if (!process->executable && report->inode) {

@@ -34,3 +34,12 @@ expect_closed() {
 	dwell print -header "$1" >header
 	expect_closed_header header
 }
+
+# expect_whole EXPERIMENT FUNCTION...: it holds the 60 ms of each.
+expect_whole() {
+	local experiment=$1 function
+	shift
+	for function; do
+		expect_between "$function in $experiment" "$(inclusive "$experiment" "$function")" 30e6 90e6
+	done
+}
