@@ -96,7 +96,7 @@ static struct error *run_report(struct host *host, size_t count, const char *con
 	AUTO_DEINIT(reply_deinit) struct reply status = { 0 };
 	uint64_t functions;
 	bool flushed;
-	struct error *err = report_parse(count, words, &functions);
+	struct error *err = control_parse_report(count, words, &functions);
 
 	if (err)
 		return err;

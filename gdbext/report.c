@@ -9,23 +9,12 @@
 
 #include "collector/base/alloc.h"
 #include "collector/base/file.h"
-#include "collector/base/text.h"
 #include "gdbext/process.h"
 
 enum {
-	DEFAULT_FUNCTIONS = 10,
-	MAX_FUNCTIONS = 1000000,
 	MAX_REPORT_SIZE = 256 << 20,
 	REPORT_TIMEOUT_MS = 300000, /* Ctrl-C ends the viewer sooner */
 };
-
-struct error *report_parse(size_t count, const char *const *words, uint64_t *ret)
-{
-	*ret = DEFAULT_FUNCTIONS;
-	if (count > 1 || (count && (!text_to_unsigned(words[0], MAX_FUNCTIONS, ret) || !*ret)))
-		return error_new("usage: collector report [N], with N from 1 to %d", MAX_FUNCTIONS);
-	return NULL;
-}
 
 static struct error *read_back(int fd, struct buffer *text)
 {

@@ -5,18 +5,41 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "collector/agent/remote.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
+#include "collector/base/file.h"
+#include "collector/base/text.h"
 
 static enum collector_state get_state(void *host)
 {
 	return agent_state(host);
 }
 
+/* NAME.er of an experiment that has closed is followed by NAME.2.er, which is renumbered. */
+static void avoid_last_name(struct agent *agent)
+{
+	char **name = &agent->control.settings.experiment;
+
+	if (!*name || !agent->experiment ||
+	    !text_equal(path_base(*name), path_base(agent->experiment)))
+		return;
+
+	AUTO_FREE char *stem = xstrndup(*name, strlen(*name) - strlen(EXPERIMENT_SUFFIX));
+	const char *dot = strrchr(path_base(stem), '.');
+	uint64_t number;
+	if (dot && text_to_unsigned(dot + 1, UINT32_MAX, &number))
+		return;
+	free(*name);
+	*name = xasprintf("%s.2" EXPERIMENT_SUFFIX, stem);
+}
+
 static struct error *open_experiment(void *host, const struct settings *settings,
 				     struct reply *reply)
 {
 	struct agent *agent = host;
+
+	avoid_last_name(agent);
 	struct error *err =
 		recorder_open(&agent->target, settings, &agent->notices, &agent->recorder);
 
@@ -51,6 +74,23 @@ static struct error *resume_experiment(void *host)
 	return recorder_set_paused(((struct agent *)host)->recorder, false);
 }
 
+static struct error *pause_thread(void *host, pid_t tid, bool paused)
+{
+	struct agent *agent = host;
+
+	agent_catch_up(agent);
+	if (!agent->recorder)
+		return error_new("the experiment has just closed");
+
+	struct thread *thread =
+		map_get(&recorder_collection(agent->recorder)->threads, (uint64_t)tid);
+	if (!thread)
+		return error_new("no recorded thread has the id %d: give its LWP number", tid);
+	if (thread->is_paused != paused)
+		thread_set_paused(thread, paused);
+	return NULL;
+}
+
 static struct error *take_sample(void *host, const char *label)
 {
 	recorder_take_point(((struct agent *)host)->recorder, CAUSE_MANUAL, label);
@@ -77,6 +117,7 @@ static const struct control_ops agent_ops = {
 	.close = close_experiment,
 	.pause = pause_experiment,
 	.resume = resume_experiment,
+	.pause_thread = pause_thread,
 	.sample = take_sample,
 	.reconfigure = reconfigure,
 	.status = report_status,
@@ -85,18 +126,20 @@ static const struct control_ops agent_ops = {
 struct error *agent_init(struct agent *agent, const struct target *target,
 			 const struct settings *settings)
 {
-	*agent = (struct agent){ .target = *target };
+	*agent = (struct agent){ .target = *target, .remote.listener = -1 };
 	control_init(&agent->control, &agent_ops, agent);
 	if (settings)
 		settings_copy(&agent->control.settings, settings);
 	agent->pidfd = (int)syscall(SYS_pidfd_open, target->pid, 0);
 	if (agent->pidfd < 0)
 		return error_from_errno(errno, "cannot watch process %d", target->pid);
+	remote_start(agent);
 	return NULL;
 }
 
 void agent_deinit(struct agent *agent)
 {
+	remote_stop(agent);
 	close_and_reset(&agent->pidfd);
 	control_deinit(&agent->control);
 	reply_deinit(&agent->notices);
@@ -120,6 +163,9 @@ enum collector_state agent_state(const struct agent *agent)
 
 void agent_close(struct agent *agent, const struct ending *ending)
 {
+	/* Our host may be about to die of the same signal as the target. */
+	if (agent_target_has_ended(agent))
+		remote_stop(agent);
 	if (!agent->recorder)
 		return;
 	AUTO(error_destroy)
@@ -129,7 +175,7 @@ void agent_close(struct agent *agent, const struct ending *ending)
 	agent->has_failed |= err != NULL;
 }
 
-static void service(struct agent *agent)
+void agent_catch_up(struct agent *agent)
 {
 	const char *reason = agent->recorder ? recorder_service(agent->recorder) : NULL;
 
@@ -144,8 +190,15 @@ struct error *agent_execute(struct agent *agent, int count, const char *const *w
 
 	if (agent->recorder)
 		recorder_flush(agent->recorder);
-	service(agent);
+	agent_catch_up(agent);
 	return err;
+}
+
+static bool is_any_ready(const poll_list *list, size_t from, size_t to)
+{
+	while (from < to && !list->items[from].revents)
+		from++;
+	return from < to;
 }
 
 void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
@@ -156,6 +209,9 @@ void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
 	list->count = 0;
 	for (size_t i = 0; i < count; i++)
 		vector_push(list, (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events });
+	server_watch(&agent->remote, list);
+
+	const size_t controllers_end = list->count;
 	if (agent->recorder)
 		deadline = recorder_watch(agent->recorder, list);
 
@@ -164,7 +220,9 @@ void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
 	ppoll(list->items, list->count, agent->recorder ? &timeout : NULL, NULL);
 	for (size_t i = 0; i < count; i++)
 		fds[i].revents = list->items[i].revents;
-	service(agent);
+	agent_catch_up(agent);
+	if (is_any_ready(list, count, controllers_end))
+		remote_serve(agent);
 }
 
 /* The first version of struct sched_attr, which glibc and the kernel's headers dispute. */

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "collector/agent/recorder.h"
+#include "collector/agent/server.h"
 
 struct agent {
 	struct control control;
@@ -15,6 +16,7 @@ struct agent {
 	struct reply notices;	   /* for the user, unasked; the caller shows and empties them */
 	bool has_failed;	   /* an experiment could not be written to its end */
 	poll_list watched;
+	struct server remote; /* for `dwell ctl` */
 };
 
 /* @settings may be NULL for the defaults. Call agent_deinit also after an error. */
@@ -31,6 +33,8 @@ void agent_close(struct agent *agent, const struct ending *ending);
 
 /* Record for one round, until one of @fds is ready or a timer is due. Fills in their `revents`. */
 void agent_wait(struct agent *agent, struct pollfd *fds, size_t count);
+/* Take in everything that has happened so far. The experiment may close. */
+void agent_catch_up(struct agent *agent);
 bool agent_target_has_ended(const struct agent *agent);
 
 /* For the process that hosts an agent, once it has started whatever should not inherit this. */

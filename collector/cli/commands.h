@@ -10,4 +10,5 @@ int gdb_agent_main(int argc, char **argv);
 int gdb_launch_main(int argc, char **argv);
 int agent_main(int argc, char **argv);
 int collect_main(int argc, char **argv);
+int ctl_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct command commands[] = {
 	{ "gdb-agent", gdb_agent_main, NULL },
 	{ "gdb-launch", gdb_launch_main, NULL },
 	{ "collect", collect_main, "record a program without a debugger" },
+	{ "ctl", ctl_main, "control a running collection from another shell" },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },

@@ -2,6 +2,7 @@
 
 #include "collector/control/control.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "collector/base/alloc.h"
@@ -9,7 +10,9 @@
 #include "collector/control/setting_table.h"
 
 enum {
-	MAX_WORD_SIZE = 4096
+	MAX_WORD_SIZE = 4096,
+	DEFAULT_FUNCTIONS = 10,
+	MAX_FUNCTIONS = 1000000,
 };
 
 /* A subcommand that is no setting: `TOPIC [OPTION] [ARGUMENT]`. */
@@ -96,6 +99,27 @@ static struct error *run_resume(struct control *control, const char *argument UN
 	return state_of(control) == COLLECTOR_PAUSED ? control->ops->resume(control->host) : NULL;
 }
 
+static struct error *set_thread_paused(struct control *control, const char *word, bool paused)
+{
+	uint64_t tid;
+
+	if (!word || !text_to_unsigned(word, INT_MAX, &tid))
+		return error_new("usage: collector %s thread TID", paused ? "pause" : "resume");
+	return control->ops->pause_thread(control->host, (pid_t)tid, paused);
+}
+
+static struct error *run_pause_thread(struct control *control, const char *tid,
+				      struct reply *reply UNUSED)
+{
+	return set_thread_paused(control, tid, true);
+}
+
+static struct error *run_resume_thread(struct control *control, const char *tid,
+				       struct reply *reply UNUSED)
+{
+	return set_thread_paused(control, tid, false);
+}
+
 static struct error *run_sample(struct control *control, const char *label,
 				struct reply *reply UNUSED)
 {
@@ -159,6 +183,8 @@ static struct error *run_show(struct control *control, const char *topic, struct
 static const struct action actions[] = {
 	{ .topic = "enable", .run = run_enable },
 	{ .topic = "disable", .run = run_disable },
+	{ "pause", "thread", "TID", .needs_experiment = true, .run = run_pause_thread },
+	{ "resume", "thread", "TID", .needs_experiment = true, .run = run_resume_thread },
 	{ .topic = "pause", .needs_experiment = true, .run = run_pause },
 	{ .topic = "resume", .needs_experiment = true, .run = run_resume },
 	{ "sample", "record", "[NAME]", .needs_experiment = true, .run = run_sample },
@@ -280,4 +306,13 @@ struct error *control_execute(struct control *control, int count, const char *co
 	if (!best || count != most + 1)
 		return malformed(name.topic);
 	return change_setting(control, best, words[most], reply);
+}
+
+struct error *control_parse_report(size_t count, const char *const *words, uint64_t *ret_functions)
+{
+	*ret_functions = DEFAULT_FUNCTIONS;
+	if (count > 1 || (count && (!text_to_unsigned(words[0], MAX_FUNCTIONS, ret_functions) ||
+				    !*ret_functions)))
+		return error_new("usage: collector report [N], with N from 1 to %d", MAX_FUNCTIONS);
+	return NULL;
 }

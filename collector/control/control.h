@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "collector/base/buffer.h"
 #include "collector/base/error.h"
@@ -41,6 +42,7 @@ struct control_ops {
 	/* These two take their own sample points. */
 	struct error *(*pause)(void *host);
 	struct error *(*resume)(void *host);
+	struct error *(*pause_thread)(void *host, pid_t tid, bool paused);
 	/* @label may be NULL. */
 	struct error *(*sample)(void *host, const char *label);
 	/* The settings of an open experiment are to change. On an error they stay as they were. */
@@ -62,3 +64,7 @@ void control_deinit(struct control *control);
 /* Run one subcommand; @words start after `collector`. If it fails, nothing has changed. */
 MUST_CHECK struct error *control_execute(struct control *control, int count,
 					 const char *const *words, struct reply *reply);
+
+/* `report [N]` is the one subcommand that a controller runs itself. @words follow `report`. */
+MUST_CHECK struct error *control_parse_report(size_t count, const char *const *words,
+					      uint64_t *ret_functions);

@@ -28,6 +28,9 @@ enum packet_type {
 	PACKET_REPLY = 3,
 	PACKET_NOTICE = 4, /* unasked: the experiment closed, or something went wrong */
 
+	/* From `dwell ctl`. With a pid, the reply has an error unless that process is recorded. */
+	PACKET_IDENTIFY = 16,
+
 	/* Between a debugger and its agent only. */
 	PACKET_CHECK = 16, /* a process ended or was let go; or the pid of one about to be let go */
 	PACKET_ASK_RECORDS = 17,     /* a pid; the answer repeats it if that process is recorded */
