@@ -52,7 +52,7 @@ static uint8_t unescape(const char **next)
 	AUTO_FREE char *octal = xstrndup(*next, MIN(strspn(*next, "01234567"), 3));
 
 	if (!*octal)
-		return **next == 't' ? '\t' : (uint8_t) * *next;
+		return **next == 't' ? '\t' : **next == 'n' ? '\n' : (uint8_t) * *next;
 	*next += strlen(octal) - 1;
 	return (uint8_t)strtoul(octal, NULL, 8);
 }
@@ -74,6 +74,21 @@ static char *quoted_value(const char *text, bool is_escaped)
 	return buffer_take_string(&value);
 }
 
+/* Under MI, newer GDBs pipe some lines as stream records, ~"text". Their text is never longer. */
+static void unwrap_stream_records(char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	char *rest = copy;
+
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		AUTO_FREE char *plain = text_starts_with(line, "~\"")
+						? quoted_value(line, true)
+						: xasprintf("%s%s", line, rest ? "\n" : "");
+
+		text = stpcpy(text, plain);
+	}
+}
+
 /* The line reads "_DWELL_ARGUMENTS = : WORD...". */
 static void parse_arguments(char *line, struct words *words)
 {
@@ -89,6 +104,8 @@ struct error *request_parse(char *text, struct request *ret)
 	char *sections[SECTION_COUNT] = { text };
 	size_t count = 1;
 
+	if (text_starts_with(text, "~\""))
+		unwrap_stream_records(text);
 	for (char *end; count < SECTION_COUNT && (end = strstr(text, SECTION_END)); count++) {
 		*end = '\0';
 		text = sections[count] = end + strlen(SECTION_END);

@@ -29,6 +29,10 @@ grep -qF -- "$folder/test.1.er" out || fail "the path is garbled in: $(cat out)"
 expect_text out ' second$'
 [[ ! -e injected ]] || fail 'a label was run'
 expect_error . dwell gdb -batch -ex "collector limit '$folder'"
+# GDB 18 repeats the message as it was quoted.
+if grep -q '^Junk after' error.err; then
+	sed -i 's/\\\(.\)/\1/g' error.err
+fi
 grep -qF -- "'$folder'" error.err || fail "the value is garbled in: $(cat error.err)"
 
 for language in fortran rust ada pascal go; do
