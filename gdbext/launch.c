@@ -92,7 +92,7 @@ struct error *launcher_arm(struct launcher *launcher, bool armed, const struct r
 {
 	if (!launcher->command) {
 		struct error *err = armed ? start_listening(launcher) : NULL;
-		if (err || !armed)
+		if (!launcher->command)
 			return err;
 	}
 

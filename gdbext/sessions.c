@@ -7,7 +7,7 @@ void sessions_add(struct sessions *sessions, struct session *session)
 	size_t kept = 0;
 
 	vector_for_each (old, &sessions->list) {
-		if (session_is_open(*old) || (*old)->inferior != session->inferior)
+		if ((*old)->inferior != session->inferior || session_is_open(*old))
 			sessions->list.items[kept++] = *old;
 		else
 			session_destroy(*old);

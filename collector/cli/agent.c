@@ -243,10 +243,6 @@ static void serve(struct debugged *debugged)
 	}
 	check_family(debugged, 0);
 	agent_close(agent, &(struct ending){ .reason = "the debugger quit" });
-	/* Whoever closed it has had the summary. After its own `disable`, GDB no longer listens. */
-	if (has_closed(agent) && !has_notices(agent))
-		reply_say(&agent->notices, "%s was closed from outside GDB.",
-			  agent->experiment_name);
 	send_notices(debugged);
 }
 
