@@ -5,6 +5,7 @@
 
 #include "collector/agent/agent.h"
 #include "collector/agent/launch.h"
+#include "collector/agent/obstacles.h"
 #include "collector/agent/running.h"
 #include "collector/base/text.h"
 #include "collector/cli/attach.h"
@@ -191,6 +192,26 @@ static struct error *open_messages(const char *file, int *ret)
 	return file && *ret < 0 ? error_from_errno(errno, "-O: cannot open %s", file) : NULL;
 }
 
+/* Perf events fall off a privileged program, and an ordinary tracer would rob it of its rights. */
+static struct error *allow_for_privileges(struct collect_options *options, const char *path)
+{
+	AUTO_DEINIT(obstacle_deinit) struct obstacle obstacle = obstacle_to_launch(path);
+	enum engine_choice *engine = &options->control.settings.engine;
+
+	if (!obstacle.cause)
+		return NULL;
+	if (!obstacles_are_waived())
+		return error_wrap(obstacle_error(&obstacle), "cannot record %s", path);
+	if (*engine != ENGINE_AUTO && *engine != ENGINE_PTRACE)
+		return error_new("%s is setuid or setgid, which only --engine ptrace can record",
+				 path);
+	if (*engine == ENGINE_AUTO)
+		reply_say(&options->warnings, "Using the ptrace engine, as %s is setuid or setgid.",
+			  path);
+	*engine = ENGINE_PTRACE;
+	return NULL;
+}
+
 static int run(struct collect_options *options)
 {
 	AUTO_CLOSE int message_fd = -1;
@@ -203,6 +224,8 @@ static int run(struct collect_options *options)
 		return options->pid ? error_report(PROGRAM, err) : report_launch_failure(err);
 	if (options->pid)
 		path = running_name(options->pid);
+	else if ((err = allow_for_privileges(options, path)))
+		return error_report(PROGRAM, err);
 	if ((err = open_messages(options->message_file, &message_fd)))
 		return error_report(PROGRAM, err);
 	show(&options->warnings, message_fd);

@@ -11,4 +11,5 @@ int gdb_launch_main(int argc, char **argv);
 int agent_main(int argc, char **argv);
 int collect_main(int argc, char **argv);
 int ctl_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

@@ -160,3 +160,11 @@ bool procfs_is_alive(pid_t pid)
 	/* A main thread that has left through pthread_exit is a zombie while the others go on. */
 	return procfs_stat(pid, 0, &stat) && (!strchr("ZX", stat.state) || stat.threads > 1);
 }
+
+bool procfs_is_ending(pid_t pid, pid_t tid)
+{
+	const uint64_t exiting_flag = 0x4; /* PF_EXITING */
+	struct task_stat stat;
+
+	return !procfs_stat(pid, tid, &stat) || (stat.flags & exiting_flag);
+}

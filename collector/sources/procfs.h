@@ -42,3 +42,5 @@ bool procfs_value(const char *contents, const char *key, uint64_t *ret);
 uint64_t procfs_status_value(pid_t pid, const char *key);
 /* Whether any of its threads still runs code. */
 bool procfs_is_alive(pid_t pid);
+/* Whether the thread has gone, or has begun to exit. */
+bool procfs_is_ending(pid_t pid, pid_t tid);

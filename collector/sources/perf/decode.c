@@ -4,6 +4,7 @@
 
 #include <sys/sysmacros.h>
 
+#include "collector/base/clock.h"
 #include "collector/base/cursor.h"
 #include "collector/sources/family.h"
 #include "collector/sources/samples.h"
@@ -32,14 +33,17 @@ struct lost_record {
 
 enum {
 	MAX_VOICES = 1 << 20,
+	MAX_DETACHED_WARNINGS = 5,
 };
+
+static bool is_from_sampler(const struct perf_event_header *record)
+{
+	return record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH;
+}
 
 static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_header *record,
 		      const struct record_id *id, uint32_t cpu)
 {
-	const bool from_sampler =
-		record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH;
-
 	if (!decoder->may_repeat)
 		return false;
 	/* Most entries are of threads long gone, and the others come back at once. */
@@ -47,7 +51,8 @@ static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_head
 		map_clear(&decoder->voices);
 
 	const struct thread *thread = map_get(&decoder->collection->threads, id->tid);
-	const uint64_t identity[] = { id->tid, thread ? thread->born : 0, cpu, from_sampler };
+	const uint64_t identity[] = { id->tid, thread ? thread->born : 0, cpu,
+				      is_from_sampler(record) };
 	struct map_entry *voice =
 		map_insert(&decoder->voices, hash_bytes(identity, sizeof(identity)));
 	if (!voice->value)
@@ -94,6 +99,11 @@ static void on_sample(struct perf_decoder *decoder, struct thread *thread,
 
 	if (!samples_wanted(thread, id->time) || !read_snapshot(decoder, &body, &input))
 		return;
+	if (id->time < decoder->blind_until) {
+		process_count(decoder->collection->founder, QUALITY_LOST, 1);
+		ledger_forget(thread, id->time);
+		return;
+	}
 
 	const struct cpu_sample sample = {
 		.time = id->time,
@@ -148,10 +158,34 @@ static void on_name(struct collection *collection, const struct perf_event_heade
 static void on_loss(struct perf_decoder *decoder, uint64_t count, uint64_t time)
 {
 	decoder->lost += count;
-	decoder->needs_rescan = true;
 	process_count(decoder->collection->founder, QUALITY_LOST, count);
 	map_for_each (entry, &decoder->collection->threads)
 		ledger_forget(entry->pointer, time);
+}
+
+void perf_decode_overflow(void *context, bool of_news)
+{
+	struct perf_decoder *decoder = context;
+
+	decoder->gap_until = clock_now();
+	map_for_each (entry, &decoder->collection->threads)
+		ledger_forget(entry->pointer, decoder->gap_until);
+	if (of_news)
+		decoder->blind_until = UNTIL_FURTHER_NOTICE;
+}
+
+/* The kernel reports an exit also when it takes the events off a process that gains rights. */
+static void warn_if_detached(struct perf_decoder *decoder, const struct thread *thread)
+{
+	const pid_t pid = thread->process->pid;
+	struct task_stat stat;
+
+	if (thread->process->threads.count > 1 || decoder->said_detached == MAX_DETACHED_WARNINGS ||
+	    procfs_is_ending(pid, thread->tid) || !procfs_stat(pid, 0, &stat))
+		return;
+	decoder->said_detached++;
+	collection_message(decoder->collection, SEVERITY_WARNING,
+			   "process %d (%s) " PERF_DETACHED_TEXT, pid, stat.name);
 }
 
 static void on_throttle(struct perf_decoder *decoder)
@@ -189,9 +223,11 @@ static void on_thread_record(struct perf_decoder *decoder, const struct perf_eve
 		on_mapping(thread->process, (const void *)(record + 1));
 		break;
 	case PERF_RECORD_FORK:
+		perf_seeding_spawned(decoder->seeding, thread->tid, (pid_t)task->tid, id->time);
 		family_spawned(thread, (pid_t)task->pid, (pid_t)task->tid, id->time);
 		break;
 	case PERF_RECORD_EXIT:
+		warn_if_detached(decoder, thread);
 		ledger_switch(thread, id->time, false);
 		family_exited(thread, id->time);
 		break;
@@ -200,11 +236,24 @@ static void on_thread_record(struct perf_decoder *decoder, const struct perf_eve
 	}
 }
 
+/* Otherwise the time of its lost samples would be taken for time in the kernel. */
+static void forget_thread(const struct collection *collection, const struct record_id *id)
+{
+	struct thread *thread = map_get(&collection->threads, id->tid);
+
+	if (thread)
+		ledger_forget(thread, id->time);
+}
+
 void perf_decode(void *context, const struct perf_event_header *record, const struct record_id *id,
 		 uint32_t cpu)
 {
 	struct perf_decoder *decoder = context;
 
+	if (id->time < decoder->deaf_until && is_from_sampler(record))
+		return;
+	if (id->time < decoder->gap_until)
+		forget_thread(decoder->collection, id);
 	if (record->type == PERF_RECORD_LOST)
 		on_loss(decoder, ((const struct lost_record *)(record + 1))->count, id->time);
 	else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)

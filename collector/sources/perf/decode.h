@@ -2,13 +2,17 @@
 #pragma once
 
 #include "collector/sources/collection.h"
-#include "collector/sources/perf/rings.h"
+#include "collector/sources/perf/seeding.h"
 
 struct perf_decoder {
 	struct collection *collection;
-	uint64_t period;   /* CPU time between samples */
-	uint64_t lost;	   /* records, as the rings have told so far */
-	bool needs_rescan; /* some of them may have been news */
+	struct perf_seeding *seeding;
+	uint64_t period;     /* CPU time between samples */
+	uint64_t lost;	     /* records, as the rings have told so far */
+	uint64_t deaf_until; /* before this time only news counts: recording had not begun */
+	uint64_t gap_until;  /* before this time, samples and switches may be missing */
+	/* Before this time news may be missing, so a sample cannot be trusted to its mappings. */
+	uint64_t blind_until;
 	/*
 	 * A thread that starts while its process is being seeded may get two sets of events. Only
 	 * the first event heard from, for each thread, CPU and kind, is listened to.
@@ -16,7 +20,17 @@ struct perf_decoder {
 	bool may_repeat;
 	struct map voices;
 	bool said_throttled, said_32_bit;
+	unsigned said_detached;
 };
 
+#define PERF_DETACHED_TEXT \
+	"executed a setuid, setgid or unreadable program, which the kernel hides from perf " \
+	"(to record it, use the ptrace engine as root)"
+
+/* In `deaf_until` and `blind_until`: until the engine says otherwise. */
+#define UNTIL_FURTHER_NOTICE UINT64_MAX
+
+/* These two make a perf_sink. */
+void perf_decode_overflow(void *context, bool of_news);
 void perf_decode(void *context, const struct perf_event_header *record, const struct record_id *id,
 		 uint32_t cpu);

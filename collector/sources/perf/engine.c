@@ -4,27 +4,20 @@
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
 #include "collector/sources/perf/decode.h"
-#include "collector/sources/perf/events.h"
+#include "collector/sources/perf/repair.h"
 #include "collector/sources/source.h"
 
 #define IDLE_DRAIN_PERIOD (100 * NS_PER_MS)
 /* After news, more is usually close behind: let it gather. */
 #define NEWS_REST (2 * NS_PER_MS)
-/* How long a ring must last a busy CPU while the agent waits for its turn. */
-#define RING_ENDURANCE (32 * NS_PER_MS)
-
-enum {
-	/* A record's size is 16 bits, and its registers take some of that. */
-	LARGEST_STACK_COPY = (64 << 10) - 256,
-	SMALLEST_STACK_COPY = 2 << 10,
-	/* Threads that start during one round are found by the next. */
-	MAX_SEED_ROUNDS = 8,
-};
+/* Seeding that takes longer goes on beside the recording. */
+#define SEEDING_PATIENCE (100 * NS_PER_MS)
 
 struct perf_source {
 	struct source source;
 	struct perf_rings rings;
 	struct perf_events news, samplers;
+	struct perf_seeding seeding;
 	struct perf_decoder decoder;
 	uint64_t interval; /* of the samplers */
 	bool with_stacks, is_sampling;
@@ -52,24 +45,6 @@ static void describe_news(struct perf_source *perf)
 	perf->news.is_news = true;
 }
 
-/* Every sample takes its whole room in the ring, however little of it the stack fills. */
-static uint32_t stack_copy_size(const struct perf_source *perf)
-{
-	const uint64_t room = perf->rings.sample_ring_size * perf->interval / RING_ENDURANCE;
-	const uint64_t size = MIN(room, perf->rings.sample_ring_size / 8);
-
-	return (uint32_t)MAX(MIN(size, LARGEST_STACK_COPY), SMALLEST_STACK_COPY) & ~7U;
-}
-
-static bool may_sample_kernel(const struct perf_source *perf)
-{
-	struct perf_event_attr attr = perf_base_attr(PERF_COUNT_SW_TASK_CLOCK);
-
-	attr.exclude_kernel = 0;
-	AUTO_CLOSE int fd = perf_open(&attr, 0, perf->rings.cpus.items[0].samples.cpu);
-	return fd >= 0;
-}
-
 static void describe_samplers(struct perf_source *perf)
 {
 	const struct collection *collection = perf->source.collection;
@@ -86,27 +61,67 @@ static void describe_samplers(struct perf_source *perf)
 	attr->sample_period = perf->decoder.period;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = registers_perf_mask;
-	attr->sample_stack_user = perf->with_stacks ? stack_copy_size(perf) : 0;
+	attr->sample_stack_user =
+		perf->with_stacks ? perf_rings_stack_copy(&perf->rings, perf->interval) : 0;
 	attr->exclude_kernel = collection->hides_kernel;
 	attr->inherit = attr->context_switch = 1;
 	attr->enable_on_exec = perf->is_sampling && awaits_exec(collection);
 	attr->disabled = !perf->is_sampling || awaits_exec(collection);
 }
 
-/* Pins down every thread, also those that start meanwhile. */
-static struct error *seed(struct perf_source *perf, struct perf_events *events)
+static void read_rings(void *context)
+{
+	struct perf_source *perf = context;
+	const struct perf_sink sink = { perf_decode, perf_decode_overflow, &perf->decoder };
+
+	perf->decoder.may_repeat |= perf->seeding.seeded > 1;
+	perf_rings_drain(&perf->rings, clock_now(), &sink);
+}
+
+static void repair(struct perf_source *perf)
+{
+	perf_repair(perf->source.collection, read_rings, perf);
+	if (perf->decoder.blind_until == UNTIL_FURTHER_NOTICE)
+		perf->decoder.blind_until = clock_now();
+}
+
+static struct error *seed(struct perf_source *perf, bool with_news)
+{
+	const uint64_t deadline = clock_now() + SEEDING_PATIENCE;
+	struct error *err;
+
+	perf->seeding.news = with_news ? &perf->news : NULL;
+	perf_seeding_begin(&perf->seeding);
+	do
+		err = perf_seeding_round(&perf->seeding);
+	while (perf->seeding.is_active && clock_now() < deadline);
+	return err;
+}
+
+static void go_on_seeding(struct perf_source *perf)
+{
+	AUTO(error_destroy) struct error *err = perf_seeding_round(&perf->seeding);
+
+	if (err)
+		collection_message(perf->source.collection, SEVERITY_WARNING,
+				   "some threads may not be sampled: %s", err->message);
+	if (!perf->seeding.is_active && perf->seeding.news)
+		repair(perf);
+}
+
+/* With many threads seeding takes a while, and CPU time is counted only from its end. */
+static struct error *seed_at_start(struct perf_source *perf)
 {
 	struct collection *collection = perf->source.collection;
-	size_t added = 1;
 
-	for (int round = 0; added && round < MAX_SEED_ROUNDS; round++) {
-		struct error *err = perf_events_seed(events, collection, &perf->rings, &added);
-
-		if (err)
-			return err;
-		perf->decoder.may_repeat |= added > 1 || (added && round);
-		family_rescan(collection);
-	}
+	perf->decoder.deaf_until = UNTIL_FURTHER_NOTICE;
+	struct error *err = seed(perf, true);
+	if (err)
+		return err;
+	repair(perf);
+	perf->decoder.deaf_until = clock_now();
+	if (!collection->founder->has_ended)
+		ledger_init(collection->founder, LEDGER_FROM_NOW);
 	return NULL;
 }
 
@@ -114,6 +129,7 @@ static void perf_destroy(struct perf_source *perf)
 {
 	perf_events_close(&perf->samplers);
 	perf_events_close(&perf->news);
+	perf_seeding_end(&perf->seeding);
 	perf_rings_deinit(&perf->rings);
 	map_deinit(&perf->decoder.voices);
 	free(perf);
@@ -125,16 +141,24 @@ static struct error *perf_start(struct collection *collection, struct source **r
 	AUTO(perf_destroy) struct perf_source *perf = NEW(struct perf_source);
 
 	perf->source = (struct source){ &perf_engine, collection, 0 };
+	perf->seeding = (struct perf_seeding){
+		.collection = collection,
+		.rings = &perf->rings,
+		.samplers = &perf->samplers,
+		.drain = read_rings,
+		.context = perf,
+	};
 	perf->decoder.collection = collection;
+	perf->decoder.seeding = &perf->seeding;
 
 	struct error *err = perf_rings_init(&perf->rings);
 	if (err)
 		return err;
-	collection->hides_kernel = !may_sample_kernel(perf);
+	collection->hides_kernel = !perf_may_sample_kernel(&perf->rings);
 	collection->sees_switches = true;
 	describe_news(perf);
 	describe_samplers(perf);
-	if ((err = seed(perf, &perf->news)) || (err = seed(perf, &perf->samplers)))
+	if ((err = seed_at_start(perf)))
 		return err;
 	*ret = &TAKE(perf)->source;
 	return NULL;
@@ -159,10 +183,11 @@ static void perf_drain(struct source *source)
 
 	if (has_news(perf))
 		perf->rest_until = now + NEWS_REST;
-	perf_rings_drain(&perf->rings, now, perf_decode, &perf->decoder);
-	if (perf->decoder.needs_rescan)
-		family_rescan(source->collection);
-	perf->decoder.needs_rescan = false;
+	read_rings(perf);
+	if (perf->seeding.is_active)
+		go_on_seeding(perf);
+	if (perf->decoder.blind_until == UNTIL_FURTHER_NOTICE)
+		repair(perf);
 	source->deadline = perf->rest_until > now ? perf->rest_until : now + IDLE_DRAIN_PERIOD;
 }
 
@@ -180,6 +205,9 @@ static void perf_watch(struct source *source, poll_list *list)
 /* The period and stack size of an inherited event are fixed, so a change takes new events. */
 static struct error *replace_samplers(struct perf_source *perf)
 {
+	const bool lacks_news = perf->seeding.is_active && perf->seeding.news;
+
+	perf_seeding_end(&perf->seeding);
 	perf->lost_by_closed += perf_events_lost(&perf->samplers);
 	perf_events_close(&perf->samplers);
 	perf_drain(&perf->source);
@@ -187,7 +215,7 @@ static struct error *replace_samplers(struct perf_source *perf)
 	describe_samplers(perf);
 	map_for_each (entry, &perf->source.collection->threads)
 		ledger_forget(entry->pointer, clock_now());
-	return seed(perf, &perf->samplers);
+	return seed(perf, lacks_news);
 }
 
 static struct error *perf_follow(struct source *source)
@@ -206,12 +234,26 @@ static struct error *perf_follow(struct source *source)
 	return NULL;
 }
 
+static bool is_still_launcher(const struct collection *collection)
+{
+	AUTO_FREE char *ours = procfs_link(getpid(), "exe");
+	AUTO_FREE char *theirs = procfs_link(collection->target.pid, "exe");
+
+	return ours && theirs && !strcmp(ours, theirs);
+}
+
 static void perf_stop(struct source *source)
 {
 	struct perf_source *perf = perf_of(source);
 
+	perf_seeding_end(&perf->seeding);
 	perf_events_enable(&perf->samplers, false);
 	perf_drain(source);
+	/* Events that wait for an exec say nothing when that exec removes them. */
+	if (awaits_exec(source->collection) && !is_still_launcher(source->collection))
+		collection_message(
+			source->collection, SEVERITY_WARNING,
+			"nothing was recorded: the target ended before it began, or " PERF_DETACHED_TEXT);
 
 	/* A ring tells of a loss only in front of its next record, which may never come. */
 	const uint64_t lost = perf->lost_by_closed + perf_events_lost(&perf->samplers) +

@@ -9,7 +9,7 @@
 
 static int open_event(struct perf_events *events, pid_t tid, uint32_t cpu)
 {
-	if (!events->fds.count)
+	if (!events->fds.own.count && !events->fds.keepers.count)
 		events->attr.read_format = READ_LOST;
 
 	const int fd = perf_open(&events->attr, tid, cpu);
@@ -19,71 +19,57 @@ static int open_event(struct perf_events *events, pid_t tid, uint32_t cpu)
 	return perf_open(&events->attr, tid, cpu);
 }
 
-static struct error *seed_thread(struct perf_events *events, const struct thread *thread,
-				 const struct perf_rings *rings)
+struct error *perf_events_add(struct perf_events *events, pid_t tid, const struct perf_rings *rings)
 {
 	vector_for_each (cpu, &rings->cpus) {
 		const struct perf_ring *ring =
 			events->is_news && cpu->news.page ? &cpu->news : &cpu->samples;
-		const int fd = open_event(events, thread->tid, ring->cpu);
-		const int errnum = errno;
-		struct task_stat stat;
+		AUTO_CLOSE int fd = open_event(events, tid, ring->cpu);
 
-		/* A thread on its way out is refused in more ways than ESRCH. */
-		if (fd < 0 && errnum != EMFILE &&
-		    (errnum == ESRCH || !procfs_stat(thread->process->pid, thread->tid, &stat) ||
-		     strchr("ZX", stat.state)))
-			return NULL;
 		if (fd < 0)
-			return error_from_errno(errnum, "perf_event_open");
-		vector_push(&events->fds, fd);
+			return error_from_errno(errno, "perf_event_open");
 		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 			return error_from_errno(errno, "cannot direct a perf event to its buffer");
-	}
-	return NULL;
-}
 
-struct error *perf_events_seed(struct perf_events *events, const struct collection *collection,
-			       const struct perf_rings *rings, size_t *ret_added)
-{
-	*ret_added = 0;
-	map_for_each (entry, &collection->threads) {
-		if (map_insert(&events->seeded, entry->key)->value++)
-			continue;
-		struct error *err = seed_thread(events, entry->pointer, rings);
+		struct error *err = fd_store_add(&events->fds, take_fd(&fd));
 		if (err)
 			return err;
-		++*ret_added;
 	}
 	return NULL;
 }
 
 void perf_events_close(struct perf_events *events)
 {
-	vector_for_each (fd, &events->fds)
-		close(*fd);
-	vector_deinit(&events->fds);
-	map_deinit(&events->seeded);
+	fd_store_deinit(&events->fds);
 }
 
-void perf_events_enable(const struct perf_events *events, bool enable)
+static void switch_event(int fd, void *enable)
 {
-	vector_for_each (fd, &events->fds)
-		ioctl(*fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	ioctl(fd, *(const bool *)enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void perf_events_enable(struct perf_events *events, bool enable)
+{
+	events->attr.disabled = !enable;
+	events->attr.enable_on_exec = false;
+	fd_store_visit(&events->fds, switch_event, &enable);
+}
+
+static void add_lost(int fd, void *sum)
+{
+	struct {
+		uint64_t count, lost;
+	} reading;
+
+	if (read(fd, &reading, sizeof(reading)) == sizeof(reading))
+		*(uint64_t *)sum += reading.lost;
 }
 
 uint64_t perf_events_lost(const struct perf_events *events)
 {
 	uint64_t lost = 0;
 
-	vector_for_each (fd, &events->fds) {
-		struct {
-			uint64_t count, lost;
-		} reading;
-
-		if (events->attr.read_format &&
-		    read(*fd, &reading, sizeof(reading)) == sizeof(reading))
-			lost += reading.lost;
-	}
+	if (events->attr.read_format)
+		fd_store_visit(&events->fds, add_lost, &lost);
 	return lost;
 }

@@ -59,8 +59,17 @@ const struct perf_event_header *perf_ring_peek(struct perf_ring *ring)
 	return (const void *)ring->wrapped;
 }
 
-void perf_ring_advance(struct perf_ring *ring, const struct perf_event_header *record)
+bool perf_ring_advance(struct perf_ring *ring, const struct perf_event_header *record)
 {
+	const uint64_t full_at = ring->tail + ring->size - ring->margin;
+
 	ring->tail += record->size;
 	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+	if (!ring->overflow_at &&
+	    __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) >= full_at)
+		ring->overflow_at = full_at;
+	if (!ring->overflow_at || ring->tail < ring->overflow_at)
+		return false;
+	ring->overflow_at = 0;
+	return true;
 }

@@ -2,11 +2,19 @@
 
 #include "collector/sources/perf/rings.h"
 
+#include <limits.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "collector/base/clock.h"
+
+/* How long a ring must last a busy CPU while the agent waits for its turn. */
+#define RING_ENDURANCE (32 * NS_PER_MS)
+
 enum {
+	SMALLEST_STACK_COPY = 2 << 10,
+	LARGEST_NEWS = PATH_MAX + 256,
 	LARGEST_RING = 4 << 20,
 	SMALLEST_RING = 32 << 10,
 	/* What every user may lock on each CPU, by default. News gets no ring at its expense. */
@@ -90,6 +98,10 @@ static struct error *map_rings(struct perf_rings *rings, size_t size, bool with_
 		if (!*ret_too_large && with_news && (fd = open_owner(cpu, 1)) >= 0)
 			*ret_too_large = !perf_ring_init(&own.news, fd, cpu, NEWS_RING);
 		struct error *err = *ret_too_large ? locked_memory_error() : NULL;
+		own.news.carries_news = true;
+		own.news.margin = LARGEST_NEWS;
+		own.samples.carries_news = !own.news.page;
+		own.samples.margin = own.news.page ? UINT16_MAX : LARGEST_NEWS;
 		vector_push(&rings->cpus, own);
 		if (err)
 			return err;
@@ -124,6 +136,24 @@ void perf_rings_deinit(struct perf_rings *rings)
 {
 	release(rings);
 	vector_deinit(&rings->cpus);
+}
+
+/* Every sample takes its whole room in the ring, however little of it the stack fills. */
+uint32_t perf_rings_stack_copy(const struct perf_rings *rings, uint64_t interval)
+{
+	const uint64_t room = rings->sample_ring_size * interval / RING_ENDURANCE;
+	const uint64_t size = MIN(room, rings->sample_ring_size / 8);
+
+	return (uint32_t)MAX(MIN(size, LARGEST_STACK_COPY), SMALLEST_STACK_COPY) & ~7U;
+}
+
+bool perf_may_sample_kernel(const struct perf_rings *rings)
+{
+	struct perf_event_attr attr = perf_base_attr(PERF_COUNT_SW_TASK_CLOCK);
+
+	attr.exclude_kernel = 0;
+	AUTO_CLOSE int fd = perf_open(&attr, 0, rings->cpus.items[0].samples.cpu);
+	return fd >= 0;
 }
 
 struct pending {
@@ -164,10 +194,7 @@ static void sift_down(struct pending *heap, size_t count, size_t index)
  * Whatever caused a record stamped before @until was itself written before @until, so it is in one
  * of the rings by now: a sample never overtakes the mapping that it needs.
  */
-void perf_rings_drain(struct perf_rings *rings, uint64_t until,
-		      void (*handle)(void *context, const struct perf_event_header *record,
-				     const struct record_id *id, uint32_t cpu),
-		      void *context)
+void perf_rings_drain(struct perf_rings *rings, uint64_t until, const struct perf_sink *sink)
 {
 	AUTO_FREE struct pending *heap = xcalloc(2 * rings->cpus.count, sizeof(*heap));
 	size_t count = 0;
@@ -184,8 +211,9 @@ void perf_rings_drain(struct perf_rings *rings, uint64_t until,
 	for (size_t i = count / 2; i-- > 0;)
 		sift_down(heap, count, i);
 	while (count) {
-		handle(context, heap->record, heap->id, heap->ring->cpu);
-		perf_ring_advance(heap->ring, heap->record);
+		sink->record(sink->context, heap->record, heap->id, heap->ring->cpu);
+		if (perf_ring_advance(heap->ring, heap->record))
+			sink->overflow(sink->context, heap->ring->carries_news);
 		if (!load_next(heap, until))
 			*heap = heap[--count];
 		sift_down(heap, count, 0);

@@ -10,6 +10,11 @@
 #include "collector/base/vector.h"
 #include "collector/sources/perf/ring.h"
 
+enum {
+	/* A record's size is 16 bits, and its registers take some of that. */
+	LARGEST_STACK_COPY = (64 << 10) - 256,
+};
+
 struct cpu_rings {
 	struct perf_ring samples, news;
 };
@@ -34,8 +39,17 @@ struct record_id {
 MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings);
 void perf_rings_deinit(struct perf_rings *rings);
 
+/* How much stack a sample may take at this @interval. */
+uint32_t perf_rings_stack_copy(const struct perf_rings *rings, uint64_t interval);
+bool perf_may_sample_kernel(const struct perf_rings *rings);
+
+struct perf_sink {
+	void (*record)(void *context, const struct perf_event_header *record,
+		       const struct record_id *id, uint32_t cpu);
+	/* From the last record until now, a ring may have had no room. */
+	void (*overflow)(void *context, bool of_news);
+	void *context;
+};
+
 /* Hand over the records of all rings up to time @until, oldest first. */
-void perf_rings_drain(struct perf_rings *rings, uint64_t until,
-		      void (*handle)(void *context, const struct perf_event_header *record,
-				     const struct record_id *id, uint32_t cpu),
-		      void *context);
+void perf_rings_drain(struct perf_rings *rings, uint64_t until, const struct perf_sink *sink);
