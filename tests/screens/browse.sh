@@ -19,7 +19,7 @@ expect_screen <<'END'
  0.      0.    4.000 100.00   main
 
  5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
- ? help  q quit  Enter callers  b back  Tab view  / search  s sort          2/5
+ ? help  q quit  Enter callers  Tab view  / search  s sort  m metric        2/5
 END
 
 keys Down Enter
@@ -36,7 +36,7 @@ expect_screen <<'END'
  3.000  85.71   kernel
 
  5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
- ? help  q quit  Enter re-centre  b back  Tab view  / search  s sort        2/3
+ ? help  q quit  Enter re-centre  Tab view  b back  s sort  m metric        2/3
 END
 
 keys k Enter

@@ -50,6 +50,7 @@ arc_list calls_by_arc(struct profile *profile, size_t metric)
 
 		vector_reserve(&path, walk.path.count);
 		path.items[walk.path.count - 1] = arc;
+		arcs.items[arc].through += value;
 		arcs.items[arc].for_callee += value;
 		arcs.items[arc].for_caller += value;
 		/* For these events the function's outer frame is not its innermost after all. */

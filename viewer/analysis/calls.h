@@ -11,6 +11,8 @@ struct function_value {
 /* In a recursion only a function's innermost frame counts, so the two values can differ. */
 struct arc {
 	function_id caller, callee;
+	uint64_t
+		through; /* over all the places where the call is made: 0 only if no event has it */
 	uint64_t for_callee; /* the callee's inclusive value that is due to this caller */
 	uint64_t for_caller; /* the caller's inclusive value that is due to this callee */
 };

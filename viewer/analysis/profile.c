@@ -122,9 +122,15 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 					add_batch, builder);
 	AUTO_FREE node_id *nodes = place_stacks(builder);
 	for (size_t metric = 0; metric < session->metrics.count; metric++) {
-		for (size_t i = 0; sums[metric] && i < experiment->stacks.count; i++)
+		uint64_t total = 0;
+
+		for (size_t i = 0; sums[metric] && i < experiment->stacks.count; i++) {
 			if (sums[metric][i])
 				builder->profile->exclusive[metric][nodes[i]] += sums[metric][i];
+			total += sums[metric][i];
+		}
+		builder->profile->totals[metric] += total;
+		builder->profile->largest[metric] = MAX(builder->profile->largest[metric], total);
 		free(sums[metric]);
 	}
 	return err;
@@ -148,6 +154,8 @@ struct error *profile_build(const struct session *session, const struct selectio
 	vector_reserve(&profile->nodes, most_nodes);
 	vector_push(&profile->nodes, (struct node){ .function = TOTAL_FUNCTION });
 	profile->exclusive = xcalloc(session->metrics.count, sizeof(*profile->exclusive));
+	profile->totals = xcalloc(session->metrics.count, sizeof(*profile->totals));
+	profile->largest = xcalloc(session->metrics.count, sizeof(*profile->largest));
 	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
 	for (size_t metric = 0; metric < session->metrics.count; metric++)
 		profile->exclusive[metric] = xcalloc(most_nodes, sizeof(uint64_t));
@@ -176,6 +184,8 @@ void profile_destroy(struct profile *profile)
 	}
 	free(profile->exclusive);
 	free(profile->inclusive);
+	free(profile->totals);
+	free(profile->largest);
 	vector_deinit(&profile->nodes);
 	free(profile);
 }

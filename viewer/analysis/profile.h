@@ -25,6 +25,8 @@ struct profile {
 	VECTOR(struct node) nodes;
 	uint64_t **exclusive; /* by metric, then by node */
 	uint64_t **inclusive; /* made on demand: use profile_inclusive() */
+	uint64_t *totals;     /* by metric */
+	uint64_t *largest;    /* by metric: the greatest total of any one experiment */
 };
 
 /* Clears keep[row] for each event to leave out. */

@@ -20,6 +20,16 @@ int session_find_metric(const struct session *session, const char *name)
 	return -1;
 }
 
+struct error *session_unknown_metric(const struct session *session, const char *name)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer known = { 0 };
+
+	vector_for_each (metric, &session->metrics)
+		buffer_printf(&known, " %s", metric->name);
+	return error_new("the experiment has no metric '%s'; it has:%s", name,
+			 known.size ? buffer_string(&known) : " none");
+}
+
 static struct error *add_metrics(struct session *session, const struct kind *kind)
 {
 	vector_for_each (stored, &kind->metrics) {

@@ -25,6 +25,8 @@ DEFINE_AUTO(struct session, session_destroy)
 
 /* The index of a metric, or -1. Case is ignored. */
 int session_find_metric(const struct session *session, const char *name);
+/* The error for a name that it does not find, which lists the metrics that there are. */
+MUST_CHECK struct error *session_unknown_metric(const struct session *session, const char *name);
 
 /* Print what is wrong or missing on standard error. Damage is returned as an error as well. */
 MUST_CHECK struct error *session_report_problems(const struct session *session,

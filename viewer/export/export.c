@@ -78,16 +78,6 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	return request->wants_help ? NULL : choose_format(argv[optind], request);
 }
 
-static struct error *unknown_metric(const struct session *session, const char *name)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer known = { 0 };
-
-	vector_for_each (metric, &session->metrics)
-		buffer_printf(&known, " %s", metric->name);
-	return error_new("the experiment has no metric '%s'; it has:%s", name,
-			 known.size ? buffer_string(&known) : " none");
-}
-
 static bool is_same_file(const char *path, const struct stat *other)
 {
 	struct stat status;
@@ -154,7 +144,7 @@ static struct error *run(const char *program, const struct request *request)
 	/* An experiment that recorded no events has no metrics, and exports as nothing. */
 	const int metric = session_find_metric(session, name);
 	if (metric < 0 && (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))
-		return unknown_metric(session, name);
+		return session_unknown_metric(session, name);
 	if ((err = profile_build(session, NULL, &profile)) ||
 	    (err = write_output(request, profile, metric)))
 		return err;

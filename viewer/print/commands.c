@@ -6,10 +6,23 @@
 
 #include "collector/base/text.h"
 #include "viewer/print/text.h"
+#include "viewer/views/measures.h"
+#include "viewer/views/metric_spec.h"
+#include "viewer/views/quality.h"
 
 enum {
 	TOP_FUNCTIONS = 20
 };
+
+static void note_waiting(const struct printer *printer)
+{
+	AUTO_FREE char *note = quality_waiting_note(printer->model);
+
+	if (note)
+		fprintf(printer->out,
+			"\n%s.\nTo see where, use 'dwell print -metrics " WAITING_METRIC "'.\n",
+			note);
+}
 
 static struct error *run_report(struct printer *printer, const struct command *command,
 				const char *argument)
@@ -26,9 +39,12 @@ static struct error *run_report(struct printer *printer, const struct command *c
 	struct error *err = view_build(command->view, printer->model, &request, &table);
 	if (err)
 		return err;
-	if (printer->reports++)
+	if (printer->reports++ || printer->has_echoed)
 		fputc('\n', printer->out);
+	printer->has_echoed = false;
 	text_print_table(printer->out, &table);
+	if (command->view->needs_profile && command->view != &metrics_view)
+		note_waiting(printer);
 	text_print_quality(printer->out, printer->model->session);
 	return NULL;
 }
@@ -46,6 +62,7 @@ struct error *command_top_functions(struct printer *printer)
 		fprintf(printer->out,
 			"\n... and %zu more: 'dwell print -functions' lists them all\n",
 			table.omitted);
+	note_waiting(printer);
 	text_print_quality(printer->out, printer->model->session);
 	return NULL;
 }
@@ -65,6 +82,52 @@ static struct error *run_limit(struct printer *printer, const struct command *co
 		return error_new("%s: '%s' is not a number of entries; 0 lifts the limit",
 				 command->name, argument);
 	return NULL;
+}
+
+static void echo_metrics(struct printer *printer, bool with_columns)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer columns = { 0 }, sort = { 0 };
+	AUTO_DEINIT(table_deinit) struct table texts = { 0 };
+
+	metric_spec_of_columns(printer->model, &columns);
+	metric_spec_of_sort(printer->model, &sort);
+	if (printer->reports && !printer->has_echoed)
+		fputc('\n', printer->out);
+	printer->has_echoed = true;
+	if (with_columns)
+		fprintf(printer->out, "Current metrics: %s\n",
+			table_text(&texts, "%s", buffer_string(&columns)));
+	const char *title = measures_sort_title(printer->model, false, &texts);
+	fprintf(printer->out, "Current Sort Metric: %s ( %s )\n", title,
+		table_text(&texts, "%s", buffer_string(&sort)));
+}
+
+static struct error *run_metrics(struct printer *printer, const struct command *command,
+				 const char *argument)
+{
+	struct error *err = argument ? metric_spec_set_columns(printer->model, argument) : NULL;
+
+	if (!err)
+		echo_metrics(printer, true);
+	return error_wrap(err, "%s", command->name);
+}
+
+static struct error *run_sort(struct printer *printer, const struct command *command,
+			      const char *argument)
+{
+	struct error *err = argument ? metric_spec_set_sort(printer->model, argument)
+				     : error_new("give a metric, such as i.totalcpu, or name");
+
+	if (!err)
+		echo_metrics(printer, false);
+	return error_wrap(err, "%s", command->name);
+}
+
+static struct error *run_metric_list(struct printer *printer, const struct command *command,
+				     const char *argument)
+{
+	echo_metrics(printer, true);
+	return run_report(printer, command, argument);
 }
 
 static struct error *run_version(struct printer *printer, const struct command *command UNUSED,
@@ -90,6 +153,12 @@ static const struct command commands[] = {
 	  .run = run_report },
 	{ "sample_detail", "the label and resource usage of each sample", ARGUMENT_EXPERIMENT,
 	  .view = &sample_detail_view, .run = run_report },
+	{ "metrics", "later columns, such as total or e.user:i%lock", ARGUMENT_METRICS,
+	  .run = run_metrics },
+	{ "sort", "later order, such as i.total or name; -SPEC reverses", ARGUMENT_SORT,
+	  .run = run_sort },
+	{ "metric_list", "the metrics that there are, with their totals", .view = &metrics_view,
+	  .run = run_metric_list },
 	{ "limit", "at most N entries in later reports; 0 for all", ARGUMENT_COUNT,
 	  .run = run_limit },
 	{ "version", "Dwell's version; also -V", .run = run_version, .needs_no_experiment = true },
@@ -101,6 +170,8 @@ static struct error *run_help(struct printer *printer, const struct command *com
 {
 	static const char *const synopses[] = {
 		[ARGUMENT_NONE] = "",
+		[ARGUMENT_METRICS] = " [SPEC]",
+		[ARGUMENT_SORT] = " SPEC",
 		[ARGUMENT_COUNT] = " [N]",
 		[ARGUMENT_EXPERIMENT] = " [ID|all]",
 	};
@@ -114,11 +185,12 @@ static struct error *run_help(struct printer *printer, const struct command *com
 		AUTO_FREE char *usage =
 			xasprintf("%s%s", commands[i].name, synopses[commands[i].argument]);
 
-		fprintf(printer->out, "  -%-23s %s\n", usage, commands[i].summary);
+		fprintf(printer->out, "  -%-22s %s\n", usage, commands[i].summary);
 	}
 	fputs("\nExamples:\n"
 	      "  dwell print\n"
 	      "  dwell print -limit 10 -functions -callers-callees test.1.er\n"
+	      "  dwell print -metrics total:i.lock -sort i.total -functions\n"
 	      "  dwell print -header -sample_detail test.1.er\n",
 	      printer->out);
 	return NULL;

@@ -10,11 +10,14 @@ struct printer {
 	struct model *model;
 	FILE *out;
 	size_t limit;
-	size_t reports; /* printed so far */
+	size_t reports;	 /* printed so far */
+	bool has_echoed; /* a setting, since the last report */
 };
 
 enum command_argument {
 	ARGUMENT_NONE,
+	ARGUMENT_METRICS, /* optional */
+	ARGUMENT_SORT,
 	ARGUMENT_COUNT,	     /* optional */
 	ARGUMENT_EXPERIMENT, /* optional: `all` or an id */
 };

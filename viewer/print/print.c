@@ -25,6 +25,17 @@ static void plan_deinit(struct plan *plan)
 	vector_deinit(&plan->paths);
 }
 
+static bool is_metric_spec(const struct command *command, const char *word)
+{
+	const struct command *next;
+
+	if (word[0] != '-')
+		return !strchr(word, '/') && !text_ends_with(word, EXPERIMENT_SUFFIX) &&
+		       !text_ends_with(word, EXPERIMENT_SUFFIX "g");
+	AUTO(error_destroy) struct error *is_no_command = command_find(word + 1, &next);
+	return command->argument == ARGUMENT_SORT && is_no_command;
+}
+
 /* An argument that may be left out has to be told from the next command or an experiment. */
 static bool is_argument(const struct command *command, const char *word)
 {
@@ -32,6 +43,8 @@ static bool is_argument(const struct command *command, const char *word)
 
 	if (!word || command->argument == ARGUMENT_NONE)
 		return false;
+	if (command->argument == ARGUMENT_METRICS || command->argument == ARGUMENT_SORT)
+		return is_metric_spec(command, word);
 	if (text_to_unsigned(word, UINT64_MAX, &number) || strcasecmp(word, "all") == 0)
 		return true;
 	if (word[0] == '-')

@@ -39,9 +39,9 @@ static void select_row(struct browser *browser, function_id function, enum row_r
 			browser->place.cursor = i;
 }
 
-void browser_init(struct browser *browser, struct model *model)
+void browser_init(struct browser *browser, struct model *model, const struct view_ops *view)
 {
-	*browser = (struct browser){ .model = model, .place.view = &functions_view };
+	*browser = (struct browser){ .model = model, .place.view = view };
 	rebuild(browser);
 	browser_move(browser, 1); /* from <Total> to the hottest function */
 }

@@ -28,8 +28,8 @@ struct browser {
 	size_t shift; /* how far names are scrolled sideways */
 };
 
-/* @model has its profile loaded. The function list is shown first. */
-void browser_init(struct browser *browser, struct model *model);
+/* @model has its profile loaded, and @view has rows in it. */
+void browser_init(struct browser *browser, struct model *model, const struct view_ops *view);
 void browser_deinit(struct browser *browser);
 
 const struct row *browser_selected(const struct browser *browser);
@@ -38,7 +38,7 @@ void browser_move(struct browser *browser, long rows);
 void browser_open(struct browser *browser, const struct view_ops *view);
 
 void browser_back(struct browser *browser);
-/* Show the rows in the model's new order, with the same one selected. */
+/* Show the rows in the model's new columns or order, with the same one selected. */
 void browser_reorder(struct browser *browser);
 /* Select the next name with @text in it, trying the row @from first. @step is 1 or -1. */
 bool browser_search(struct browser *browser, const char *text, size_t from, int step);

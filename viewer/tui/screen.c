@@ -69,7 +69,7 @@ static void draw_headings(const struct browser *browser)
 					 : layout->name_start;
 	for (int i = 0; i < HEADING_LINES; i++) {
 		layout_heading(layout, i, &text);
-		if (i == 1) {
+		if (i == 1 && browser->place.view != &metrics_view) {
 			const bool ascends = browser->model->is_reversed != (first == count);
 			const size_t mark = first < count ? to - 3 : from;
 
@@ -101,7 +101,8 @@ static void draw_row(const struct browser *browser, size_t index, int y)
 
 	if (index == browser->place.cursor)
 		name = numbers = STYLE_SELECTED;
-	else if (row->role == ROW_CENTRE || row->function == TOTAL_FUNCTION)
+	else if (row->role == ROW_CENTRE ||
+		 (row->function == TOTAL_FUNCTION && browser->place.view != &metrics_view))
 		name = numbers = STYLE_STRONG;
 	else if (is_hot(&browser->table, index))
 		numbers = STYLE_HOT;
@@ -145,9 +146,13 @@ static void draw_hints(const struct browser *browser)
 {
 	const bool in_panel = browser->place.view == &callers_view;
 	const struct key_help hints[] = {
-		{ "?", "help" }, { "q", "quit" },   { "Enter", in_panel ? "re-centre" : "callers" },
-		{ "b", "back" }, { "Tab", "view" }, { "/", "search" },
+		{ "?", "help" },
+		{ "q", "quit" },
+		{ "Enter", in_panel ? "re-centre" : "callers" },
+		{ "Tab", "view" },
+		{ in_panel ? "b" : "/", in_panel ? "back" : "search" },
 		{ "s", "sort" },
+		{ "m", "metric" },
 	};
 	AUTO_FREE char *position =
 		xasprintf("%zu/%zu", browser->place.cursor + 1, browser->table.rows.count);
@@ -194,6 +199,7 @@ void screen_draw_help(void)
 		{ "/", "search names as you type, ignoring case" },
 		{ "n, N", "find the next or previous match" },
 		{ "s, S", "sort by the next column; reverse the order" },
+		{ "m", "choose the metric: CPU time, waits and others" },
 		{ "r", "read the experiment again, if it is still growing" },
 		{ "q", "quit" },
 		{ "", "" },

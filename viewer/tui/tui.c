@@ -8,6 +8,7 @@
 #include "viewer/tui/screen.h"
 #include "viewer/tui/terminal.h"
 #include "viewer/views/measures.h"
+#include "viewer/views/metric_spec.h"
 
 #define CONTROL(letter) ((letter)&0x1f)
 
@@ -127,13 +128,29 @@ static void sort(struct tui *tui, bool reverse)
 static void show(struct tui *tui, struct model *model)
 {
 	const text_list *warnings = symbols_warnings(model->session->symbols);
+	AUTO_FREE char *waiting = quality_waiting_note(model);
 
-	browser_init(&tui->browser, model);
+	browser_init(&tui->browser, model, &functions_view);
 	tui->quality = quality_of(model->session);
 	if (warnings->count)
 		say(tui, "Warning: %s", warnings->items[0]);
+	else if (waiting)
+		say(tui, "%s; press m to see where", waiting);
 	else if (tui->browser.table.rows.count == 1)
 		say(tui, "No events were recorded; press q to quit or r to read again");
+}
+
+/* What the new model lacks keeps its default. */
+static void copy_columns(const struct model *from, struct model *to)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer columns = { 0 }, order = { 0 };
+
+	if (!from->measures.count)
+		return;
+	metric_spec_of_columns(from, &columns);
+	metric_spec_of_sort(from, &order);
+	error_destroy(metric_spec_set_columns(to, buffer_string(&columns)));
+	error_destroy(metric_spec_set_sort(to, buffer_string(&order)));
 }
 
 static void reload(struct tui *tui)
@@ -150,10 +167,7 @@ static void reload(struct tui *tui)
 	const char *selected = old->labels[browser_selected(browser)->function];
 	const struct view_ops *view = browser->place.view;
 	const char *wanted = view == &callers_view ? old->labels[browser->place.centre] : selected;
-	if (fresh->measures.count == old->measures.count) {
-		fresh->sort = old->sort;
-		fresh->is_reversed = old->is_reversed;
-	}
+	copy_columns(old, fresh);
 	browser_deinit(browser);
 	quality_deinit(&tui->quality);
 	show(tui, TAKE(fresh));
@@ -221,6 +235,36 @@ static bool handle_movement(struct browser *browser, int key)
 	return true;
 }
 
+/* The index of the metric that the user picks, or -1. */
+static int pick_metric(struct tui *tui)
+{
+	struct model *model = tui->browser.model;
+	AUTO_FREE char *waiting = quality_waiting_note(model);
+	const int suggested = waiting ? session_find_metric(model->session, WAITING_METRIC) : -1;
+	AUTO_DEINIT(browser_deinit) struct browser menu;
+	int key;
+
+	browser_init(&menu, model, &metrics_view);
+	menu.place.cursor = suggested >= 0 ? (size_t)suggested : model_sort_measure(model)->metric;
+	do
+		screen_draw(&menu, &tui->quality, "Enter shows this metric; Esc goes back");
+	while ((key = terminal_key()) == KEY_RESIZE || handle_movement(&menu, key));
+	return is_enter(key) ? (int)menu.place.cursor : -1;
+}
+
+static void switch_metric(struct tui *tui)
+{
+	struct browser *browser = &tui->browser;
+	const int metric = browser->model->measures.count ? pick_metric(tui) : -1;
+
+	if (metric < 0)
+		return;
+	model_show_metric(browser->model, (size_t)metric);
+	browser_reorder(browser);
+	if (browser->place.view == &functions_view)
+		browser->place.cursor = MIN(1, browser->table.rows.count - 1);
+}
+
 static void handle_command(struct tui *tui, int key)
 {
 	struct browser *browser = &tui->browser;
@@ -238,6 +282,8 @@ static void handle_command(struct tui *tui, int key)
 		find_again(tui, key == 'n' ? 1 : -1);
 	else if (key == 's' || key == 'S')
 		sort(tui, key == 'S');
+	else if (key == 'm')
+		switch_metric(tui);
 	else if (key == 'r')
 		reload(tui);
 	else if (key == '?' || key == KEY_F(1))

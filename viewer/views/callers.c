@@ -14,6 +14,14 @@ static uint64_t attributed(const struct arc *arc, enum row_role role)
 	return role == ROW_CALLER ? arc->for_callee : arc->for_caller;
 }
 
+static bool is_listed(struct model *model, size_t arc)
+{
+	vector_for_each (measure, &model->measures)
+		if (model_arcs(model, measure->metric)->items[arc].through)
+			return true;
+	return false;
+}
+
 /* One pass over the arcs serves all the panels. */
 static void gather(struct model *model, struct panel *panels, size_t count)
 {
@@ -30,6 +38,8 @@ static void gather(struct model *model, struct panel *panels, size_t count)
 		struct panel *of_callee = map_get(&by_centre, arc->callee);
 		struct panel *of_caller = map_get(&by_centre, arc->caller);
 
+		if (!is_listed(model, i))
+			continue;
 		if (of_callee)
 			vector_push(&of_callee->callers,
 				    (struct ranked){ arc->for_callee, 0, arc->caller, i });

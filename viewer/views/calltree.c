@@ -12,6 +12,23 @@ struct pending {
 
 typedef VECTOR(struct pending) pending_list;
 
+static bool is_listed(struct model *model, node_id node)
+{
+	vector_for_each (measure, &model->measures)
+		if (profile_inclusive(model->profile, measure->metric)[node])
+			return true;
+	return false;
+}
+
+static size_t count_listed(struct model *model)
+{
+	size_t count = 1;
+
+	for (node_id id = ROOT_NODE + 1; id < model->profile->nodes.count; id++)
+		count += is_listed(model, id);
+	return count;
+}
+
 static void push_children(struct model *model, const struct pending *parent, ranking *children,
 			  pending_list *pending)
 {
@@ -23,7 +40,9 @@ static void push_children(struct model *model, const struct pending *parent, ran
 	const uint64_t *values = profile_inclusive(model->profile, sort->metric);
 	children->count = 0;
 	for (node_id id = nodes[parent->node].first_child; id; id = nodes[id].next_sibling)
-		vector_push(children, (struct ranked){ values[id], 0, nodes[id].function, id });
+		if (is_listed(model, id))
+			vector_push(children,
+				    (struct ranked){ values[id], 0, nodes[id].function, id });
 	model_rank(model, children);
 	for (size_t i = children->count; i-- > 0;)
 		vector_push(pending, (struct pending){ children->items[i].item, parent->depth + 1,
@@ -49,7 +68,7 @@ static void add_row(struct model *model, const measure_list *measures, const str
 
 static void fill(struct model *model, const struct view_request *request, struct table *table)
 {
-	const size_t count = view_limit(request, model->profile->nodes.count, table);
+	const size_t count = view_limit(request, count_listed(model), table);
 	measure_list measures = measures_attributed(model);
 	pending_list pending = { 0 };
 	ranking children = { 0 };

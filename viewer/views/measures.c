@@ -15,19 +15,22 @@ static const struct {
 	[FLAVOR_ATTRIBUTED] = { 'a', "Attr.", "Attributed" },
 };
 
+char flavor_letter(enum flavor flavor)
+{
+	return flavors[flavor].letter;
+}
+
 measure_list measures_attributed(const struct model *model)
 {
 	measure_list attributed = { 0 };
 
 	vector_for_each (measure, &model->measures) {
-		bool is_new = true;
-
-		vector_for_each (earlier, &attributed)
-			is_new &= earlier->metric != measure->metric;
-		if (is_new)
+		if (!attributed.count || vector_last(&attributed).metric != measure->metric)
 			vector_push(&attributed,
-				    (struct measure){ measure->metric, FLAVOR_ATTRIBUTED,
-						      measure->shows_percent });
+				    (struct measure){ measure->metric, FLAVOR_ATTRIBUTED, false,
+						      false });
+		vector_last(&attributed).shows_value |= measure->shows_value;
+		vector_last(&attributed).shows_percent |= measure->shows_percent;
 	}
 	return attributed;
 }
@@ -63,9 +66,11 @@ void measures_add_columns(const struct model *model, const measure_list *measure
 							     : "#",
 			.is_sort_key = gives_order(model, measure),
 		};
-		vector_push(&table->columns, column);
+		if (measure->shows_value) {
+			vector_push(&table->columns, column);
+			column.heading = NULL;
+		}
 		column.key = table_text(table, "%c%%%s", letter, metric->name);
-		column.heading = NULL;
 		column.unit = "%";
 		if (measure->shows_percent)
 			vector_push(&table->columns, column);
@@ -75,7 +80,8 @@ void measures_add_columns(const struct model *model, const measure_list *measure
 struct cell *measure_fill(const struct model *model, const struct measure *measure, uint64_t value,
 			  uint64_t whole, struct cell *cells)
 {
-	*cells++ = cell_of_unit(model->session->metrics.items[measure->metric].unit, value);
+	if (measure->shows_value)
+		*cells++ = cell_of_unit(model->session->metrics.items[measure->metric].unit, value);
 	if (measure->shows_percent)
 		*cells++ = (struct cell){ .type = CELL_PERCENT,
 					  .real = whole ? 100 * (double)value / (double)whole : 0 };

@@ -5,21 +5,31 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 
-static void choose_default_measures(struct model *model)
+void model_reset_measures(struct model *model)
 {
+	model->measures.count = model->sort = 0;
+	model->is_reversed = false;
 	for (size_t i = 0; i < model->session->metrics.count; i++) {
 		const unsigned flags = model->session->metrics.items[i].flags;
 		const bool percent = flags & METRIC_SHOW_PERCENT;
 
 		if (flags & METRIC_SHOW_EXCLUSIVE)
 			vector_push(&model->measures,
-				    (struct measure){ i, FLAVOR_EXCLUSIVE, percent });
+				    (struct measure){ i, FLAVOR_EXCLUSIVE, true, percent });
 		if (flags & METRIC_SHOW_INCLUSIVE)
 			vector_push(&model->measures,
-				    (struct measure){ i, FLAVOR_INCLUSIVE, percent });
+				    (struct measure){ i, FLAVOR_INCLUSIVE, true, percent });
 	}
 	if (!model->measures.count && model->session->metrics.count)
-		vector_push(&model->measures, (struct measure){ 0, FLAVOR_EXCLUSIVE, true });
+		vector_push(&model->measures, (struct measure){ 0, FLAVOR_EXCLUSIVE, true, true });
+}
+
+void model_show_metric(struct model *model, size_t metric)
+{
+	model->measures.count = model->sort = 0;
+	model->is_reversed = false;
+	vector_push(&model->measures, (struct measure){ metric, FLAVOR_EXCLUSIVE, true, true });
+	vector_push(&model->measures, (struct measure){ metric, FLAVOR_INCLUSIVE, true, true });
 }
 
 struct error *model_open(const text_list *paths, struct model **ret)
@@ -31,7 +41,7 @@ struct error *model_open(const text_list *paths, struct model **ret)
 		return err;
 	*ret = NEW(struct model);
 	(*ret)->session = session;
-	choose_default_measures(*ret);
+	model_reset_measures(*ret);
 	return NULL;
 }
 

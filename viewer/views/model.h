@@ -14,7 +14,7 @@ enum flavor {
 struct measure {
 	size_t metric;
 	enum flavor flavor;
-	bool shows_percent;
+	bool shows_value, shows_percent;
 };
 
 typedef VECTOR(struct measure) measure_list;
@@ -37,6 +37,10 @@ struct model {
 MUST_CHECK struct error *model_open(const text_list *paths, struct model **ret);
 void model_destroy(struct model *model);
 DEFINE_AUTO(struct model, model_destroy)
+/* Back to those columns, sorted by the first. */
+void model_reset_measures(struct model *model);
+/* One metric alone, exclusive and inclusive. */
+void model_show_metric(struct model *model, size_t metric);
 
 /* Everything below needs this first. It does nothing the second time. */
 MUST_CHECK struct error *model_load_profile(struct model *model);

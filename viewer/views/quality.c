@@ -7,6 +7,8 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 
+#define SHORTEST_NOTED_RUN_NS (100 * NS_PER_MS)
+
 /* The setting's value if all who have it agree, else "mixed"; NULL if none has it. */
 static const char *common_setting(const struct session *session, const char *name)
 {
@@ -108,6 +110,24 @@ struct quality quality_of(const struct session *session)
 	describe_alerts(session, sum[QUALITY_DROPPED], &alert);
 	return (struct quality){ text_printable(buffer_string(&source)),
 				 buffer_take_string(&accuracy), buffer_take_string(&alert) };
+}
+
+/* Elapsed time is the measure: a busy program may well have idle threads, or a waiting parent. */
+char *quality_waiting_note(const struct model *model)
+{
+	const int cpu = session_find_metric(model->session, "totalcpu");
+	const int wall = session_find_metric(model->session, "wall");
+
+	if (!model->profile || cpu < 0 || wall < 0)
+		return NULL;
+	vector_for_each (measure, &model->measures)
+		if (measure->metric != (size_t)cpu)
+			return NULL;
+	const uint64_t busy = model->profile->totals[cpu], elapsed = model->profile->largest[wall];
+	if (elapsed < SHORTEST_NOTED_RUN_NS || busy >= elapsed / 2)
+		return NULL;
+	return xasprintf("The program mostly waited: %.3f s of CPU in %.3f s",
+			 seconds_from_ns(busy), seconds_from_ns(elapsed));
 }
 
 void quality_deinit(struct quality *quality)

@@ -1,7 +1,7 @@
 /* How far the numbers can be trusted, in the few words that go with every report. */
 #pragma once
 
-#include "viewer/analysis/session.h"
+#include "viewer/views/model.h"
 
 /* All three are safe on a terminal. */
 struct quality {
@@ -12,3 +12,8 @@ struct quality {
 
 struct quality quality_of(const struct session *session);
 void quality_deinit(struct quality *quality);
+
+#define WAITING_METRIC "total"
+
+/* A sentence if the columns show only CPU time of a program that mostly waited, else NULL. */
+char *quality_waiting_note(const struct model *model);

@@ -1,0 +1,17 @@
+/* Metric lists as users write them, such as `ei.%totalcpu:i.lock`. doc/viewing.md has the syntax.
+ */
+#pragma once
+
+#include "collector/base/buffer.h"
+#include "viewer/views/model.h"
+
+/* Set the columns, and sort by the first. An error changes nothing. */
+MUST_CHECK struct error *metric_spec_set_columns(struct model *model, const char *spec);
+/* Sort by one keyword, which becomes a column if it is not among them. */
+MUST_CHECK struct error *metric_spec_set_sort(struct model *model, const char *keyword);
+
+/* These append text that the functions above read back. */
+void metric_spec_format(const struct model *model, const struct measure *measure,
+			struct buffer *out);
+void metric_spec_of_columns(const struct model *model, struct buffer *out);
+void metric_spec_of_sort(const struct model *model, struct buffer *out);

@@ -1,0 +1,25 @@
+/* The metrics that can be shown, each with its total. Row N is the session's metric N. */
+#include "config.h"
+
+#include "viewer/views/view.h"
+
+static void fill(struct model *model, const struct view_request *request UNUSED,
+		 struct table *table)
+{
+	int width = 0;
+
+	table->title = "Available metrics:";
+	vector_push(&table->columns, (struct column){ "total", "Total", "", false });
+	vector_for_each (metric, &model->session->metrics)
+		width = MAX(width, (int)strlen(metric->name));
+	for (size_t i = 0; i < model->session->metrics.count; i++) {
+		const struct metric *metric = &model->session->metrics.items[i];
+		const char *name =
+			table_text(table, "%-*s  %s", width, metric->name, metric->title);
+
+		*table_add_row(table, (struct row){ .name = name }) =
+			cell_of_unit(metric->unit, model->profile->totals[i]);
+	}
+}
+
+const struct view_ops metrics_view = { .needs_profile = true, .fill = fill };
