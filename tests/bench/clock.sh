@@ -1,29 +1,47 @@
 #!/bin/bash
 # What clock profiling at 1 ms costs and gives, beside perf record --call-graph dwarf.
+#
+# A ratio of two runs is only as good as the machine is steady, so the workload also runs twice
+# alone. The figures "within one run" compare a profiler with its own target, and hold at any speed.
+# They leave out the sampling interrupts, which the kernel charges to the target.
 # shellcheck source=tests/bench/lib.sh
 . "$DWELL_SOURCE/tests/bench/lib.sh"
 require_program perf
 require_perf_events
 build tree
 
+contend() {
+	local profiler=()
+	case $1 in
+	dwell) rm -rf run.er && profiler=(dwell collect -o run.er) ;;
+	perf) rm -f perf.data && profiler=("${PERF_RECORD[@]}") ;;
+	esac
+	timed "$1" "${profiler[@]}" ./measure "$1-target.times" "${workload[@]}"
+}
+
+# beyond_target NAME COLUMN EXPRESSION FORMAT
+beyond_target() {
+	paired "$1" "$1-target" "$2" "$3" | with_spread "$4"
+}
+
+# both WHAT GOAL COMMAND ARGUMENT...: a row of COMMAND perf ARGUMENT... and the same for dwell.
+both() {
+	row "$1" "$("$3" perf "${@:4}")" "$("$3" dwell "${@:4}")" "$2"
+}
+
 compare() {
-	local title=$1 round samples perf_samples
-	shift
+	local title=$1 workload=("${@:2}") samples perf_samples
 	rm -f ./*.times
-	for ((round = 0; round < ROUNDS; round++)); do
-		rm -rf run.er perf.data
-		timed alone "$@"
-		timed dwell dwell collect -o run.er "$@"
-		timed perf "${PERF_RECORD[@]}" "$@"
-	done
+	in_rotation contend alone dwell again perf
 	samples=$(quality run.er 'Clock samples')
 	perf_samples=$(perf script -i perf.data -G -F tid 2>/dev/null | wc -l)
 
 	heading "$title, $(calc %.1f "$(median alone "$WALL")") s alone"
-	row 'wall time' "x$(calc %.3f "$(ratio perf alone "$WALL")")" \
-		"x$(calc %.3f "$(ratio dwell alone "$WALL")")" 'x1.03'
-	row 'CPU time with the profiler' "x$(calc %.3f "$(ratio perf alone "$CPU")")" \
-		"x$(calc %.3f "$(ratio dwell alone "$CPU")")" 'x1.05'
+	both 'wall time' x1.03 ratio_with_spread alone "$WALL"
+	both 'CPU time with the profiler' x1.05 ratio_with_spread alone "$CPU"
+	row 'noise: wall time of a second run alone' '' "$(ratio_with_spread again alone "$WALL")"
+	both "within one run: own CPU, % of the target's" '' beyond_target "$CPU" '100 * (it - base) / base' %.2f
+	both 'within one run: ms to start and finish' '' beyond_target "$WALL" '1000 * (it - base)' %.0f
 	row 'stacks that reach the outermost frame' "$(perf_complete_stacks)%" \
 		"$(complete_stacks run.er)%" '99.9%'
 	row 'bytes per sample, without archives' "$(($(stat -c %s perf.data) / perf_samples))" \

@@ -17,6 +17,16 @@ timed() {
 	./measure "$name.times" "$@" >"$name.log" 2>&1 || fail "$*: $(tail -n 5 "$name.log")"
 }
 
+# in_rotation FUNCTION NAME...: call FUNCTION NAME for each, every round, with another going first.
+in_rotation() {
+	local run=$1 names=("${@:2}") round turn
+	for ((round = 0; round < ROUNDS; round++)); do
+		for turn in "${!names[@]}"; do
+			"$run" "${names[(round + turn) % ${#names[@]}]}"
+		done
+	done
+}
+
 middle() {
 	sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
 }
@@ -26,9 +36,29 @@ median() {
 	cut -d ' ' -f "$2" "$1.times" | middle
 }
 
+# paired NAME BASE COLUMN EXPRESSION: for each round, an awk expression of `it` and `base`.
+paired() {
+	paste -d ' ' "$1.times" "$2.times" |
+		awk -v n="$3" "{ it = \$n; base = \$(n + NF / 2); print ($4) }"
+}
+
 # ratio NAME BASE COLUMN
 ratio() {
-	paste -d ' ' "$1.times" "$2.times" | awk -v n="$3" '{ print $n / $(n + NF / 2) }' | middle
+	paired "$@" 'it / base' | middle
+}
+
+# with_spread FORMAT < VALUES: the median, then the least and the greatest if there are several.
+with_spread() {
+	local values
+	mapfile -t values < <(sort -g)
+	calc "$1" "$(printf '%s\n' "${values[@]}" | middle)"
+	((${#values[@]} == 1)) || printf ' (%s..%s)' "$(calc "$1" "${values[0]}")" "$(calc "$1" "${values[-1]}")"
+}
+
+# ratio_with_spread NAME BASE COLUMN
+ratio_with_spread() {
+	printf x
+	paired "$@" 'it / base' | with_spread %.3f
 }
 
 # calc FORMAT EXPRESSION
@@ -37,16 +67,18 @@ calc() {
 }
 
 heading() {
-	printf '\n%-52s %12s %12s   %s\n' "$1" "${2:-perf}" Dwell Goal
+	printf '\n%-48s %22s %22s   %s\n' "$1" "${2:-perf}" Dwell Goal
 }
 
 # row WHAT PEER DWELL [GOAL]
 row() {
-	printf '  %-50s %12s %12s   %s\n' "$1" "$2" "$3" "${4:-}"
+	printf '  %-46s %22s %22s   %s\n' "$1" "$2" "$3" "${4:-}"
 }
 
 # shellcheck disable=SC2034 # for the benchmarks
-PERF_RECORD=(perf record -q --no-buildid-cache -e task-clock -c 1000000 --call-graph dwarf -o perf.data)
+PERF_OPTIONS=(-q --no-buildid-cache -c 1000000 --call-graph dwarf -o perf.data)
+# shellcheck disable=SC2034
+PERF_RECORD=(perf record -e task-clock "${PERF_OPTIONS[@]}")
 
 # The share of samples, in percent, whose stacks reach the outermost frame.
 complete_stacks() {

@@ -12,8 +12,10 @@ heading 'Samples lost with 512 KiB of ring per CPU'
 for per_core in 1 4; do
 	command=(./tree $((2000 / per_core)) $((per_core * $(nproc))))
 	rm -rf run.er perf.data
-	as_user dwell collect -o run.er "${command[@]}" 2>dwell.log
-	as_user "${PERF_RECORD[@]}" -m 512K "${command[@]}" 2>perf.log
+	as_user dwell collect --engine perf -o run.er "${command[@]}" 2>dwell.log || fail "$(<dwell.log)"
+	# An ordinary user may sample only user mode.
+	as_user perf record -e task-clock:u "${PERF_OPTIONS[@]}" -m 512K "${command[@]}" 2>perf.log ||
+		fail "$(<perf.log)"
 	lost=$(quality run.er 'Lost events')
 	perf_loss=$(perf script -f -i perf.data -G -F tid --show-lost-events 2>/dev/null | awk '
 		/PERF_RECORD_LOST/ { lost += $NF; next } { kept++ }

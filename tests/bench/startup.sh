@@ -16,4 +16,4 @@ done
 heading 'Profiling /bin/true'
 row 'wall time' "$(calc %.0f "1000 * $(median perf "$WALL")") ms" \
 	"$(calc %.0f "1000 * $(median dwell "$WALL")") ms"
-row "as a share of perf's" '' "$(calc %.3f "$(ratio dwell perf "$WALL")")" 0.1
+row "as a share of perf's" '' "$(ratio_with_spread dwell perf "$WALL")" x0.1
