@@ -76,9 +76,7 @@ row() {
 }
 
 # shellcheck disable=SC2034 # for the benchmarks
-PERF_OPTIONS=(-q --no-buildid-cache -c 1000000 --call-graph dwarf -o perf.data)
-# shellcheck disable=SC2034
-PERF_RECORD=(perf record -e task-clock "${PERF_OPTIONS[@]}")
+PERF_RECORD=(perf record -q --no-buildid-cache -e task-clock -c 1000000 --call-graph dwarf -o perf.data)
 
 # The share of samples, in percent, whose stacks reach the outermost frame.
 complete_stacks() {
