@@ -17,11 +17,19 @@ enum {
 static void note_waiting(const struct printer *printer)
 {
 	AUTO_FREE char *note = quality_waiting_note(printer->model);
+	AUTO_DEINIT(buffer_deinit) struct buffer paths = { 0 };
 
-	if (note)
-		fprintf(printer->out,
-			"\n%s.\nTo see where, use 'dwell print -metrics " WAITING_METRIC "'.\n",
-			note);
+	if (!note)
+		return;
+	vector_for_each (experiment, &printer->model->session->experiments) {
+		if ((*experiment)->is_descendant)
+			continue;
+		buffer_append_byte(&paths, ' ');
+		text_append_shell_word(&paths, (*experiment)->path);
+	}
+	AUTO_FREE char *printable = text_printable(buffer_string(&paths));
+	fprintf(printer->out, "\n%s.\nTo see where: dwell print -metrics %s%s\n", note,
+		WAITING_METRIC, printable);
 }
 
 static struct error *run_report(struct printer *printer, const struct command *command,
