@@ -137,3 +137,10 @@ quality() {
 said() {
 	awk -v word="$2" '$1 == word { print $2; found = 1 } END { exit !found }' "$1"
 }
+
+# engines: the clock engines that this machine allows.
+engines() {
+	build perf_allowed
+	! ./perf_allowed || echo perf
+	echo ptrace
+}

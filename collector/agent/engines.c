@@ -11,6 +11,7 @@ static const struct {
 	const struct source_ops *ops;
 } engines[] = {
 	{ ENGINE_PERF, &perf_engine },
+	{ ENGINE_PTRACE, &ptrace_engine },
 };
 
 /* An engine knows only the errno. Under a debugger, tracing is not what it tried. */

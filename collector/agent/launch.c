@@ -2,6 +2,7 @@
 
 #include "collector/agent/launch.h"
 
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -11,6 +12,10 @@
 #include "collector/base/text.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+enum {
+	EXEC_TIMEOUT_MS = 1000,
+};
 
 /* 0, or why @path cannot be run. */
 static int check_program(const char *path)
@@ -125,6 +130,9 @@ struct error *launch_release(struct launch *launch, const struct buffer *environ
 	if (environment && environment->size)
 		send(gate, environment->data, environment->size, MSG_NOSIGNAL);
 	send(gate, "", 1, MSG_NOSIGNAL);
+	/* A traced child that gets a signal now waits for the agent, so this wait must end. */
+	if (poll(&(struct pollfd){ .fd = gate, .events = POLLIN }, 1, EXEC_TIMEOUT_MS) == 0)
+		return NULL;
 	if (TEMP_FAILURE_RETRY(read(gate, &errnum, sizeof(errnum))) != sizeof(errnum))
 		return NULL;
 	return error_from_errno(errnum, "cannot run %s%s", launch->program,

@@ -6,6 +6,7 @@
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
+#include "collector/sources/states/poller.h"
 #include "collector/writer/store.h"
 
 /* Under a second, so that a kill at any moment costs less than one. */
@@ -52,7 +53,10 @@ static struct error *start_sources(struct recorder *recorder)
 	if (err)
 		return err;
 	vector_push(&recorder->sources, source);
-	return NULL;
+	/* After the engine, whose reports it needs at each tick. */
+	if (!(err = state_poller.start(collection, &source)))
+		vector_push(&recorder->sources, source);
+	return err;
 }
 
 static void schedule_point(struct recorder *recorder, uint64_t after)

@@ -85,6 +85,9 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[1].revents)
 			parent_handle_signals(parent);
+		if (agent->recorder)
+			parent_stop_too(
+				collection_take_job_stop(recorder_collection(agent->recorder)));
 	}
 
 	const struct ending ending = { "the process exited", true, parent_peek_status(parent) };

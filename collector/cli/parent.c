@@ -42,14 +42,20 @@ static void suffer(int number)
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-/* A shell takes the terminal back only when we stop too. After SIGSTOP nobody would wake us. */
+void parent_stop_too(int number)
+{
+	/* After SIGSTOP nobody would wake us. */
+	if (number && number != SIGSTOP)
+		suffer(number);
+}
+
 static void follow_job_stop(const struct parent *parent)
 {
 	siginfo_t info = { 0 };
 
 	if (waitid(P_PID, (id_t)parent->child, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
-	    info.si_pid && info.si_code == CLD_STOPPED && info.si_status != SIGSTOP)
-		suffer(info.si_status);
+	    info.si_pid && info.si_code == CLD_STOPPED)
+		parent_stop_too(info.si_status);
 }
 
 static bool needs_relay(const struct parent *parent, const struct signalfd_siginfo *info)

@@ -20,6 +20,8 @@ struct parent {
 MUST_CHECK struct error *parent_init(struct parent *parent, pid_t child);
 /* When `signal_fd` is readable. */
 void parent_handle_signals(struct parent *parent);
+/* The child was stopped by this signal, if any. A shell takes the terminal back only if we stop. */
+void parent_stop_too(int number);
 /* The wait status of a child that has ended. It stays a zombie, whose /proc can still be read. */
 int parent_peek_status(const struct parent *parent);
 /* Reap the child. Returns its exit code, or dies of its signal. */

@@ -8,12 +8,20 @@
 static const char *const state_names[] = {
 	[STATE_USER] = "user",
 	[STATE_SYSTEM] = "system",
+	[STATE_WAIT] = "wait",
+	[STATE_LOCK] = "lock",
+	[STATE_SLEEP] = "sleep",
+	[STATE_IOWAIT] = "iowait",
+	[STATE_TEXT_FAULT] = "textpfault",
+	[STATE_DATA_FAULT] = "datapfault",
+	[STATE_STOP] = "stop",
 	NULL,
 };
 
 static const struct field_spec clock_fields[CLOCK_FIELD_COUNT] = {
 	[CLOCK_FIELD_STATE] = { "MSTATE", "Thread state", UNIT_NUMBER, FIELD_CLASS, state_names },
 	[CLOCK_FIELD_DURATION] = { "EVT_TIME", "Duration", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
+	[CLOCK_FIELD_WALL] = { "WALL_TIME", "Duration in the main thread", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
 };
 
 static const struct metric_spec clock_metrics[] = {
@@ -22,6 +30,15 @@ static const struct metric_spec clock_metrics[] = {
 	  IN(STATE_USER) | IN(STATE_SYSTEM) },
 	{ "user", "User CPU Time", CLOCK_FIELD_DURATION, 0, IN(STATE_USER) },
 	{ "system", "System CPU Time", CLOCK_FIELD_DURATION, 0, IN(STATE_SYSTEM) },
+	{ "total", "Total Thread Time", CLOCK_FIELD_DURATION, 0, ~IN(STATE_STOP) },
+	{ "wall", "Wall Time", CLOCK_FIELD_WALL, 0, ~IN(STATE_STOP) },
+	{ "wait", "Wait CPU Time", CLOCK_FIELD_DURATION, 0, IN(STATE_WAIT) },
+	{ "lock", "User Lock Time", CLOCK_FIELD_DURATION, 0, IN(STATE_LOCK) },
+	{ "sleep", "Sleep Time", CLOCK_FIELD_DURATION, 0, IN(STATE_SLEEP) },
+	{ "iowait", "I/O Wait Time", CLOCK_FIELD_DURATION, 0, IN(STATE_IOWAIT) },
+	{ "textpfault", "Text Page Fault Time", CLOCK_FIELD_DURATION, 0, IN(STATE_TEXT_FAULT) },
+	{ "datapfault", "Data Page Fault Time", CLOCK_FIELD_DURATION, 0, IN(STATE_DATA_FAULT) },
+	{ "stop", "Stopped Time", CLOCK_FIELD_DURATION, 0, IN(STATE_STOP) },
 };
 
 const struct kind_spec clock_kind = {

@@ -44,12 +44,20 @@ extern const struct kind_spec clock_kind;
 enum clock_field {
 	CLOCK_FIELD_STATE,
 	CLOCK_FIELD_DURATION,
+	CLOCK_FIELD_WALL, /* the duration in a main thread, else 0 */
 	CLOCK_FIELD_COUNT,
 };
 
 enum thread_state {
 	STATE_USER = 0,
 	STATE_SYSTEM = 1,
+	STATE_WAIT = 2,
+	STATE_LOCK = 3,
+	STATE_SLEEP = 4,
+	STATE_IOWAIT = 5,
+	STATE_TEXT_FAULT = 6,
+	STATE_DATA_FAULT = 7,
+	STATE_STOP = 8,
 };
 
 struct usage_spec {

@@ -104,6 +104,7 @@ void collection_destroy(struct collection *collection)
 	object_cache_destroy(collection->objects);
 	settings_deinit(&collection->settings);
 	buffer_deinit(&collection->environment);
+	vector_deinit(&collection->active_threads);
 	forget_follow_pattern(collection);
 	error_destroy(collection->failure);
 	free(collection->name);

@@ -36,8 +36,14 @@ struct collection {
 	struct target target;
 	struct settings settings;
 	const char *engine;
-	bool sees_switches;    /* the engine reports every context switch while profiling */
-	bool hides_kernel;     /* the engine gets no ticks that land in the kernel */
+	bool sees_switches; /* the engine reports every context switch while profiling */
+	bool hides_kernel;  /* the engine gets no ticks that land in the kernel */
+	bool is_tracer;	    /* the engine is, and reports every thread's start and end */
+	int job_stop; /* the signal that has just stopped the target, which only its tracer hears of
+		       */
+	/* For an engine that samples by the poller's tick. */
+	void (*sample_running)(void *context, const pid_list *running);
+	void *sample_context;
 	uid_t uid;	       /* of the target */
 	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
 	uint64_t paused_at;    /* 0 while recording */
@@ -52,6 +58,8 @@ struct collection {
 	struct process *founder; /* its experiment stays open to the end, also after an exec */
 	struct map processes;	 /* the running ones, by pid */
 	struct map threads;	 /* by tid */
+	pid_list active_threads; /* those that the poller visits at every tick */
+	bool saw_blocking;	 /* since its last one */
 	size_t descendant_count;
 	regex_t *follow_pattern; /* compiled when first needed */
 
@@ -93,6 +101,14 @@ void collection_message(struct collection *collection, enum severity severity, c
 			...);
 /* Keep the first failure to write. */
 void collection_fail(struct collection *collection, struct error *err);
+
+static inline int collection_take_job_stop(struct collection *collection)
+{
+	const int number = collection->job_stop;
+
+	collection->job_stop = 0;
+	return number;
+}
 
 static inline uint64_t collection_time(const struct collection *collection, uint64_t monotonic)
 {

@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/describe.h"
+#include "collector/sources/states/poller.h"
 
 enum {
 	/* A longer lineage is shortened in the folder's name, and stays whole inside. */
@@ -73,8 +74,21 @@ static void open_descendant(struct process *process)
 	else
 		collection_fail(collection, process_open_experiment(process, path));
 	usage_take_point(process, process->born, CAUSE_START, NULL);
-	vector_for_each (thread, &process->threads)
+	vector_for_each (thread, &process->threads) {
 		thread_describe(*thread);
+		poller_adopt(*thread, process->born, false);
+	}
+}
+
+static struct thread *add_thread(struct process *process, pid_t tid, uint64_t time,
+				 const char *name, bool is_new)
+{
+	struct thread *thread = process_add_thread(process, tid, time, name);
+
+	thread->usage.is_current =
+		is_new && process->collection->sees_switches && process->ledger.is_counting;
+	poller_adopt(thread, time, is_new);
+	return thread;
 }
 
 static void end_threads(struct process *process, uint64_t time)
@@ -112,6 +126,7 @@ static struct process *start_child(struct process *parent, pid_t pid, uint64_t t
 		address_space_fork(parent->space, pid));
 
 	child->parent_pid = parent->pid;
+	child->transfer_stub = parent->transfer_stub;
 	string_replace(&child->executable, parent->executable);
 	buffer_append(&child->arguments, parent->arguments.data, parent->arguments.size);
 	enrol(child);
@@ -142,7 +157,7 @@ struct thread *family_spawned(struct thread *parent, pid_t pid, pid_t tid, uint6
 		return NULL;
 	if (pid != process->pid)
 		process = start_child(process, pid, time);
-	return process_add_thread(process, tid, time, parent->name);
+	return add_thread(process, tid, time, parent->name, true);
 }
 
 struct thread *family_executed(struct process *process, const char *name, uint64_t time)
@@ -158,6 +173,7 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 		process->needs_description = true;
 		ledger_start_at_exec(process, time);
 		thread_rename(process->threads.items[0], name);
+		poller_adopt(process->threads.items[0], time, false);
 		return process->threads.items[0];
 	}
 
@@ -171,7 +187,7 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 	retire(process, time, &(struct ending){ .reason = "the process executed a program" });
 	enrol(image);
 	open_descendant(image);
-	return process_add_thread(image, image->pid, time, name);
+	return add_thread(image, image->pid, time, name, false);
 }
 
 void family_mapped(struct process *process, const struct mapping_report *report)
@@ -186,6 +202,17 @@ void family_mapped(struct process *process, const struct mapping_report *report)
 		open_descendant(process);
 	}
 	describe_learn_command(process);
+}
+
+void family_loaded(struct process *process)
+{
+	if (process->awaits_exec)
+		return;
+	error_destroy(address_space_reload(process->space));
+	if (!process->executable)
+		process->executable = procfs_link(process->pid, "exe");
+	describe_learn_command(process);
+	open_descendant(process);
 }
 
 void family_exited(struct thread *thread, uint64_t time)
@@ -238,7 +265,7 @@ struct thread *family_thread(struct collection *collection, pid_t pid, pid_t tid
 	struct process *process = process_of(collection, pid);
 	if (!process)
 		process = adopt(collection, pid, time);
-	return process ? process_add_thread(process, tid, time, stat.name) : NULL;
+	return process ? add_thread(process, tid, time, stat.name, false) : NULL;
 }
 
 static void list_processes(const struct collection *collection, pid_list *pids)
@@ -247,10 +274,19 @@ static void list_processes(const struct collection *collection, pid_list *pids)
 		vector_push(pids, (pid_t)entry->key);
 }
 
+void family_find_threads(struct process *process)
+{
+	pid_list tids = { 0 };
+
+	procfs_threads(process->pid, &tids);
+	vector_for_each (tid, &tids)
+		family_thread(process->collection, process->pid, *tid, clock_now());
+	vector_deinit(&tids);
+}
+
 static void rescan_process(struct process *process, uint64_t now)
 {
-	struct collection *collection = process->collection;
-	pid_list tids = { 0 };
+	const struct collection *collection = process->collection;
 
 	if (!procfs_is_alive(process->pid)) {
 		if (process->pid != collection->target.pid)
@@ -260,10 +296,7 @@ static void rescan_process(struct process *process, uint64_t now)
 	if (process->awaits_exec)
 		return;
 	error_destroy(address_space_reload(process->space));
-	procfs_threads(process->pid, &tids);
-	vector_for_each (tid, &tids)
-		family_thread(collection, process->pid, *tid, now);
-	vector_deinit(&tids);
+	family_find_threads(process);
 }
 
 void family_rescan(struct collection *collection)

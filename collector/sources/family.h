@@ -22,7 +22,10 @@ struct thread *family_spawned(struct thread *parent, pid_t pid, pid_t tid, uint6
 /* Returns the one thread of the new image. */
 struct thread *family_executed(struct process *process, const char *name, uint64_t time);
 void family_mapped(struct process *process, const struct mapping_report *report);
+/* For an engine that is not told of mappings: the program is in place, and /proc shows it. */
+void family_loaded(struct process *process);
 void family_exited(struct thread *thread, uint64_t time);
 
+void family_find_threads(struct process *process);
 /* Read threads and mappings from /proc: at the start, and after reports were lost. */
 void family_rescan(struct collection *collection);

@@ -57,15 +57,9 @@ void ledger_start_at_exec(struct process *process, uint64_t time)
 static void write_time(struct process *process, const struct claim *claim, uint32_t cpu,
 		       enum quality_item item)
 {
-	const uint64_t fields[CLOCK_FIELD_COUNT] = {
-		[CLOCK_FIELD_STATE] = claim->state,
-		[CLOCK_FIELD_DURATION] = claim->amount,
-	};
-
 	if (!claim->amount)
 		return;
-	process_add_event(process, &clock_kind,
-			  (struct event){ claim->time, claim->thread, cpu, claim->stack, fields });
+	process_add_time(process, claim, cpu);
 	process_count(process, item, claim->amount);
 	process->ledger.balance -= (int64_t)claim->amount;
 	if (claim->state == STATE_SYSTEM)
@@ -77,12 +71,16 @@ static void note_running(struct thread *thread, uint64_t time)
 {
 	struct thread_ledger *own = &thread->ledger;
 	struct ledger *ledger = &thread->process->ledger;
-	const uint64_t since = own->is_off_cpu ? time
-					       : MAX(MAX(own->running_since, thread->born),
-						     ledger->counting_since);
+	const uint64_t since =
+		own->is_off_cpu
+			? time
+			: MAX(MAX(own->running_since ? own->running_since : own->unknown_since,
+				  thread->born),
+			      ledger->counting_since);
 
 	if (time > since && ledger->is_counting) {
 		own->unsampled += (int64_t)(time - since);
+		own->on_cpu += time - since;
 		ledger->observed += time - since;
 	}
 	own->running_since = time;
@@ -104,7 +102,16 @@ void ledger_switch(struct thread *thread, uint64_t time, bool is_running)
 
 void ledger_forget(struct thread *thread, uint64_t time)
 {
-	thread->ledger = (struct thread_ledger){ .running_since = time };
+	thread->ledger = (struct thread_ledger){ .unknown_since = time };
+	watch_skip(thread, time);
+}
+
+uint64_t ledger_time_on_cpu(const struct thread *thread, uint64_t now)
+{
+	const struct thread_ledger *own = &thread->ledger;
+	const bool is_running = own->running_since && !own->is_off_cpu;
+
+	return own->on_cpu + (is_running ? now - MIN(now, own->running_since) : 0);
 }
 
 static void add_claim(struct thread *thread, uint64_t time, uint64_t amount, stack_id stack,
@@ -355,6 +362,7 @@ void ledger_set_counting(struct process *process, bool counting)
 	if (counting == process->ledger.is_counting)
 		return;
 	vector_for_each (thread, &process->threads) {
+		watch_settle(*thread, now, true);
 		ledger_end_thread(*thread, now);
 		ledger_forget(*thread, 0);
 		(*thread)->usage.is_current = false;

@@ -35,8 +35,10 @@ struct ledger {
 };
 
 struct thread_ledger {
-	uint64_t running_since; /* 0 when off the CPU, or not known */
+	uint64_t running_since; /* the last word of it; 0 if there was none */
+	uint64_t unknown_since; /* nothing is known of it before this */
 	bool is_off_cpu;
+	uint64_t on_cpu;   /* in all, up to `running_since` */
 	int64_t unsampled; /* time on a CPU that no event stands for yet */
 	stack_id last_stack;
 	enum thread_state last_state;
@@ -79,4 +81,5 @@ void ledger_switch(struct thread *thread, uint64_t time, bool is_running);
 void ledger_observe(struct thread *thread, uint64_t amount);
 /* Reports were lost: what the thread did until @time is not known. */
 void ledger_forget(struct thread *thread, uint64_t time);
+uint64_t ledger_time_on_cpu(const struct thread *thread, uint64_t now);
 void ledger_end_thread(struct thread *thread, uint64_t time);

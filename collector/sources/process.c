@@ -32,6 +32,7 @@ static void thread_destroy(struct thread *thread)
 	map_remove(&process->collection->threads, (uint64_t)thread->tid);
 	vector_last(&process->threads)->position = thread->position;
 	vector_swap_remove(&process->threads, thread->position);
+	watch_deinit(&thread->watch);
 	free(thread);
 }
 
@@ -96,10 +97,14 @@ static void note_written(struct process *process, struct error *err)
 
 void process_flush(struct process *process)
 {
+	const uint64_t now = clock_now();
+
+	vector_for_each (thread, &process->threads)
+		watch_settle(*thread, now, false);
 	ledger_settle(process, SETTLE_SO_FAR);
 	if (!process->writer || !process->has_news)
 		return;
-	bring_up_to_date(process, clock_now());
+	bring_up_to_date(process, now);
 	note_written(process, writer_flush(process->writer));
 }
 
@@ -152,6 +157,9 @@ struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t t
 	thread->tid = tid;
 	thread->id = ++process->thread_count;
 	thread->born = time;
+	watch_init(&thread->watch);
+	if (tid == process->pid)
+		process->main_thread = thread->id;
 	snprintf(thread->name, sizeof(thread->name), "%s", name);
 	vector_push(&process->threads, thread);
 	map_insert(&process->collection->threads, (uint64_t)tid)->pointer = thread;
@@ -172,6 +180,7 @@ void thread_rename(struct thread *thread, const char *name)
 
 void thread_set_paused(struct thread *thread, bool paused)
 {
+	watch_settle(thread, clock_now(), false);
 	thread->is_paused = paused;
 	thread->ledger.last_stack = EMPTY_STACK;
 }
@@ -180,6 +189,7 @@ void thread_end(struct thread *thread, uint64_t time)
 {
 	struct record record = thread_record(thread);
 
+	watch_settle(thread, time, true);
 	ledger_end_thread(thread, time);
 	record_number(&record, THREAD_END_TIME, collection_time(thread->process->collection, time));
 	process_add_record(thread->process, &record);
@@ -202,6 +212,20 @@ void process_add_event(struct process *process, const struct kind_spec *kind, st
 	event.time = collection_time(process->collection, event.time);
 	writer_add_event(process->writer, kind, &event);
 	process->has_news = true;
+}
+
+void process_add_time(struct process *process, const struct claim *time, uint32_t cpu)
+{
+	const bool is_main = time->thread == NO_THREAD ? process->thread_count == 1
+						       : time->thread == process->main_thread;
+	const uint64_t fields[CLOCK_FIELD_COUNT] = {
+		[CLOCK_FIELD_STATE] = time->state,
+		[CLOCK_FIELD_DURATION] = time->amount,
+		[CLOCK_FIELD_WALL] = is_main ? time->amount : 0,
+	};
+
+	process_add_event(process, &clock_kind,
+			  (struct event){ time->time, time->thread, cpu, time->stack, fields });
 }
 
 void process_add_record(struct process *process, struct record *record)

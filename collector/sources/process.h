@@ -4,6 +4,7 @@
 #include "collector/object/address_space.h"
 #include "collector/sources/ledger.h"
 #include "collector/sources/procfs.h"
+#include "collector/sources/states/watch.h"
 #include "collector/sources/usage.h"
 #include "collector/writer/writer.h"
 
@@ -20,6 +21,8 @@ struct thread {
 	bool is_paused; /* on its own, through thread_set_paused */
 	struct thread_ledger ledger;
 	struct thread_usage usage;
+	struct thread_watch watch;
+	bool is_job_stopped; /* as its tracer, we know */
 };
 
 struct process {
@@ -38,7 +41,11 @@ struct process {
 	struct address_space *space;
 	int memory_fd; /* see access_memory */
 	bool tried_memory;
+	uint64_t mappings_read_at; /* these two are for freshness_check */
+	bool reread_in_vain;
+	uint64_t transfer_stub; /* see arch/interrupted.h; 0 until it is needed */
 	VECTOR(struct thread *) threads;
+	uint32_t main_thread;  /* its id */
 	uint32_t thread_count; /* of all that ever were */
 
 	struct writer *writer;	     /* NULL if it is not recorded, or no longer */
@@ -51,6 +58,7 @@ struct process {
 
 	struct ledger ledger;
 	struct usage usage;
+	struct process_watch watch;
 };
 
 /* Takes over @lineage and @space. */
@@ -74,7 +82,8 @@ void thread_end(struct thread *thread, uint64_t time);
 
 /* Whether events are stored. If the size limit is why not, one is counted as dropped. */
 bool process_takes_event(struct process *process);
-/* Both do nothing in a process that is not recorded. @event has a monotonic time. */
+/* These do nothing in a process that is not recorded. Times are monotonic. */
 void process_add_event(struct process *process, const struct kind_spec *kind, struct event event);
+void process_add_time(struct process *process, const struct claim *time, uint32_t cpu);
 void process_add_record(struct process *process, struct record *record);
 void process_count(struct process *process, enum quality_item item, uint64_t amount);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
@@ -55,6 +56,27 @@ bool procfs_read(pid_t pid, pid_t tid, const char *name, struct buffer *contents
 	AUTO(error_destroy)
 	struct error *err = file_read_fd(fd, name, MAX_PROC_FILE_SIZE, contents);
 	return !err;
+}
+
+static bool is_spare(int fd)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd < limit.rlim_cur / 2;
+}
+
+ssize_t procfs_reread(int *fd, pid_t pid, pid_t tid, const char *name, char *out, size_t size)
+{
+	const bool is_new = *fd < 0;
+
+	if (is_new && (*fd = procfs_open(pid, tid, name)) < 0)
+		return -1;
+
+	const ssize_t length = pread(*fd, out, size - 1, 0);
+	out[MAX(length, 0)] = '\0';
+	if (is_new && !is_spare(*fd))
+		close_and_reset(fd);
+	return length;
 }
 
 bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)

@@ -29,6 +29,11 @@ struct task_stat {
 int procfs_open(pid_t pid, pid_t tid, const char *name);
 /* Replaces @contents. */
 bool procfs_read(pid_t pid, pid_t tid, const char *name, struct buffer *contents);
+/*
+ * Read the start of a file that is read often, as a string; -1 with errno set. *@fd, -1 at first,
+ * keeps it open while descriptors are plentiful.
+ */
+ssize_t procfs_reread(int *fd, pid_t pid, pid_t tid, const char *name, char *out, size_t size);
 bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret);
 /* The target of a link such as "exe", or NULL. The caller frees it. */
 char *procfs_link(pid_t pid, const char *name);

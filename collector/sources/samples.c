@@ -30,7 +30,7 @@ struct captured_stack samples_add(struct thread *thread, struct cpu_sample sampl
 	struct captured_stack stack = { .end = UNWIND_COMPLETE };
 
 	/* In the middle of exec the registers are still those of the old image. */
-	if (sample.state == STATE_SYSTEM &&
+	if (sample.state == STATE_SYSTEM && !input->read_memory &&
 	    !address_space_find(process->space, input->registers.value[REGISTER_PC]))
 		stack.id = stacks_push_artificial(process, EMPTY_STACK, ARTIFICIAL_KERNEL);
 	else

@@ -2,7 +2,9 @@
 
 #include "collector/sources/stacks.h"
 
+#include "collector/arch/interrupted.h"
 #include "collector/sources/collection.h"
+#include "collector/sources/freshness.h"
 
 static uint32_t store_object(struct process *process, const struct object *object)
 {
@@ -78,13 +80,30 @@ static stack_id push_unwound(struct process *process, stack_id parent,
 	return push(process, parent, stored, frame->function);
 }
 
+/* The stub that finishes an interrupted transfer has no unwind table, and is not the program's. */
+static void leave_transfer_stub(struct process *process, struct unwind_input *input)
+{
+	struct transfer_frame frame;
+
+	if (!transfer_is_waiting(&input->registers, process->transfer_stub) ||
+	    access_read_memory(process, input->registers.value[REGISTER_SP], &frame,
+			       sizeof(frame)) != sizeof(frame))
+		return;
+	transfer_unwind(&input->registers, &frame);
+	input->stack_size = 0;
+}
+
 struct captured_stack stacks_capture(struct process *process, struct unwind_input *input)
 {
 	const uint32_t depth = process->collection->settings.stack_depth;
 	struct unwind_result result;
 
 	input->space = process->space;
+	leave_transfer_stub(process, input);
 	unwinder_walk(process->collection->unwinder, input, depth, &result);
+	if (!process->collection->sees_switches && input->read_memory &&
+	    freshness_check(process, &result))
+		unwinder_walk(process->collection->unwinder, input, depth, &result);
 
 	/* Plain PC sampling asks for no callers, so none are missing. */
 	struct captured_stack stack = {

@@ -85,15 +85,24 @@ static void read_switches(struct thread *thread)
 {
 	const struct collection *collection = thread->process->collection;
 	AUTO_DEINIT(buffer_deinit) struct buffer status = { 0 };
+	const uint64_t slices = thread->watch.counted_until ? thread->watch.schedule.slices : 0;
 	uint64_t count;
 
-	if (thread->usage.is_current ||
+	/* With a thousand idle threads, reading them all would be most of our work. */
+	if (thread->usage.is_current || (slices && slices == thread->usage.slices) ||
 	    !procfs_read(thread->process->pid, thread->tid, "status", &status))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(switch_items); i++)
 		if (procfs_value(buffer_string(&status), switch_items[i].key, &count))
 			count_switches(thread, i, count);
+	thread->usage.slices = thread->watch.is_blocked ? slices : 0;
 	thread->usage.is_current = collection->sees_switches && collection_is_profiling(collection);
+}
+
+uint64_t usage_voluntary_switches(struct thread *thread)
+{
+	read_switches(thread);
+	return thread->usage.switches[0];
 }
 
 void usage_refresh(struct process *process, bool force)

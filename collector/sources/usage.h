@@ -20,6 +20,7 @@ struct usage {
 struct thread_usage {
 	uint64_t switches[2]; /* voluntary, forced: as last read or reported */
 	bool is_current;      /* no switch can have gone uncounted since */
+	uint64_t slices;      /* its count of time slices then, if it was blocked */
 };
 
 /* Read /proc now if @force, or else if the last reading is old. A process may vanish unannounced.
@@ -27,6 +28,7 @@ struct thread_usage {
 void usage_refresh(struct process *process, bool force);
 /* For engines that see context switches. */
 void usage_count_switch(struct thread *thread, bool is_forced);
+uint64_t usage_voluntary_switches(struct thread *thread);
 void usage_hand_over(struct process *process, struct process *image);
 void usage_take_point(struct process *process, uint64_t time, enum point_cause cause,
 		      const char *label);

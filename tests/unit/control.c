@@ -69,8 +69,14 @@ static void fake_status(void *host UNUSED, struct reply *reply)
 static void fake_init(struct fake *fake, enum collector_state state)
 {
 	static const struct control_ops ops = {
-		fake_state,  fake_open,	  fake_close,	    fake_pause,
-		fake_resume, fake_sample, fake_reconfigure, fake_status,
+		.state = fake_state,
+		.open = fake_open,
+		.close = fake_close,
+		.pause = fake_pause,
+		.resume = fake_resume,
+		.sample = fake_sample,
+		.reconfigure = fake_reconfigure,
+		.status = fake_status,
 	};
 
 	*fake = (struct fake){ .state = state };
@@ -207,12 +213,14 @@ static void replay(void *context, int count, const char *const *words)
 TEST(settings_travel_as_commands)
 {
 	static const char *const lines[] = {
-		"profile off",		 "profile timer 0.125m",
-		"stackdepth 7",		 "sample manual",
-		"sample period 0.05",	 "dbxsample off",
-		"archive copy",		 "limit 12",
-		"duration 1.5-120",	 "store directory .",
-		"store experiment a.er", "store group b.erg",
+		"profile off",	     "profile timer 0.125m",
+		"stackdepth 7",	     "states off",
+		"engine ptrace",     "follow =cc1.*",
+		"sample manual",     "sample period 0.05",
+		"dbxsample off",     "archive copy",
+		"limit 12",	     "duration 1.5-120",
+		"store directory .", "store experiment a.er",
+		"store group b.erg",
 	};
 	AUTO_DEINIT(buffer_deinit) struct buffer expected = { 0 };
 	AUTO_DEINIT(fake_deinit) struct fake from, to;

@@ -8,6 +8,7 @@
 #include "collector/base/cursor.h"
 #include "collector/sources/family.h"
 #include "collector/sources/samples.h"
+#include "collector/sources/states/poller.h"
 
 struct task_record {
 	uint32_t pid, parent_pid, tid, parent_tid;
@@ -119,6 +120,9 @@ static void on_switch(struct thread *thread, const struct perf_event_header *rec
 	const bool is_out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 
 	ledger_switch(thread, time, !is_out);
+	poller_wake(thread);
+	if (is_out && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT))
+		thread->process->collection->saw_blocking = true;
 	if (is_out)
 		usage_count_switch(thread, record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 }

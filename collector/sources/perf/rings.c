@@ -10,7 +10,7 @@
 #include "collector/base/clock.h"
 
 /* How long a ring must last a busy CPU while the agent waits for its turn. */
-#define RING_ENDURANCE (32 * NS_PER_MS)
+#define RING_ENDURANCE (16 * NS_PER_MS)
 
 enum {
 	SMALLEST_STACK_COPY = 2 << 10,

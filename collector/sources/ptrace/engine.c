@@ -1,0 +1,209 @@
+/* The ptrace engine: at each tick, the threads that are running are stopped for a moment. */
+#include "config.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+
+#include "collector/base/clock.h"
+#include "collector/sources/family.h"
+#include "collector/sources/ptrace/tracer.h"
+#include "collector/sources/ptrace/worker.h"
+#include "collector/sources/source.h"
+
+/* A thread on another CPU stops sooner than we could fall asleep and be woken. */
+#define SPIN_TIME (40 * NS_PER_US)
+#define LAST_STOPS_TIME NS_PER_SECOND
+#define IDLE_SCAN_PERIOD (20 * NS_PER_MS)
+/* Of looking through the tracees for a stop. */
+#define SCAN_COST_PER_TRACEE UINT64_C(20)
+
+enum {
+	SCAN_BUDGET = 200, /* one part in so many of a core */
+};
+
+struct ptrace_source {
+	struct source source;
+	struct worker worker;
+	struct tracer tracer;
+	int signal_fd;
+	bool is_sampling;
+	uint64_t scanned_at;
+	const pid_list *running;
+	pid_t announced; /* by the last SIGCHLD */
+	struct error *failure;
+};
+
+static struct ptrace_source *ptrace_of(struct source *source)
+{
+	return (struct ptrace_source *)source;
+}
+
+static pid_t take_announcement(const struct ptrace_source *engine)
+{
+	struct signalfd_siginfo info;
+
+	return read(engine->signal_fd, &info, sizeof(info)) == sizeof(info) ? (pid_t)info.ssi_pid : 0;
+}
+
+static void scan(struct ptrace_source *engine)
+{
+	tracer_serve_all(&engine->tracer);
+	engine->scanned_at = clock_now();
+	engine->source.deadline = engine->scanned_at + IDLE_SCAN_PERIOD;
+}
+
+static void serve_job(void *context)
+{
+	struct ptrace_source *engine = context;
+
+	if (engine->announced)
+		tracer_serve(&engine->tracer, engine->announced);
+	tracer_serve_interrupted(&engine->tracer);
+	scan(engine);
+}
+
+static bool is_listed(const pid_list *list, pid_t tid)
+{
+	vector_for_each (item, list)
+		if (*item == tid)
+			return true;
+	return false;
+}
+
+static void sample_job(void *context)
+{
+	struct ptrace_source *engine = context;
+	struct tracer *tracer = &engine->tracer;
+
+	tracer_interrupt(tracer, engine->running);
+	const uint64_t until = clock_now() + SPIN_TIME;
+	while (tracer_serve_interrupted(tracer) && clock_now() < until)
+		continue;
+
+	/* SIGCHLDs merge, so ours may hide another's. Looking for that is put off if it is dear. */
+	const pid_t announced = take_announcement(engine);
+	const uint64_t due =
+		engine->scanned_at + SCAN_BUDGET * SCAN_COST_PER_TRACEE * tracer->tracees.count;
+	tracer_serve_interrupted(tracer);
+	if (clock_now() >= due || (announced && !is_listed(engine->running, announced)))
+		scan(engine);
+	else
+		engine->source.deadline = MIN(engine->source.deadline, due);
+}
+
+static void sample_running(void *context, const pid_list *running)
+{
+	struct ptrace_source *engine = context;
+
+	engine->running = running;
+	if (running->count)
+		worker_run(&engine->worker, sample_job, engine);
+}
+
+static void attach_job(void *context)
+{
+	struct ptrace_source *engine = context;
+
+	engine->failure = tracer_attach(&engine->tracer);
+}
+
+/* A thread that we have interrupted may have a call to repair. One deep in the kernel has not. */
+static void finish_job(void *context)
+{
+	struct ptrace_source *engine = context;
+	const uint64_t until = clock_now() + LAST_STOPS_TIME;
+
+	tracer_serve_all(&engine->tracer);
+	while (tracer_serve_interrupted(&engine->tracer) && clock_now() < until)
+		usleep(100);
+	tracer_report_clocks(&engine->tracer);
+}
+
+static void ptrace_destroy(struct ptrace_source *engine)
+{
+	worker_deinit(&engine->worker);
+	tracer_deinit(&engine->tracer);
+	close_and_reset(&engine->signal_fd);
+	free(engine);
+}
+DEFINE_AUTO(struct ptrace_source, ptrace_destroy)
+
+static struct error *watch_children(struct ptrace_source *engine)
+{
+	sigset_t child;
+
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &child, NULL);
+	engine->signal_fd = signalfd(-1, &child, SFD_NONBLOCK | SFD_CLOEXEC);
+	return engine->signal_fd < 0 ? error_from_errno(errno, "signalfd") : NULL;
+}
+
+static struct error *ptrace_start(struct collection *collection, struct source **ret)
+{
+	if (collection->target.has_debugger)
+		return error_new("a process has one tracer, and that is the debugger");
+
+	AUTO(ptrace_destroy) struct ptrace_source *engine = NEW(struct ptrace_source);
+	struct error *err;
+	engine->source = (struct source){ &ptrace_engine, collection, 0 };
+	engine->tracer.collection = collection;
+	if ((err = watch_children(engine)) || (err = worker_init(&engine->worker)))
+		return err;
+	worker_run(&engine->worker, attach_job, engine);
+	if (engine->failure)
+		return engine->failure;
+
+	collection->is_tracer = true;
+	collection->sample_running = sample_running;
+	collection->sample_context = engine;
+	engine->is_sampling = collection_is_profiling(collection);
+	family_rescan(collection);
+	tracer_restart_clocks(&engine->tracer);
+	*ret = &TAKE(engine)->source;
+	return NULL;
+}
+
+static void ptrace_stop(struct source *source)
+{
+	struct ptrace_source *engine = ptrace_of(source);
+
+	worker_run(&engine->worker, finish_job, engine);
+	source->collection->sample_running = NULL;
+	ptrace_destroy(engine);
+}
+
+static void ptrace_watch(struct source *source, poll_list *list)
+{
+	vector_push(list, (struct pollfd){ .fd = ptrace_of(source)->signal_fd, .events = POLLIN });
+}
+
+static void ptrace_drain(struct source *source)
+{
+	struct ptrace_source *engine = ptrace_of(source);
+
+	engine->announced = take_announcement(engine);
+	if (engine->announced || clock_now() >= source->deadline)
+		worker_run(&engine->worker, serve_job, engine);
+}
+
+static struct error *ptrace_follow(struct source *source)
+{
+	struct ptrace_source *engine = ptrace_of(source);
+	const bool wanted = collection_is_profiling(source->collection);
+
+	if (wanted && !engine->is_sampling)
+		tracer_restart_clocks(&engine->tracer);
+	engine->is_sampling = wanted;
+	return NULL;
+}
+
+const struct source_ops ptrace_engine = {
+	.name = "ptrace",
+	.start = ptrace_start,
+	.stop = ptrace_stop,
+	.watch = ptrace_watch,
+	.drain = ptrace_drain,
+	.follow = ptrace_follow,
+};

@@ -1,0 +1,17 @@
+/* Undoes what being traced would otherwise do to a program. Each needs the thread stopped. */
+#pragma once
+
+#include <sys/user.h>
+
+#include "collector/sources/process.h"
+#include "collector/sources/ptrace/stops.h"
+
+/* Make a system call that @stop interrupted go on, if untraced it would have. */
+void repair_call(struct process *process, const struct stop *stop,
+		 const struct user_regs_struct *registers);
+
+/*
+ * A set-user-ID program does not get its privileges under an unprivileged tracer. If @pid has
+ * just executed one, arrange that it does so again, and return true: it must then be detached.
+ */
+bool repair_privileges(pid_t pid);

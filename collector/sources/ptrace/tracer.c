@@ -1,0 +1,400 @@
+#include "config.h"
+
+#include "collector/sources/ptrace/tracer.h"
+
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+
+#include "collector/arch/interrupted.h"
+#include "collector/base/clock.h"
+#include "collector/sources/family.h"
+#include "collector/sources/ptrace/repair.h"
+#include "collector/sources/samples.h"
+
+/* A parent that was killed in the middle of a fork never reports its child. */
+#define LONGEST_HOLD (100 * NS_PER_MS)
+
+enum {
+	/* One sample of a thread that was noticed late does not speak for more ticks than this. */
+	MAX_TICKS_PER_SAMPLE = 50,
+	/* However fast tracees stop again, the rest of the agent gets its turn. */
+	MAX_STOPS_AT_ONCE = 256,
+};
+
+struct tracee {
+	uint64_t interrupted_at; /* 0 unless a stop of ours is to come */
+	uint64_t wait_before;	 /* its time on the run queue until then */
+	uint64_t held_since;
+	struct stop held_in;
+	uint64_t sampled_run, sampled_slices; /* its schedule at the last sample */
+};
+
+static struct tracee *tracee_of(const struct tracer *tracer, pid_t tid)
+{
+	return map_get(&tracer->tracees, (uint64_t)tid);
+}
+
+static struct thread *thread_of(const struct tracer *tracer, pid_t tid)
+{
+	return map_get(&tracer->collection->threads, (uint64_t)tid);
+}
+
+static struct tracee *add_tracee(struct tracer *tracer, pid_t tid)
+{
+	struct map_entry *entry = map_insert(&tracer->tracees, (uint64_t)tid);
+
+	if (!entry->pointer)
+		entry->pointer = NEW(struct tracee);
+	return entry->pointer;
+}
+
+static void remove_tracee(struct tracer *tracer, pid_t tid)
+{
+	free(tracee_of(tracer, tid));
+	map_remove(&tracer->tracees, (uint64_t)tid);
+}
+
+void tracer_deinit(struct tracer *tracer)
+{
+	map_for_each (entry, &tracer->tracees)
+		free(entry->pointer);
+	map_deinit(&tracer->tracees);
+	vector_deinit(&tracer->interrupted);
+	vector_deinit(&tracer->held);
+}
+
+/* EPERM also means that the thread is ending, or is ours already through its parent. */
+static struct error *seize(struct tracer *tracer, pid_t tid)
+{
+	const pid_t pid = tracer->collection->target.pid;
+	const bool seized = stops_seize(tid);
+	const int errnum = errno;
+	struct task_stat stat;
+
+	if (seized || procfs_status_value(tid, "TracerPid") == (uint64_t)gettid())
+		add_tracee(tracer, tid);
+	else if (procfs_stat(pid, tid, &stat) && !strchr("ZX", stat.state))
+		return error_from_errno(errnum, "ptrace");
+	return NULL;
+}
+
+struct error *tracer_attach(struct tracer *tracer)
+{
+	const pid_t pid = tracer->collection->target.pid;
+	struct error *err = NULL;
+	pid_list tids = { 0 };
+	size_t before;
+
+	/* A seized thread's children are seized for us, so only the others can add to the list. */
+	do {
+		before = tracer->tracees.count;
+		procfs_threads(pid, &tids);
+		vector_for_each (tid, &tids)
+			if (!err && !tracee_of(tracer, *tid))
+				err = seize(tracer, *tid);
+	} while (!err && tracer->tracees.count > before);
+	vector_deinit(&tids);
+	if (!err && !tracer->tracees.count)
+		return error_from_errno(ESRCH, "ptrace");
+	return err;
+}
+
+/* The CPU time since the thread's last sample. It is exact unless the thread is on a CPU. */
+static uint64_t take_cpu_time(struct tracee *tracee, struct thread *thread)
+{
+	const uint64_t before = tracee->sampled_run;
+
+	watch_read_schedule(thread);
+	tracee->sampled_run = thread->watch.schedule.run;
+	tracee->sampled_slices = thread->watch.schedule.slices;
+	return tracee->sampled_run - MIN(before, tracee->sampled_run);
+}
+
+static void report_cpu_time(struct tracer *tracer, struct thread *thread)
+{
+	struct tracee *tracee = tracee_of(tracer, thread->tid);
+	const uint64_t amount = tracee ? take_cpu_time(tracee, thread) : 0;
+
+	if (thread->process->ledger.is_counting)
+		ledger_observe(thread, amount);
+}
+
+void tracer_restart_clocks(struct tracer *tracer)
+{
+	map_for_each (entry, &tracer->tracees)
+		if (thread_of(tracer, (pid_t)entry->key))
+			take_cpu_time(entry->pointer, thread_of(tracer, (pid_t)entry->key));
+}
+
+void tracer_report_clocks(struct tracer *tracer)
+{
+	map_for_each (entry, &tracer->collection->threads)
+		report_cpu_time(tracer, entry->pointer);
+}
+
+void tracer_interrupt(struct tracer *tracer, const pid_list *running)
+{
+	vector_for_each (tid, running) {
+		struct tracee *tracee = tracee_of(tracer, *tid);
+		struct thread *thread = thread_of(tracer, *tid);
+		const uint64_t now = clock_now();
+
+		if (!tracee || !thread || tracee->interrupted_at || tracee->held_since ||
+		    (thread->watch.schedule.slices == tracee->sampled_slices &&
+		     thread->watch.schedule.run == tracee->sampled_run) ||
+		    !samples_wanted(thread, now) || ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL))
+			continue;
+		tracee->interrupted_at = now;
+		tracee->wait_before = thread->watch.schedule.wait;
+		vector_push(&tracer->interrupted, *tid);
+	}
+}
+
+static void take_sample(struct tracer *tracer, struct thread *thread,
+			const struct user_regs_struct *registers)
+{
+	struct collection *collection = tracer->collection;
+	const uint64_t amount = take_cpu_time(tracee_of(tracer, thread->tid), thread);
+	const struct cpu_sample sample = {
+		.time = clock_now(),
+		.duration = MIN(amount, MAX_TICKS_PER_SAMPLE * collection->settings.interval),
+		.cpu = NO_CPU,
+		.state = stopped_call_of(registers).number < 0 ? STATE_USER : STATE_SYSTEM,
+	};
+	struct unwind_input input = { .read_memory = access_read_memory,
+				      .context = thread->process };
+
+	if (!registers_are_native(registers)) {
+		if (!tracer->said_32_bit)
+			collection_message(
+				collection, SEVERITY_WARNING,
+				"32-bit code cannot be profiled; its time is <Unattributed>");
+		tracer->said_32_bit = true;
+		return;
+	}
+	if (!amount || !samples_wanted(thread, sample.time))
+		return;
+	registers_from_ptrace(registers, &input.registers);
+	samples_add(thread, sample, &input);
+	ledger_observe(thread, amount - sample.duration);
+}
+
+/* What of the time since our request the thread spent neither running nor waiting to. */
+static void note_delay(const struct tracee *tracee, struct thread *thread)
+{
+	/* When a stop that we did not ask for began is not known. */
+	const uint64_t passed = tracee->interrupted_at ? clock_now() - tracee->interrupted_at : 0;
+	const uint64_t waited = thread->watch.schedule.wait - tracee->wait_before;
+
+	watch_delayed(thread, passed - MIN(passed, waited));
+}
+
+static void on_interruption(struct tracer *tracer, struct thread *thread, const struct stop *stop)
+{
+	const struct tracee *tracee = tracee_of(tracer, stop->tid);
+	struct user_regs_struct registers;
+
+	if (ptrace(PTRACE_GETREGS, stop->tid, NULL, &registers))
+		return;
+	repair_call(thread->process, stop, &registers);
+	if (tracee->interrupted_at && stop->kind == STOP_TRAP)
+		take_sample(tracer, thread, &registers);
+}
+
+/* Stops come in any order: a child's first may be here before its parent's news of it. */
+static void hold(struct tracer *tracer, const struct stop *stop)
+{
+	struct tracee *tracee = add_tracee(tracer, stop->tid);
+
+	tracee->held_since = clock_now();
+	tracee->held_in = *stop;
+	vector_push(&tracer->held, stop->tid);
+	stops_consume(stop);
+}
+
+static bool is_wanted(const struct thread *thread)
+{
+	const struct collection *collection = thread->process->collection;
+	const char *follow = collection->settings.follow;
+
+	return thread->process->pid == collection->target.pid || thread->process->writer ||
+	       !follow || follow[0] == '=';
+}
+
+static void let_go(struct tracer *tracer, struct thread *thread, const struct stop *stop)
+{
+	stops_detach(stop);
+	remove_tracee(tracer, stop->tid);
+	if (thread)
+		family_exited(thread, clock_now());
+}
+
+static void go_on(struct tracer *tracer, const struct stop *stop)
+{
+	struct tracee *tracee = tracee_of(tracer, stop->tid);
+	struct thread *thread = thread_of(tracer, stop->tid);
+
+	if (thread && stop->kind != STOP_JOB)
+		note_delay(tracee, thread);
+	if (thread)
+		thread->is_job_stopped = stop->kind == STOP_JOB;
+	tracee->interrupted_at = tracee->held_since = 0;
+	if (thread && !is_wanted(thread))
+		let_go(tracer, thread, stop);
+	else
+		stops_resume(stop);
+}
+
+static void on_spawn(struct tracer *tracer, struct thread *parent, pid_t tid)
+{
+	const pid_t pid = parent->process->pid;
+	const bool is_thread = syscall(SYS_tgkill, pid, tid, 0) == 0;
+
+	/* It has been reaped already. */
+	if (!tid || (!is_thread && kill(tid, 0) && errno == ESRCH))
+		return;
+
+	const struct tracee *child = add_tracee(tracer, tid);
+	family_spawned(parent, is_thread ? pid : tid, tid, clock_now());
+	if (child->held_since) {
+		const struct stop first = child->held_in;
+
+		go_on(tracer, &first);
+	}
+}
+
+static void on_exec(struct tracer *tracer, const struct stop *stop)
+{
+	struct collection *collection = tracer->collection;
+	struct process *process = map_get(&collection->processes, (uint64_t)stop->tid);
+	struct thread *thread = thread_of(tracer, stop->tid);
+	struct task_stat stat = { 0 };
+
+	if (stop->other != stop->tid)
+		remove_tracee(tracer, stop->other);
+	else if (thread)
+		report_cpu_time(tracer, thread);
+	add_tracee(tracer, stop->tid);
+	if (process) {
+		procfs_stat(stop->tid, 0, &stat);
+		thread = family_executed(process, stat.name, clock_now());
+		family_loaded(thread->process);
+		take_cpu_time(tracee_of(tracer, stop->tid), thread);
+	}
+	if (!repair_privileges(stop->tid)) {
+		go_on(tracer, stop);
+		return;
+	}
+	collection_message(collection, SEVERITY_WARNING,
+			   "process %d runs %s, which needs privileges, and is not recorded",
+			   stop->tid, stat.name);
+	let_go(tracer, thread, stop);
+}
+
+static void on_exit_of(struct tracer *tracer, const struct stop *stop)
+{
+	struct thread *thread = thread_of(tracer, stop->tid);
+
+	if (thread) {
+		report_cpu_time(tracer, thread);
+		family_exited(thread, clock_now());
+	}
+	remove_tracee(tracer, stop->tid);
+	if (stop->tid == tracer->collection->target.pid)
+		tracer->target_ended = true;
+	else
+		stops_consume(stop);
+}
+
+/* The thread of a tracee whose parent's report was missed, or that we seized ourselves. */
+static struct thread *find_thread(struct tracer *tracer, pid_t tid)
+{
+	struct thread *thread = thread_of(tracer, tid);
+
+	return thread ? thread
+		      : family_thread(tracer->collection, (pid_t)procfs_status_value(tid, "Tgid"),
+				      tid, clock_now());
+}
+
+static void serve(struct tracer *tracer, const struct stop *stop)
+{
+	if (stop->kind == STOP_EXIT) {
+		on_exit_of(tracer, stop);
+		return;
+	}
+	if (stop->kind == STOP_EXEC) {
+		on_exec(tracer, stop);
+		return;
+	}
+	if (!tracee_of(tracer, stop->tid) && stop->kind != STOP_SIGNAL) {
+		hold(tracer, stop);
+		return;
+	}
+
+	struct thread *thread = find_thread(tracer, stop->tid);
+	add_tracee(tracer, stop->tid);
+	if (thread && stop->kind == STOP_SPAWN)
+		on_spawn(tracer, thread, stop->other);
+	else if (thread && stop->kind != STOP_JOB)
+		on_interruption(tracer, thread, stop);
+	else if (stop->tid == tracer->collection->target.pid && stop->kind == STOP_JOB)
+		tracer->collection->job_stop = stop->signal;
+	go_on(tracer, stop);
+}
+
+void tracer_serve(struct tracer *tracer, pid_t tid)
+{
+	struct stop stop;
+
+	if (stops_peek(tid, &stop))
+		serve(tracer, &stop);
+}
+
+static bool keep_if(struct tracer *tracer, pid_list *list,
+		    bool (*is_pending)(struct tracer *tracer, pid_t tid))
+{
+	for (size_t i = 0; i < list->count;) {
+		if (is_pending(tracer, list->items[i]))
+			i++;
+		else
+			vector_swap_remove(list, i);
+	}
+	return list->count;
+}
+
+static bool is_still_interrupted(struct tracer *tracer, pid_t tid)
+{
+	if (tracee_of(tracer, tid) && tracee_of(tracer, tid)->interrupted_at)
+		tracer_serve(tracer, tid);
+	return tracee_of(tracer, tid) && tracee_of(tracer, tid)->interrupted_at;
+}
+
+bool tracer_serve_interrupted(struct tracer *tracer)
+{
+	return keep_if(tracer, &tracer->interrupted, is_still_interrupted);
+}
+
+static bool is_still_held(struct tracer *tracer, pid_t tid)
+{
+	const struct tracee *tracee = tracee_of(tracer, tid);
+
+	if (!tracee || !tracee->held_since)
+		return false;
+	if (clock_now() - tracee->held_since < LONGEST_HOLD)
+		return true;
+
+	const struct stop first = tracee->held_in;
+	find_thread(tracer, tid);
+	go_on(tracer, &first);
+	return false;
+}
+
+void tracer_serve_all(struct tracer *tracer)
+{
+	struct stop stop;
+
+	for (int i = 0; i < MAX_STOPS_AT_ONCE && !tracer->target_ended && stops_peek(0, &stop); i++)
+		serve(tracer, &stop);
+	keep_if(tracer, &tracer->held, is_still_held);
+}
