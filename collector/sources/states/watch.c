@@ -224,8 +224,10 @@ enum poll_result watch_poll(struct thread *thread, uint64_t tick)
 			    watch->schedule.run == before.run;
 	watch->has_moved = false;
 	const enum poll_result result = stayed ? POLL_UNCHANGED : look(thread, &found);
-	watch->is_blocked = result == POLL_UNCHANGED || result == POLL_BLOCKED;
-	if (!watch->counted_until || result == POLL_GONE)
+	if (result == POLL_GONE)
+		return result;
+	watch->is_blocked = result != POLL_RUNNING;
+	if (!watch->counted_until)
 		return result;
 
 	int64_t passed = count_until(thread, clock_now());
