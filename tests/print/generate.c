@@ -1,7 +1,7 @@
 /*
  * Writes an experiment with known numbers: generate NAME.er < SCRIPT. A script's lines are
  *
- *   user|system MS FRAME,FRAME...   one event, outermost frame first
+ *   STATE MS FRAME,FRAME...         one event, such as user or sleep, outermost frame first
  *   repeat COUNT                    the last event that many times more
  *   random EVENTS STACKS            events of 1 ms on a random tree of calls
  *   elf PATH BUILD-ID|- ARCHIVE|-   the file that later frames of the form 0xADDRESS are in
@@ -86,9 +86,14 @@ static stack_id call(stack_id caller, const char *name, bool is_leaf)
 
 static void emit(void)
 {
+	const bool is_running = fields[CLOCK_FIELD_STATE] <= STATE_SYSTEM;
+
+	fields[CLOCK_FIELD_WALL] = fields[CLOCK_FIELD_DURATION];
 	now += fields[CLOCK_FIELD_DURATION];
-	quality[QUALITY_SAMPLES]++;
-	quality[QUALITY_TIME] = quality[QUALITY_KERNEL_CPU] = quality[QUALITY_SAMPLED_CPU] = now;
+	quality[QUALITY_TIME] = now;
+	quality[QUALITY_SAMPLES] += is_running;
+	quality[QUALITY_SAMPLED_CPU] += is_running ? fields[CLOCK_FIELD_DURATION] : 0;
+	quality[QUALITY_KERNEL_CPU] = quality[QUALITY_SAMPLED_CPU];
 	writer_add_event(writer, &clock_kind,
 			 &(struct event){ .time = now, .stack = last_stack, .fields = fields });
 }
@@ -231,12 +236,23 @@ static void flush(void)
 	check(writer_flush(writer));
 }
 
+static int state_named(const char *name)
+{
+	const char *const *names = clock_kind.fields[CLOCK_FIELD_STATE].value_names;
+
+	for (int state = 0; names[state]; state++)
+		if (text_equal(names[state], name))
+			return state;
+	return -1;
+}
+
 static void run_line(char *rest)
 {
 	const char *command = word(&rest);
+	const int state = state_named(command);
 
-	if (text_equal(command, "user") || text_equal(command, "system"))
-		add_event(*command == 'u' ? STATE_USER : STATE_SYSTEM, rest);
+	if (state >= 0)
+		add_event(state, rest);
 	else if (text_equal(command, "repeat"))
 		for (uint64_t left = number(&rest); left; left--)
 			emit();

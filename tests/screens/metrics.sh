@@ -1,5 +1,6 @@
 #!/bin/bash
-# The key m switches the metric in either view, and the choice survives a reload.
+# The key m switches the metric in either view, and the choice survives a reload. For a program
+# that mostly waited, it offers the metric that shows where.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/screens/lib.sh
@@ -27,3 +28,9 @@ keys m q
 see 're-centre'
 keys q
 see 'status 0, modes kept'
+
+generate idle.er <<<$'user 100 main,work\nsleep 900 main,nap'
+open_terminal 'dwell view idle.er'
+see 'mostly waited.*press m'
+keys m Enter
+see '^>0\.900 +90\.00 +0\.900 +90\.00 +nap'
