@@ -29,6 +29,7 @@ include collector/format/build.am
 include collector/control/build.am
 include collector/unwind/build.am
 include collector/build.am
+include collector/runtime/build.am
 include gdbext/build.am
 if VIEWER
 include viewer/build.am

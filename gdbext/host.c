@@ -4,6 +4,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "gdbext/call.h"
 #include "gdbext/hooks.h"
 #include "gdbext/process.h"
 #include "gdbext/report.h"
@@ -48,7 +49,10 @@ static struct error *host_open(void *context, const struct settings *settings UN
 	struct host *host = context;
 	struct error *err = check_recordable(host->request);
 
-	return err ? err : start_recording(host, host->request->pid, 0);
+	if (err || (err = start_recording(host, host->request->pid, 0)))
+		return err;
+	session_ask_call(host->current, &host->call, &host->unsaid);
+	return NULL;
 }
 
 void host_init(struct host *host)
@@ -249,10 +253,30 @@ static void find_current(struct host *host, const struct request *request)
 		host->current->inferior = host->inferior;
 }
 
+/* False if the request is no part of a call. The stop at the end of one is not of the user's. */
+static bool continue_call(struct host *host, const struct request *request, struct buffer *script)
+{
+	if (!host->call.size || text_equal(request->event, "called"))
+		return false;
+	if (text_equal(request->event, "breakpoints"))
+		call_make(&host->call, request->text, script);
+	else if (!text_equal(request->event, "stop"))
+		host->call.size = 0;
+	return host->call.size;
+}
+
+static struct error *on_called(struct host *host, const struct request *request)
+{
+	host->call.size = 0;
+	return session_called(host->current, request->text, &host->unsaid);
+}
+
 void host_answer(struct host *host, struct request *request, struct buffer *script)
 {
 	AUTO(error_destroy) struct error *err = NULL;
 
+	if (continue_call(host, request, script))
+		return;
 	sessions_check(&host->sessions, &host->unsaid);
 	if (text_equal(request->event, "stop")) {
 		vector_for_each (session, &host->sessions.list)
@@ -271,6 +295,8 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 	host->request = request;
 	if (text_equal(request->event, "command"))
 		err = on_command(host, request);
+	else if (text_equal(request->event, "called"))
+		err = on_called(host, request);
 	else
 		on_hook(host, request);
 	host->request = NULL;
@@ -281,6 +307,8 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 	script_echo(script, text);
 	if (err)
 		script_fail(script, err->message);
+	else if (host->call.size)
+		call_begin(script);
 }
 
 static struct error *record_run(struct host *host, pid_t pid, unsigned execs)
@@ -313,6 +341,15 @@ void host_accept_run(struct host *host)
 	launcher_release(connection, !err, &environment);
 }
 
+/* GDB takes no commands while it starts a run. */
+static void decline_call(struct host *host)
+{
+	session_ask_call(host->current, &host->call, &host->unsaid);
+	if (host->call.size)
+		warn_unrecorded(host, session_called(host->current, "-1", &host->unsaid));
+	host->call.size = 0;
+}
+
 void host_look_for_run(struct host *host)
 {
 	const pid_t pid = launcher_find_new_run(&host->launcher);
@@ -320,6 +357,8 @@ void host_look_for_run(struct host *host)
 	if (!pid)
 		return;
 	warn_unrecorded(host, record_run(host, pid, 0));
+	if (session_is_open(host->current))
+		decline_call(host);
 	say_directly(host);
 }
 

@@ -19,6 +19,7 @@ struct host {
 	struct reply unsaid;	       /* waits for a chance to be shown */
 	const struct request *request; /* while one is being answered */
 	bool awaits_process;	       /* enabled without one, so an attach counts as a run */
+	struct buffer call;	       /* that GDB is making for the current session; see call.h */
 };
 
 void host_init(struct host *host);

@@ -113,7 +113,8 @@ struct error *request_parse(char *text, struct request *ret)
 	*ret = (struct request){ .event = sections[SECTION_EVENT] };
 	if (!*ret->event || (count > SECTION_INFERIORS && count < SECTION_COUNT))
 		return error_new("GDB's request did not reach the plugin");
-	if (count > SECTION_SUBCOMMAND)
+	ret->text = count > SECTION_SUBCOMMAND ? sections[SECTION_SUBCOMMAND] : "";
+	if (count > SECTION_SUBCOMMAND && text_equal(ret->event, "command"))
 		words_split(&ret->words, sections[SECTION_SUBCOMMAND]);
 	if (count < SECTION_COUNT)
 		return NULL;

@@ -17,6 +17,7 @@ enum inferior_kind {
 struct request {
 	const char *event;
 	struct words words; /* of the event `command` */
+	const char *text;   /* of any other, unless it is described */
 
 	/* The frequent events come without the rest, since asking GDB costs a fork. */
 	bool described;

@@ -239,11 +239,29 @@ bool session_records(struct session *session, pid_t pid, struct reply *reply)
 	return session_is_open(session) && (pid == session->pid || session->answer.size);
 }
 
-void session_environment(struct session *session, struct buffer *out, struct reply *reply)
+static void fetch(struct session *session, enum packet_type type, struct buffer *out,
+		  struct reply *reply)
 {
-	tell(session, PACKET_ASK_ENVIRONMENT, 0, reply);
+	tell(session, type, 0, reply);
 	if (session_is_open(session))
 		buffer_append(out, session->answer.data, session->answer.size);
+}
+
+void session_environment(struct session *session, struct buffer *out, struct reply *reply)
+{
+	fetch(session, PACKET_ASK_ENVIRONMENT, out, reply);
+}
+
+void session_ask_call(struct session *session, struct buffer *out, struct reply *reply)
+{
+	fetch(session, PACKET_ASK_CALL, out, reply);
+}
+
+struct error *session_called(struct session *session, const char *result, struct reply *reply)
+{
+	bool answered;
+
+	return ask(session, PACKET_CALLED, 1, &result, reply, &answered);
 }
 
 void session_close(struct session *session, struct reply *reply)

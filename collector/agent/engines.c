@@ -12,6 +12,7 @@ static const struct {
 } engines[] = {
 	{ ENGINE_PERF, &perf_engine },
 	{ ENGINE_PTRACE, &ptrace_engine },
+	{ ENGINE_SIGNAL, &signal_engine },
 };
 
 /* An engine knows only the errno. Under a debugger, tracing is not what it tried. */

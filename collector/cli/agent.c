@@ -9,6 +9,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/gdb_call.h"
 #include "collector/cli/gdb_proxy.h"
 #include "collector/control/channel.h"
 
@@ -16,7 +17,7 @@
 
 enum {
 	/* How many forks in a row the debugger may follow while we look for what it holds. */
-	MAX_SEARCH_ROUNDS = 3,
+	MAX_SEARCH_ROUNDS if (agent->recorder) gdb_call_watch(agent); = 3,
 };
 
 struct debugged {
@@ -177,6 +178,17 @@ static bool answer_environment(const struct agent *agent)
 	return sent;
 }
 
+static bool answer_call(struct agent *agent)
+{
+	char *strings[CALL_STRING_COUNT];
+	const size_t count = gdb_call_describe(agent, strings);
+	const bool sent = send_answer(agent, count, (const char *const *)strings);
+
+	for (size_t i = 0; i < count; i++)
+		free(strings[i]);
+	return sent;
+}
+
 static bool has_closed(const struct agent *agent)
 {
 	return agent->experiment && !agent->recorder;
@@ -199,8 +211,12 @@ static bool serve_packet(struct debugged *debugged)
 		return answer_records(agent, &packet);
 	if (packet.type == PACKET_ASK_ENVIRONMENT && agent->recorder)
 		return answer_environment(agent);
+	if (packet.type == PACKET_ASK_CALL && agent->recorder)
+		return answer_call(agent);
 	if (packet.type == PACKET_COMMAND)
 		err = agent_execute(agent, (int)packet.strings.count, packet.strings.items, &reply);
+	else if (packet.type == PACKET_CALLED && agent->recorder && packet.strings.count)
+		err = gdb_call_finish(agent, packet.strings.items[0]);
 	else if (packet.type == PACKET_STOPPED)
 		note_stop(agent);
 	tell_settings(debugged);

@@ -108,6 +108,7 @@ static int record(struct collect_options *options, const char *path, int message
 		.pid = launch.pid,
 		.at_exec = true,
 		.started_by = "collect",
+		.program = path,
 		.arguments = options->program,
 		.notes = options->notes.size ? buffer_string(&options->notes) : NULL,
 	};

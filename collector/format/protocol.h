@@ -37,6 +37,17 @@ enum packet_type {
 	PACKET_ASK_ENVIRONMENT = 18, /* the answer has NAME=VALUE for the launcher to set */
 	PACKET_ANSWER = 19,	     /* in place of a reply */
 	PACKET_SETTING = 20,	     /* ahead of a reply or notice: a subcommand that took effect */
+	PACKET_ASK_CALL =
+		21,	    /* the answer is enum call_string, or empty if the engine needs none */
+	PACKET_CALLED = 22, /* its result in decimal, or -1; on failure the experiment closes */
+};
+
+/* A function that the debugger is to call in the target, in the syntax of GDB and C. */
+enum call_string {
+	CALL_FUNCTION,
+	CALL_LOCKING, /* "on" if the other threads can stay stopped, or "off" */
+	CALL_STACKS,  /* the stack pointers of the threads that may call it, and a 0 */
+	CALL_STRING_COUNT,
 };
 
 enum reply_string {

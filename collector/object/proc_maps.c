@@ -31,7 +31,8 @@ static void parse_line(const char *text, struct proc_maps *maps)
 	report.device = makedev(major_number, minor_number);
 	report.inode = inode;
 	report.path = text + path;
-	vector_push(&maps->lines, (struct maps_line){ report, access[2] == 'x' });
+	vector_push(&maps->lines,
+		    (struct maps_line){ report, access[2] == 'x', !strncmp(access, "---", 3) });
 }
 
 static struct error *read_through(pid_t reader, struct proc_maps *maps)
@@ -71,9 +72,14 @@ struct error *proc_maps_read(pid_t pid, struct proc_maps *ret)
 		read_through_any_thread(pid, ret);
 	if (!ret->text.size)
 		return error_from_errno(ESRCH, "cannot read the mappings of process %d", pid);
-	for (char *rest = buffer_string(&ret->text); rest;)
-		parse_line(strsep(&rest, "\n"), ret);
+	proc_maps_parse(ret);
 	return NULL;
+}
+
+void proc_maps_parse(struct proc_maps *maps)
+{
+	for (char *rest = buffer_string(&maps->text); rest;)
+		parse_line(strsep(&rest, "\n"), maps);
 }
 
 void proc_maps_deinit(struct proc_maps *maps)

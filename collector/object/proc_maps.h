@@ -8,6 +8,7 @@
 struct maps_line {
 	struct mapping_report report;
 	bool is_executable;
+	bool is_guard; /* no access at all */
 };
 
 struct proc_maps {
@@ -18,4 +19,6 @@ struct proc_maps {
 
 /* @ret starts as all zeroes. A process that has ended is an error. */
 MUST_CHECK struct error *proc_maps_read(pid_t pid, struct proc_maps *ret);
+/* Fill in `lines` from `text`. */
+void proc_maps_parse(struct proc_maps *maps);
 void proc_maps_deinit(struct proc_maps *maps);

@@ -19,6 +19,7 @@ struct target {
 	const char *started_by; /* "collect", "attach" or "gdb" */
 	bool has_debugger;	/* or is to get one: the place of tracer is not ours to take */
 	const struct access_proxy *proxy; /* may be NULL */
+	const char *program;		  /* the file that it is to execute, where known, or NULL */
 	char *const *arguments;		  /* where known in advance, or NULL */
 	const char *notes;		  /* may be NULL */
 };
@@ -28,6 +29,16 @@ struct ending {
 	const char *reason;
 	bool has_status;
 	int status; /* as from waitpid */
+};
+
+/* A call that the debugger is to make in the target, before an engine can sample it. */
+struct debugger_call {
+	uint64_t function;   /* const char *(void), or 0: returns NULL or why it failed */
+	uint64_t stacks[64]; /* the stack pointers of the threads that may make it */
+	size_t stack_count;
+	bool needs_others; /* another thread holds a lock, and has to run meanwhile */
+	bool has_succeeded;
+	uint64_t deadline; /* 0 unless it is under way */
 };
 
 struct collection {
@@ -50,6 +61,9 @@ struct collection {
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;
+	struct debugger_call debugger_call;
+	bool reports_late; /* the engine ends a process itself, once it has read its last samples */
+	uint64_t shortest_interval; /* that the engine delivers whatever is asked for, or 0 */
 
 	struct object_cache *objects;
 	struct unwinder *unwinder;

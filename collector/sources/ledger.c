@@ -199,12 +199,17 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 	process_count(thread->process, QUALITY_SAMPLES, 1);
 }
 
+static int64_t delivered_interval(const struct collection *collection)
+{
+	return (int64_t)MAX(collection->settings.interval, collection->shortest_interval);
+}
+
 /* A thread's last sample also stands for the part of an interval that followed it. */
 static void claim_rest(struct thread *thread, uint64_t time)
 {
 	const struct collection *collection = thread->process->collection;
 	struct thread_ledger *own = &thread->ledger;
-	const int64_t interval = (int64_t)collection->settings.interval;
+	const int64_t interval = delivered_interval(collection);
 
 	if (!thread->process->writer || collection->is_full)
 		return;
@@ -308,6 +313,8 @@ static int64_t still_expected(const struct process *process)
 		const struct thread_ledger *own = &(*thread)->ledger;
 
 		expected += MAX(own->unsampled, 0);
+		if (process->collection->reports_late)
+			expected += delivered_interval(process->collection);
 		if (own->running_since && !own->is_off_cpu)
 			expected += (int64_t)(now - own->running_since);
 	}

@@ -29,3 +29,4 @@ struct source_ops {
 
 extern const struct source_ops perf_engine;
 extern const struct source_ops ptrace_engine;
+extern const struct source_ops signal_engine;

@@ -1,3 +1,6 @@
+if (collection->sees_switches || collection->is_tracer ||
+    (collection->reports_late && thread->process->threads.count == 1))
+	return false;
 #include "config.h"
 
 #include "collector/sources/states/poller.h"
@@ -14,8 +17,8 @@
 /* Of reading a process's CPU clock, which the kernel sums over its threads. */
 #define CLOCK_COST_PER_THREAD UINT64_C(20)
 
-/* A kind of work may take one part in so many of a core. */
-enum {
+	/* A kind of work may take one part in so many of a core. */
+	enum {
 	POLL_BUDGET = 12,
 	CLOCK_BUDGET = 200,
 	SWEEP_BUDGET = 100,

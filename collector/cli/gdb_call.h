@@ -1,0 +1,12 @@
+/* The agent's side of a call that it has the debugger make: see struct debugger_call. */
+#pragma once
+
+#include "collector/agent/agent.h"
+#include "collector/format/protocol.h"
+
+/* Returns how many strings there are: all or none. The caller frees them. */
+size_t gdb_call_describe(struct agent *agent, char *ret[CALL_STRING_COUNT]);
+/* Stop the target if the call takes too long, which gives the user the prompt back. */
+void gdb_call_watch(struct agent *agent);
+/* @result is what the function returned. If it failed, the experiment is closed. */
+MUST_CHECK struct error *gdb_call_finish(struct agent *agent, const char *result);

@@ -1,0 +1,207 @@
+#include "config.h"
+
+#include "collector/runtime/life.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "collector/runtime/hooks.h"
+#include "collector/runtime/kernel.h"
+#include "collector/runtime/mappings.h"
+#include "collector/runtime/sample.h"
+#include "collector/runtime/session.h"
+#include "collector/runtime/signals.h"
+
+enum {
+	MAX_ARGUMENTS_SIZE = 128 << 10,
+};
+
+static pthread_key_t slot_key;
+static const char *runtime_path;
+static uint64_t inherited_key;
+static __thread __attribute__((tls_model("initial-exec"))) struct news coming_fork;
+
+const char *life_runtime_path(void)
+{
+	return runtime_path;
+}
+
+uint64_t life_inherited_key(void)
+{
+	return inherited_key;
+}
+
+static void on_thread_end(void *slot)
+{
+	session_report(&(struct news){ .type = RING_THREAD_END, .duration = threads_take_rest() });
+	threads_leave(slot);
+}
+
+static void enter(struct slot *slot)
+{
+	if (!slot)
+		return;
+	pthread_setspecific(slot_key, slot);
+	signals_admit_ticks();
+	threads_enter(slot);
+}
+
+static void before_fork(void)
+{
+	coming_fork = (struct news){
+		.type = RING_SPAWNED,
+		.time = kernel_clock(CLOCK_MONOTONIC),
+		.parent = kernel_tid(),
+	};
+}
+
+static void in_forked_child(void)
+{
+	struct slot *slot = threads_forked(pthread_getspecific(slot_key));
+
+	session_forked();
+	session_report(&coming_fork);
+	enter(slot);
+}
+
+static bool prepare(void)
+{
+	Dl_info self;
+
+	if (runtime_path)
+		return true;
+	hooks_resolve();
+	if (!dladdr(&slot_key, &self) || pthread_key_create(&slot_key, on_thread_end) ||
+	    pthread_atfork(before_fork, NULL, in_forked_child))
+		return false;
+	runtime_path = self.dli_fname;
+	return true;
+}
+
+static void report_start(int argc, char **argv)
+{
+	/* The kernel lays the arguments end to end. */
+	const size_t size = argc ? (size_t)(strchr(argv[argc - 1], '\0') + 1 - argv[0]) : 0;
+
+	session_report(&(struct news){
+		.type = RING_STARTED,
+		.parent = (pid_t)KERNEL(getppid),
+		.body = argv[0],
+		.body_size = size <= MAX_ARGUMENTS_SIZE ? size : 0,
+	});
+	mappings_report();
+}
+
+/* An injected runtime may find the variable of an experiment that has closed, or none. */
+static __attribute__((constructor)) void on_load(int argc, char **argv)
+{
+	const int saved_errno = errno;
+	const char *key = getenv(RING_VARIABLE);
+
+	inherited_key = key ? strtoull(key, NULL, 16) : 0;
+	if (prepare() && key && !session_open(inherited_key)) {
+		report_start(argc, argv);
+		signals_install();
+		enter(threads_reserve());
+	}
+	errno = saved_errno;
+}
+
+EXPORTED const char *dwell_runtime_attach(uint64_t key)
+{
+	if (!prepare())
+		return "it has no room for another thread-specific key";
+	if (session_key())
+		return session_key() == key ? NULL : "another collection is sampling it";
+	signals_stop_ticks();
+
+	const char *refusal = session_open(key);
+	if (refusal)
+		return refusal;
+
+	HELD struct ring *ring = session_hold();
+	hooks_redirect_loaded_objects();
+	session_report(&(struct news){ .type = RING_ATTACHED });
+	signals_install();
+	if (ring)
+		threads_adopt_wanted(ring);
+	return NULL;
+}
+
+void life_report_leaving(void)
+{
+	if (!session_key())
+		return;
+	if (!session_is_own_process())
+		session_report(&(struct news){ .type = RING_SPAWNED, .parent = session_pid() });
+	else if (sample_was_taken())
+		mappings_report();
+	session_report(&(struct news){ .type = RING_LEAVING, .duration = threads_take_rest() });
+}
+
+static __attribute__((destructor)) void on_unload(void)
+{
+	life_report_leaving();
+}
+
+EXPORTED void _exit(int status)
+{
+	life_report_leaving();
+	REAL(_exit)(status);
+	__builtin_unreachable();
+}
+
+/* The parent tells of it too, so that children are numbered in the order of their forks. */
+EXPORTED pid_t fork(void)
+{
+	const pid_t child = REAL(fork)();
+
+	if (child > 0) {
+		coming_fork.pid = coming_fork.tid = child;
+		session_report(&coming_fork);
+	}
+	return child;
+}
+
+static __attribute__((noinline)) void begin_thread(struct slot *slot)
+{
+	session_report(&(struct news){ .type = RING_SPAWNED, .parent = slot->creator });
+	enter(slot);
+}
+
+/* Ends in a jump, so that no frame of ours is in the thread's stacks. */
+static void *run_thread(void *context)
+{
+	struct slot *slot = context;
+
+	begin_thread(slot);
+	return slot->start(slot->argument);
+}
+
+EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
+			    void *(*start_routine)(void *), void *arg)
+{
+	struct slot *slot = session_key() ? threads_reserve() : NULL;
+
+	if (!slot)
+		return REAL(pthread_create)(newthread, attr, start_routine, arg);
+	slot->start = start_routine;
+	slot->argument = arg;
+	slot->creator = kernel_tid();
+
+	const int result = REAL(pthread_create)(newthread, attr, run_thread, slot);
+	if (result)
+		threads_release(slot);
+	return result;
+}
+
+/* AddressSanitizer would otherwise end a program that has a library preloaded ahead of it. */
+const char *__asan_default_options(void);
+EXPORTED const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}

@@ -1,0 +1,276 @@
+#include "config.h"
+
+#include "collector/sources/signal/detour.h"
+
+#include <cpuid.h>
+#include <elf.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+
+#include "collector/base/clock.h"
+#include "collector/sources/access.h"
+
+#define STOP_TIMEOUT NS_PER_SECOND
+
+/* The kernel's own, which only a tracer sees. */
+enum {
+	RESTART_ALWAYS = 512,
+	RESTART_NO_INTERRUPT = 513,
+	RESTART_NO_HANDLER = 514,
+	RESTART_BY_BLOCK = 516,
+};
+
+enum {
+	RED_ZONE = 128,
+	SYSCALL_SIZE = 2,
+	SYSCALL_STOP = SIGTRAP | 0x80,
+	TRAP_FLAG = 0x100,
+	XSAVE_MAX_SIZE = 32 << 10,
+	XSAVE_SOFTWARE_BYTES = 464,
+	XSAVE_HEADER = 512,
+	XSAVE_MIN_SIZE = 576,
+	XSAVE_LEAF = 0xd,
+	/* UC_FP_XSTATE, UC_SIGCONTEXT_SS and UC_STRICT_RESTORE_SS. */
+	FRAME_FLAGS = 7,
+	/* rt_sigreturn leaves the alternate stack alone if its flags make no sense. */
+	KEEP_SIGNAL_STACK = 0x7f00,
+};
+
+struct saved_state {
+	uint64_t mask;
+	struct iovec vector;
+	_Alignas(64) uint8_t xsave[XSAVE_MAX_SIZE];
+};
+
+static long trace(enum __ptrace_request request, const struct detour *detour, uintptr_t address,
+		  const void *data)
+{
+	return ptrace(request, detour->tid, address, data);
+}
+
+/* The wait status of its next stop; or -1 with ETIMEDOUT or ESRCH. */
+static int next_stop(struct detour *detour, uint64_t deadline)
+{
+	const struct timespec pause = timespec_from_ns(50 * NS_PER_US);
+	int status = 0;
+	pid_t got;
+
+	while (!(got = waitpid(detour->tid, &status, __WALL | WNOHANG)) && clock_now() < deadline)
+		nanosleep(&pause, NULL);
+	detour->is_stopped = got > 0 && WIFSTOPPED(status);
+	errno = got ? ESRCH : ETIMEDOUT;
+	return detour->is_stopped ? status : -1;
+}
+
+static int signal_of(int status)
+{
+	return status >> 16 || WSTOPSIG(status) == SYSCALL_STOP ? 0 : WSTOPSIG(status);
+}
+
+static bool resume(struct detour *detour, enum __ptrace_request request, int signal)
+{
+	detour->is_stopped = false;
+	return !trace(request, detour, 0, (void *)(intptr_t)signal);
+}
+
+/* A stop alone makes these fail with EINTR, where other calls are restarted. */
+static bool fails_on_stop(uint64_t call)
+{
+	static const uint64_t calls[] = {
+		SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait,
+		SYS_semop,	SYS_semtimedop,	 SYS_io_getevents, SYS_io_uring_enter,
+		SYS_accept,	SYS_accept4,	 SYS_read,	   SYS_readv,
+		SYS_recvfrom,	SYS_recvmsg,	 SYS_recvmmsg,	   SYS_write,
+		SYS_writev,	SYS_sendto,	 SYS_sendmsg,	   SYS_sendmmsg,
+		SYS_connect,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		if (calls[i] == call)
+			return true;
+	return false;
+}
+
+struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid,
+			   uint64_t deadline)
+{
+	struct user_regs_struct *registers = &detour->registers;
+
+	*detour = (struct detour){ .process = process, .tid = tid };
+	if (trace(PTRACE_SEIZE, detour, 0, (void *)PTRACE_O_TRACESYSGOOD)) {
+		detour->tid = 0;
+		return error_from_errno(errno, "cannot trace it");
+	}
+	trace(PTRACE_INTERRUPT, detour, 0, NULL);
+
+	const int status = next_stop(detour, deadline);
+	if (status < 0 || trace(PTRACE_GETREGS, detour, 0, registers))
+		return error_from_errno(errno, "cannot stop thread %d", tid);
+	if ((detour->signal = signal_of(status)))
+		return error_from_errno(EAGAIN, "thread %d is taking a signal", tid);
+	if (WSTOPSIG(status) != SIGTRAP)
+		return error_new("it is stopped; let it continue first");
+	if (registers->rax == (uint64_t)-EINTR && fails_on_stop(registers->orig_rax)) {
+		registers->rax = (uint64_t)-RESTART_NO_HANDLER;
+		trace(PTRACE_SETREGS, detour, 0, registers);
+	}
+	return NULL;
+}
+
+/* What the kernel would make of them, if no handler runs. */
+static struct user_regs_struct with_call_restarted(struct user_regs_struct registers)
+{
+	const int64_t error = -(int64_t)registers.rax;
+
+	if ((int64_t)registers.orig_rax >= 0 &&
+	    (error == RESTART_ALWAYS || error == RESTART_NO_INTERRUPT ||
+	     error == RESTART_NO_HANDLER || error == RESTART_BY_BLOCK)) {
+		registers.rax = registers.orig_rax;
+		registers.rip -= SYSCALL_SIZE;
+	}
+	registers.orig_rax = UINT64_MAX;
+	return registers;
+}
+
+/* Only up to the last feature in use: the kernel rejects more than the thread may use. */
+static void append_vector_state(struct buffer *frame, const struct saved_state *saved)
+{
+	const uint32_t closing = FP_XSTATE_MAGIC2;
+	struct _fpx_sw_bytes software = { .magic1 = FP_XSTATE_MAGIC1,
+					  .xstate_size = XSAVE_MIN_SIZE };
+
+	memcpy(&software.xstate_bv, saved->xsave + XSAVE_HEADER, sizeof(software.xstate_bv));
+	software.xstate_bv |= 3; /* x87 and SSE, for their control words */
+	for (unsigned feature = 2; feature < 64; feature++) {
+		unsigned size, offset, unused;
+
+		if (software.xstate_bv >> feature & 1 &&
+		    __get_cpuid_count(XSAVE_LEAF, feature, &size, &offset, &unused, &unused))
+			software.xstate_size = MAX(software.xstate_size, offset + size);
+	}
+	software.extended_size = software.xstate_size + sizeof(closing);
+	buffer_append(frame, saved->xsave, software.xstate_size);
+	memcpy(frame->data + frame->size - software.xstate_size + XSAVE_SOFTWARE_BYTES, &software,
+	       sizeof(software));
+	buffer_append(frame, &closing, sizeof(closing));
+}
+
+static ucontext_t context_of(const struct user_regs_struct *r, uint64_t mask)
+{
+	const uint64_t segments = r->cs | r->ss << 48;
+	const uint64_t in_order[] = { r->r8,  r->r9,  r->r10, r->r11,	 r->r12,  r->r13, r->r14,
+				      r->r15, r->rdi, r->rsi, r->rbp,	 r->rbx,  r->rdx, r->rax,
+				      r->rcx, r->rsp, r->rip, r->eflags, segments };
+	ucontext_t context = { .uc_flags = FRAME_FLAGS, .uc_stack.ss_flags = KEEP_SIGNAL_STACK };
+
+	memcpy(context.uc_mcontext.gregs, in_order, sizeof(in_order));
+	memcpy(&context.uc_sigmask, &mask, sizeof(mask));
+	return context;
+}
+
+/* Returns its address, or 0. */
+static uint64_t push_frame(const struct detour *detour, const struct saved_state *saved)
+{
+	enum {
+		CONTEXT_ROOM = (sizeof(ucontext_t) + 63) / 64 * 64
+	};
+	const struct user_regs_struct back = with_call_restarted(detour->registers);
+	ucontext_t context = context_of(&back, saved->mask);
+	AUTO_DEINIT(buffer_deinit) struct buffer frame = { 0 };
+
+	memset(buffer_reserve(&frame, CONTEXT_ROOM), 0, CONTEXT_ROOM);
+	frame.size = CONTEXT_ROOM;
+	append_vector_state(&frame, saved);
+
+	const uint64_t address = (back.rsp - RED_ZONE - frame.size) & ~UINT64_C(63);
+	context.uc_mcontext.fpregs = (fpregset_t)(address + CONTEXT_ROOM);
+	memcpy(frame.data, &context, sizeof(context));
+	return pwrite(access_memory(detour->process), frame.data, frame.size, (off_t)address) ==
+			       (ssize_t)frame.size
+		       ? address
+		       : 0;
+}
+
+static bool set_out(struct detour *detour, const struct stub *stub, struct saved_state *saved)
+{
+	/* A handler of the program must not run on top of dlopen. A fault cannot wait. */
+	const uint64_t quiet = ~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1) |
+				 UINT64_C(1) << (SIGSYS - 1));
+	struct user_regs_struct away = detour->registers;
+
+	saved->vector = (struct iovec){ saved->xsave, sizeof(saved->xsave) };
+	if (trace(PTRACE_GETREGSET, detour, NT_X86_XSTATE, &saved->vector) ||
+	    trace(PTRACE_GETSIGMASK, detour, sizeof(saved->mask), &saved->mask) ||
+	    !(away.rsp = push_frame(detour, saved)))
+		return false;
+	away.rip = stub->detour;
+	away.orig_rax = UINT64_MAX;
+	away.eflags &= ~(uint64_t)TRAP_FLAG;
+
+	const uint64_t mask = saved->mask | quiet;
+	return !trace(PTRACE_SETREGS, detour, 0, &away) &&
+	       !trace(PTRACE_SETSIGMASK, detour, sizeof(mask), &mask);
+}
+
+static bool run_to_end(struct detour *detour, const struct stub *stub, uint64_t deadline,
+		       uint64_t *ret_result)
+{
+	struct user_regs_struct now = { 0 };
+	int status = 0;
+
+	while (WSTOPSIG(status) != SYSCALL_STOP || now.rip != stub->detour_end)
+		if (!resume(detour, PTRACE_SYSCALL, signal_of(status)) ||
+		    (status = next_stop(detour, deadline)) < 0 ||
+		    trace(PTRACE_GETREGS, detour, 0, &now))
+			return false;
+	*ret_result = now.rdi;
+	return true;
+}
+
+/*
+ * In place of rt_sigreturn, which would make a sleep start over, and hide from the kernel that a
+ * signal which came meanwhile has interrupted a call. The thread is sound after each step.
+ */
+static void come_back(struct detour *detour, const struct saved_state *saved)
+{
+	const struct user_regs_struct back = with_call_restarted(detour->registers);
+	int status;
+
+	if (trace(PTRACE_SETREGSET, detour, NT_X86_XSTATE, &saved->vector) ||
+	    trace(PTRACE_SETSIGMASK, detour, sizeof(saved->mask), &saved->mask) ||
+	    trace(PTRACE_SETREGS, detour, 0, &back) || trace(PTRACE_INTERRUPT, detour, 0, NULL) ||
+	    !resume(detour, PTRACE_CONT, 0) ||
+	    (status = next_stop(detour, clock_now() + STOP_TIMEOUT)) < 0)
+		return;
+	detour->signal = signal_of(status);
+	trace(PTRACE_SETREGS, detour, 0, &detour->registers);
+}
+
+struct error *detour_run(struct detour *detour, const struct stub *stub, uint64_t deadline,
+			 uint64_t *ret_result)
+{
+	struct saved_state saved;
+
+	if (!set_out(detour, stub, &saved))
+		return error_from_errno(errno, "cannot save the state of thread %d", detour->tid);
+	if (!run_to_end(detour, stub, deadline, ret_result))
+		return errno == ETIMEDOUT ? error_new("dlopen did not return in time")
+					  : error_new("it ended meanwhile");
+	come_back(detour, &saved);
+	return NULL;
+}
+
+void detour_end(struct detour *detour)
+{
+	if (!detour->tid)
+		return;
+	if (!detour->is_stopped && !trace(PTRACE_INTERRUPT, detour, 0, NULL)) {
+		const int status = next_stop(detour, clock_now() + STOP_TIMEOUT);
+
+		detour->signal = status < 0 ? 0 : signal_of(status);
+	}
+	resume(detour, PTRACE_DETACH, detour->signal);
+}

@@ -1,0 +1,26 @@
+/*
+ * Sends one thread through the stub with ptrace. Its whole state goes on its own stack first, as a
+ * signal frame, so from any moment on it comes back by itself if we die. This is x86-64.
+ */
+#pragma once
+
+#include <sys/user.h>
+
+#include "collector/sources/signal/stub.h"
+
+struct detour {
+	struct process *process;
+	pid_t tid;
+	struct user_regs_struct registers; /* as they are to be when we let go */
+	int signal;			   /* that it was about to take */
+	bool is_stopped;
+};
+
+/* Stop the thread. An errnum of ESRCH or EAGAIN calls for another try. */
+MUST_CHECK struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid,
+				      uint64_t deadline);
+/* Run the stub, and put the thread back where it was. *@ret_result is what the stub returned. */
+MUST_CHECK struct error *detour_run(struct detour *detour, const struct stub *stub,
+				    uint64_t deadline, uint64_t *ret_result);
+/* Let go of it. Also after an error. */
+void detour_end(struct detour *detour);

@@ -1,0 +1,214 @@
+/* The signal engine: the runtime in the target samples each thread from a timer's signal. */
+#include "config.h"
+
+#include "collector/sources/signal/engine.h"
+
+#include <inttypes.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/install.h"
+#include "collector/sources/family.h"
+#include "collector/sources/signal/inject.h"
+#include "collector/sources/signal/program.h"
+
+#define DRAIN_PERIOD (25 * NS_PER_MS)
+#define CENSUS_PERIOD (100 * NS_PER_MS)
+#define AUDIT_PERIOD (500 * NS_PER_MS)
+
+static struct signal_source *engine_of(struct source *source)
+{
+	return (struct signal_source *)source;
+}
+
+struct peer *peer_of(struct signal_source *engine, pid_t pid)
+{
+	struct map_entry *entry = map_insert(&engine->peers, (uint64_t)pid);
+
+	if (!entry->pointer)
+		entry->pointer = NEW(struct peer);
+	return entry->pointer;
+}
+
+static void engine_destroy(struct signal_source *engine)
+{
+	inbox_deinit(&engine->inbox);
+	map_for_each (entry, &engine->peers)
+		free(entry->pointer);
+	map_deinit(&engine->peers);
+	map_deinit(&engine->ended);
+	map_deinit(&engine->armed);
+	map_deinit(&engine->unarmed);
+	map_deinit(&engine->missing);
+	free(engine);
+}
+DEFINE_AUTO(struct signal_source, engine_destroy)
+
+static struct error *signal_follow(struct source *source)
+{
+	struct signal_source *engine = engine_of(source);
+	const struct collection *collection = source->collection;
+	struct ring_control *control = &engine->inbox.control;
+
+	control->state = collection_is_profiling(collection) ? RING_RECORDING : RING_PAUSED;
+	control->interval = collection->settings.interval;
+	control->stack_limit = collection->settings.stack_depth > 1 ? RING_MAX_STACK : 0;
+	inbox_publish(&engine->inbox);
+	map_for_each (entry, &engine->peers)
+		((struct peer *)entry->pointer)->clock_base = 0;
+	return NULL;
+}
+
+static struct error *preload(struct signal_source *engine, const char *runtime)
+{
+	struct collection *collection = engine->source.collection;
+	struct buffer *environment = &collection->environment;
+	const char *program = collection->target.program;
+	const char *obstacle = program ? program_obstacle(program) : NULL;
+
+	if (obstacle)
+		return error_new("%s %s, so Dwell's runtime cannot be loaded into it", program,
+				 obstacle);
+	if (strpbrk(runtime, " :"))
+		return error_new("LD_PRELOAD cannot name %s, which has a blank or a colon",
+				 runtime);
+	buffer_printf(environment, "LD_PRELOAD=%s", runtime);
+	buffer_append_byte(environment, 0);
+	buffer_printf(environment, RING_VARIABLE "=%016" PRIx64, engine->inbox.key);
+	buffer_append_byte(environment, 0);
+	return NULL;
+}
+
+static struct error *join_running(struct signal_source *engine, const char *runtime)
+{
+	struct collection *collection = engine->source.collection;
+	struct error *err = address_space_reload(collection->founder->space);
+
+	if (err)
+		return err;
+	census_count_threads(engine);
+	if ((err = inject(collection->founder, runtime, engine->inbox.key)))
+		return err;
+	/* What loading the runtime costs is not the program's. */
+	if (collection->founder->ledger.is_counting)
+		ledger_init(collection->founder, LEDGER_FROM_NOW);
+	return NULL;
+}
+
+static struct error *signal_start(struct collection *collection, struct source **ret)
+{
+	AUTO(engine_destroy) struct signal_source *engine = NEW(struct signal_source);
+	AUTO_FREE char *runtime = NULL;
+	struct timespec tick = { 0 };
+	struct error *err;
+
+	engine->source = (struct source){ .ops = &signal_engine, .collection = collection };
+	if ((err = install_find(RUNTIME_FILE, &runtime)) ||
+	    (err = inbox_init(&engine->inbox, collection->uid)) ||
+	    (err = signal_follow(&engine->source)))
+		return err;
+	err = collection->founder->awaits_exec ? preload(engine, runtime)
+					       : join_running(engine, runtime);
+	if (err)
+		return err;
+	/* The kernel looks at CPU timers once in each of its own ticks. */
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	collection->shortest_interval = (uint64_t)tick.tv_nsec;
+	collection->reports_late = true;
+	*ret = &TAKE(engine)->source;
+	return NULL;
+}
+
+static void count_losses(struct signal_source *engine)
+{
+	struct collection *collection = engine->source.collection;
+
+	if (engine->inbox.lost)
+		map_for_each (entry, &engine->peers)
+			((struct peer *)entry->pointer)->is_stale = true;
+	process_count(collection->founder, QUALITY_LOST, engine->inbox.lost);
+	engine->inbox.lost = 0;
+	if (engine->inbox.was_damaged && !engine->said_damaged)
+		collection_message(collection, SEVERITY_WARNING,
+				   "the program wrote over the memory that it shares with Dwell; "
+				   "samples were lost");
+	engine->said_damaged = engine->inbox.was_damaged;
+}
+
+/* A record from after @now may have overtaken one that it depends on, and waits. */
+static size_t decode_until(struct signal_source *engine, uint64_t now)
+{
+	struct inbox *inbox = &engine->inbox;
+	size_t done = 0;
+
+	inbox_gather(inbox, 0);
+	while (done < inbox->records.count && inbox->records.items[done]->time <= now)
+		news_decode(engine, done++);
+	inbox_drop_first(inbox, done);
+	count_losses(engine);
+	return done;
+}
+
+static void signal_drain(struct source *source)
+{
+	struct signal_source *engine = engine_of(source);
+	const bool takes_census = clock_now() >= engine->next_census;
+	pid_list dead = { 0 };
+
+	inbox_publish(&engine->inbox);
+	census_list_dead(engine, takes_census, &dead);
+
+	const uint64_t now = clock_now();
+	const size_t decoded = decode_until(engine, now);
+	census_bury(engine, &dead);
+	vector_deinit(&dead);
+	if (takes_census) {
+		census_count_threads(engine);
+		inbox_free_lanes(&engine->inbox);
+		engine->next_census = now + CENSUS_PERIOD;
+	}
+	if (now >= engine->next_audit) {
+		census_audit(engine);
+		engine->next_audit = now + AUDIT_PERIOD;
+	}
+	source->deadline = decoded ? now + DRAIN_PERIOD : engine->next_census;
+}
+
+static void signal_watch(struct source *source UNUSED, poll_list *list UNUSED)
+{
+}
+
+static void note_rate(struct collection *collection)
+{
+	const uint64_t *quality = collection->quality;
+
+	if (quality[QUALITY_SAMPLED_CPU])
+		collection_message(collection, SEVERITY_NOTE,
+				   "CPU timers delivered %.0f samples per second of CPU time; "
+				   "each is weighed by the time that it stands for",
+				   (double)quality[QUALITY_SAMPLES] /
+					   seconds_from_ns(quality[QUALITY_SAMPLED_CPU]));
+}
+
+static void signal_stop(struct source *source)
+{
+	struct signal_source *engine = engine_of(source);
+	const struct process *founder = source->collection->founder;
+
+	engine->next_census = engine->next_audit = 0;
+	signal_drain(source);
+	note_rate(source->collection);
+	if (founder->awaits_exec && !source->collection->target.has_debugger)
+		collection_message(source->collection, SEVERITY_WARNING,
+				   "Dwell's runtime never started in the program, "
+				   "so nothing was recorded");
+	engine_destroy(engine);
+}
+
+const struct source_ops signal_engine = {
+	.name = "signal",
+	.start = signal_start,
+	.stop = signal_stop,
+	.watch = signal_watch,
+	.drain = signal_drain,
+	.follow = signal_follow,
+};

@@ -1,0 +1,160 @@
+#include "config.h"
+
+#include "collector/sources/signal/safe_point.h"
+
+#include <elf.h>
+
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+#include "collector/format/ring.h"
+#include "collector/sources/collection.h"
+
+enum {
+	MAX_FRAMES = 4096,
+	/* dlopen takes about 12 KiB, and the saved registers up to as much. */
+	STACK_NEEDED = 40 << 10,
+};
+
+static const char *const allocator[] = {
+	"malloc",
+	"free",
+	"calloc",
+	"realloc",
+	"memalign",
+	"aligned_alloc",
+	"valloc",
+	"pvalloc",
+	"posix_memalign",
+	"malloc_trim",
+	"mallinfo",
+	"mallinfo2",
+	"mallopt",
+	"malloc_usable_size",
+	"malloc_stats",
+	"malloc_info",
+	NULL,
+};
+
+/* They hold locks that loading the runtime takes, or leave nothing to profile. */
+static const char *const lock_holders[] = {
+	"fork",
+	"__register_atfork",
+	"dl_iterate_phdr",
+	"__cxa_atexit",
+	"__cxa_finalize",
+	"exit",
+	"dlopen",
+	"dlmopen",
+	"dlclose",
+	"dlsym",
+	"dlvsym",
+	"dladdr",
+	"dlerror",
+	NULL,
+};
+
+static uint64_t read_loader_base(pid_t pid)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer vector = { 0 };
+	Elf64_auxv_t entry;
+
+	procfs_read(pid, 0, "auxv", &vector);
+	for (size_t at = 0; at + sizeof(entry) <= vector.size; at += sizeof(entry)) {
+		memcpy(&entry, vector.data + at, sizeof(entry));
+		if (entry.a_type == AT_BASE)
+			return entry.a_un.a_val;
+	}
+	return 0;
+}
+
+void safety_init(struct safety *safety, struct process *process)
+{
+	*safety = (struct safety){
+		.process = process,
+		.exports.space = process->space,
+		.loader = read_loader_base(process->pid),
+	};
+	safety_read_maps(safety);
+}
+
+void safety_read_maps(struct safety *safety)
+{
+	safety->maps.lines.count = 0;
+	error_destroy(proc_maps_read(safety->process->pid, &safety->maps));
+}
+
+void safety_deinit(struct safety *safety)
+{
+	exports_deinit(&safety->exports);
+	proc_maps_deinit(&safety->maps);
+}
+
+static bool is_loader(const struct safety *safety, const struct object *object)
+{
+	size_t count;
+	const struct mapping *mappings = address_space_mappings(safety->process->space, &count);
+
+	for (size_t i = 0; i < count && safety->loader; i++)
+		if (mappings[i].object == object && mappings[i].bias == safety->loader)
+			return true;
+	return text_starts_with(path_base(object->path), "ld-linux");
+}
+
+static const char *judge_frame(struct safety *safety, const struct unwound_frame *frame)
+{
+	const uint64_t offset = frame->offset - frame->is_return;
+	const char *file = path_base(frame->object->path);
+
+	if (is_loader(safety, frame->object))
+		return "inside the dynamic loader";
+	if (text_equal(file, RUNTIME_FILE) && !frame->is_return)
+		return "inside Dwell's runtime";
+	/* On a function's first instruction it holds nothing yet. */
+	if (!frame->is_return && frame->offset == frame->function)
+		return NULL;
+	if ((text_starts_with(file, "lib") && strstr(file, "malloc")) ||
+	    exports_is_near(&safety->exports, frame->object, offset, allocator))
+		return "inside the memory allocator";
+	if (exports_is_near(&safety->exports, frame->object, offset, lock_holders))
+		return "inside fork, exit or the dynamic loader";
+	return NULL;
+}
+
+const char *safety_find_lock(struct safety *safety, const struct registers *registers)
+{
+	struct process *process = safety->process;
+	const struct unwind_input input = {
+		.space = process->space,
+		.registers = *registers,
+		.read_memory = access_read_memory,
+		.context = process,
+	};
+	struct unwind_result result;
+	const char *place = NULL;
+
+	unwinder_walk(process->collection->unwinder, &input, MAX_FRAMES, &result);
+	if (!result.frames[0].object)
+		return "in code that has only just been mapped";
+	for (size_t i = 0; i < result.count && !place; i++)
+		place = judge_frame(safety, &result.frames[i]);
+	return place;
+}
+
+const char *safety_check_stack(const struct safety *safety, uint64_t sp)
+{
+	static const char *const cramped = "on a small stack";
+
+	vector_for_each (line, &safety->maps.lines) {
+		const struct mapping_report *stack = &line->report;
+
+		if (sp < stack->start || sp >= stack->end)
+			continue;
+		if (text_equal(stack->path, "[stack]"))
+			return NULL;
+		/* Without a guard page right below, it may be a small block among other data. */
+		const bool is_guarded = line > safety->maps.lines.items &&
+					line[-1].report.end == stack->start && line[-1].is_guard;
+		return is_guarded && sp - stack->start >= STACK_NEEDED ? NULL : cramped;
+	}
+	return "on a stack that has only just been mapped";
+}

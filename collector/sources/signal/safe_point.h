@@ -1,0 +1,24 @@
+/* Whether a stopped thread may call dlopen, which takes the loader's locks and allocates. */
+#pragma once
+
+#include "collector/arch/registers.h"
+#include "collector/object/proc_maps.h"
+#include "collector/sources/process.h"
+#include "collector/sources/signal/exports.h"
+
+struct safety {
+	struct process *process;
+	struct exports exports;
+	struct proc_maps maps;
+	uint64_t loader; /* where it is mapped */
+};
+
+void safety_init(struct safety *safety, struct process *process);
+void safety_deinit(struct safety *safety);
+/* Again, after the process has run. */
+void safety_read_maps(struct safety *safety);
+
+/* NULL, or where the thread is, as in "inside the allocator". It may hold a lock that we need. */
+const char *safety_find_lock(struct safety *safety, const struct registers *registers);
+/* NULL, or why a call on its stack is not safe, in the same form. */
+const char *safety_check_stack(const struct safety *safety, uint64_t sp);
