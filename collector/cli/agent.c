@@ -17,7 +17,7 @@
 
 enum {
 	/* How many forks in a row the debugger may follow while we look for what it holds. */
-	MAX_SEARCH_ROUNDS if (agent->recorder) gdb_call_watch(agent); = 3,
+	MAX_SEARCH_ROUNDS = 3,
 };
 
 struct debugged {
@@ -253,6 +253,8 @@ static void serve(struct debugged *debugged)
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[0].revents && !serve_packet(debugged))
 			break;
+		if (agent->recorder)
+			gdb_call_watch(agent);
 		target_has_ended |= fds[1].revents != 0;
 		if (fds[1].revents || clock_now() >= debugged->next_tracer_check)
 			check_family(debugged, 0);

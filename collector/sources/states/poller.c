@@ -1,6 +1,3 @@
-if (collection->sees_switches || collection->is_tracer ||
-    (collection->reports_late && thread->process->threads.count == 1))
-	return false;
 #include "config.h"
 
 #include "collector/sources/states/poller.h"
@@ -17,8 +14,8 @@ if (collection->sees_switches || collection->is_tracer ||
 /* Of reading a process's CPU clock, which the kernel sums over its threads. */
 #define CLOCK_COST_PER_THREAD UINT64_C(20)
 
-	/* A kind of work may take one part in so many of a core. */
-	enum {
+/* A kind of work may take one part in so many of a core. */
+enum {
 	POLL_BUDGET = 12,
 	CLOCK_BUDGET = 200,
 	SWEEP_BUDGET = 100,
@@ -78,7 +75,8 @@ static bool poll_thread(struct poller *poller, struct thread *thread, uint64_t n
 	const enum poll_result result = watch_poll(thread, poller->tick);
 
 	if (result == POLL_GONE) {
-		if (collection->sees_switches || collection->is_tracer)
+		if (collection->sees_switches || collection->is_tracer ||
+		    (collection->reports_late && thread->process->threads.count == 1))
 			return false;
 		family_exited(thread, now);
 		return false;
