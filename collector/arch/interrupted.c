@@ -61,6 +61,8 @@ bool transfer_continue(struct user_regs_struct *user, uint64_t stub,
 	user->rsi += user->rax;
 	user->rdx -= user->rax;
 	user->rax = user->orig_rax;
+	/* Another stop may come before the stub runs, and must not take this for a result. */
+	user->orig_rax = (unsigned long long)-1;
 	user->rip = stub;
 	return is_first;
 }
