@@ -253,16 +253,19 @@ static void find_current(struct host *host, const struct request *request)
 		host->current->inferior = host->inferior;
 }
 
-/* False if the request is no part of a call. The stop at the end of one is not of the user's. */
+/*
+ * False if the request is no part of a call. Neither the stop at its end nor a setting that we
+ * change on the way is the user's doing. A command means that it was cut short.
+ */
 static bool continue_call(struct host *host, const struct request *request, struct buffer *script)
 {
+	if (text_equal(request->event, "command"))
+		host->call.size = 0;
 	if (!host->call.size || text_equal(request->event, "called"))
 		return false;
 	if (text_equal(request->event, "breakpoints"))
 		call_make(&host->call, request->text, script);
-	else if (!text_equal(request->event, "stop"))
-		host->call.size = 0;
-	return host->call.size;
+	return true;
 }
 
 static struct error *on_called(struct host *host, const struct request *request)

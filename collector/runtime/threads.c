@@ -16,6 +16,13 @@ enum {
 	/* The program's own SA_ONSTACK handlers come to run here too. */
 	SIGNAL_STACK_SIZE = 256 << 10,
 	GUARD_SIZE = 4096,
+	/*
+	 * In nanoseconds. The thread that loads the runtime may have been taken out of a system
+	 * call, which a tick would end with EINTR before it is back in there.
+	 */
+	ADOPTED_DELAY = 2000000,
+	/* The first tick of all counts, or a short thread would have none. */
+	NEWBORN_DELAY = 20000,
 };
 
 static struct slot slots[RING_MAX_THREADS];
@@ -70,23 +77,31 @@ struct cpu_times threads_read_times(pid_t tid)
 	};
 }
 
-void threads_follow_interval(struct slot *slot, uint64_t interval)
+static long period_for(uint64_t interval)
 {
-	const uint64_t period = interval < LONGEST_PERIOD ? interval : LONGEST_PERIOD;
-	/* The very first tick counts, or a short thread would have none. */
-	const struct itimerspec setting = {
-		.it_interval.tv_nsec = (long)period,
-		.it_value.tv_nsec = slot->period ? (long)period : 20000,
-	};
-	const int timer = slot->timer;
-
-	if (period == slot->period || !timer)
-		return;
-	slot->period = period;
-	KERNEL(timer_settime, timer - 1, 0, &setting);
+	return (long)(interval < LONGEST_PERIOD ? interval : LONGEST_PERIOD);
 }
 
-static bool arm(struct slot *slot)
+static void set_timer(struct slot *slot, long period, long delay)
+{
+	const struct itimerspec setting = { .it_interval.tv_nsec = period,
+					    .it_value.tv_nsec = delay };
+	const int timer = slot->timer;
+
+	slot->period = (uint64_t)period;
+	if (timer)
+		KERNEL(timer_settime, timer - 1, 0, &setting);
+}
+
+void threads_follow_interval(struct slot *slot, uint64_t interval)
+{
+	const long period = period_for(interval);
+
+	if ((uint64_t)period != slot->period)
+		set_timer(slot, period, period);
+}
+
+static bool arm(struct slot *slot, long delay)
 {
 	HELD struct ring *ring = session_hold();
 	const pid_t tid = slot->tid;
@@ -107,8 +122,7 @@ static bool arm(struct slot *slot)
 		return true;
 	}
 	slot->last = threads_read_times(tid);
-	slot->period = 0;
-	threads_follow_interval(slot, ring->control.interval);
+	set_timer(slot, period_for(ring->control.interval), delay);
 	return true;
 }
 
@@ -150,7 +164,7 @@ void threads_enter(struct slot *slot)
 	}
 	if ((current_signal_stack().ss_flags & SS_DISABLE) && threads_signal_stack(slot, &stack))
 		KERNEL(sigaltstack, &stack);
-	arm(slot);
+	arm(slot, NEWBORN_DELAY);
 }
 
 void threads_leave(struct slot *slot)
@@ -190,7 +204,7 @@ static bool adopt(pid_t tid)
 	struct slot *slot = threads_find(tid);
 
 	if (slot)
-		return arm(slot);
+		return arm(slot, ADOPTED_DELAY);
 	if (!(slot = threads_reserve()))
 		return false;
 	slot->tid = tid;
@@ -199,7 +213,13 @@ static bool adopt(pid_t tid)
 		return false;
 	}
 	slot->is_adopted = true;
-	return arm(slot);
+	return arm(slot, ADOPTED_DELAY);
+}
+
+static void adopt_and_report(pid_t tid)
+{
+	if (adopt(tid))
+		session_report(&(struct news){ .type = RING_ADOPTED, .tid = tid });
 }
 
 static void release_ended(pid_t pid)
@@ -215,8 +235,8 @@ void threads_adopt_wanted(const struct ring *ring)
 	static _Atomic uint64_t seen;
 	static atomic_bool is_busy;
 	const uint64_t round = ring_key((int)ring->control.wanted_round, ring->control.token);
-	const pid_t pid = session_pid();
-	bool has_swept = false;
+	const pid_t pid = session_pid(), self = kernel_tid();
+	bool has_swept = false, wants_self = false;
 
 	if (seen == round || atomic_exchange(&is_busy, true))
 		return;
@@ -229,9 +249,13 @@ void threads_adopt_wanted(const struct ring *ring)
 		if (!has_swept)
 			release_ended(pid);
 		has_swept = true;
-		if (adopt(tid))
-			session_report(&(struct news){ .type = RING_ADOPTED, .tid = tid });
+		if (tid == self)
+			wants_self = true;
+		else
+			adopt_and_report(tid);
 	}
+	if (wants_self) /* last: see ADOPTED_DELAY */
+		adopt_and_report(self);
 	is_busy = false;
 }
 
