@@ -143,4 +143,5 @@ engines() {
 	build perf_allowed
 	! ./perf_allowed || echo perf
 	echo ptrace
+	echo signal
 }

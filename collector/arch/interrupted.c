@@ -10,17 +10,17 @@ enum {
 };
 
 const uint8_t transfer_stub[TRANSFER_STUB_SIZE] = {
-	0x0f, 0x05,				     /* syscall */
-	0x48, 0x85, 0xc0,			     /* test %rax, %rax */
-	0x79, 0x02,				     /* jns 1f */
-	0x31, 0xc0,				     /* xor %eax, %eax: an error only ends it */
-	0x48, 0x29, 0xd0,			     /* 1: sub %rdx, %rax: minus what is left */
-	0x5a,					     /* pop %rdx */
-	0x48, 0x01, 0xd0,			     /* add %rdx, %rax */
-	0x5e,					     /* pop %rsi */
-	0x59,					     /* pop %rcx */
+	0x0f, 0x05,				   /* syscall */
+	0x48, 0x85, 0xc0,			   /* test %rax, %rax */
+	0x79, 0x02,				   /* jns 1f */
+	0x31, 0xc0,				   /* xor %eax, %eax: an error only ends it */
+	0x48, 0x29, 0xd0,			   /* 1: sub %rdx, %rax: minus what is left */
+	0x5a,					   /* pop %rdx */
+	0x48, 0x01, 0xd0,			   /* add %rdx, %rax */
+	0x5e,					   /* pop %rsi */
+	0x59,					   /* pop %rcx */
 	0x48, 0x8d, 0xa4, 0x24, RED_ZONE, 0, 0, 0, /* lea 128(%rsp), %rsp */
-	0x3e, 0xff, 0xe1,			     /* notrack jmp *%rcx */
+	0x3e, 0xff, 0xe1,			   /* notrack jmp *%rcx */
 };
 
 const uint8_t reexec_stub[REEXEC_STUB_SIZE] = {
@@ -47,7 +47,12 @@ struct stopped_call stopped_call_of(const struct user_regs_struct *user)
 
 void stopped_call_restart(struct user_regs_struct *user)
 {
-	user->rax = (unsigned long long)-KERNEL_RESTART_NO_HANDLER;
+	stopped_call_return(user, -KERNEL_RESTART_NO_HANDLER);
+}
+
+void stopped_call_return(struct user_regs_struct *user, int64_t result)
+{
+	user->rax = (unsigned long long)result;
 }
 
 bool transfer_continue(struct user_regs_struct *user, uint64_t stub,

@@ -18,6 +18,7 @@ bool registers_are_native(const struct user_regs_struct *user);
 struct stopped_call stopped_call_of(const struct user_regs_struct *user);
 /* Have the kernel repeat a call that failed with EINTR, unless a signal handler runs first. */
 void stopped_call_restart(struct user_regs_struct *user);
+void stopped_call_return(struct user_regs_struct *user, int64_t result);
 
 /*
  * The rest of a transfer, f(fd, buffer, size...), is done by a stub in the target, which adds up

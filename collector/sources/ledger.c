@@ -190,6 +190,7 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 	else if (hidden > duration && stalled)
 		add_claim(thread, sample->time - sample->duration, (uint64_t)hidden, sample->stack,
 			  sample->state);
+	own->sampled_at = sample->time;
 	own->last_stack = sample->stack;
 	own->last_state = sample->state;
 

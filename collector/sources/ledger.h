@@ -40,6 +40,7 @@ struct thread_ledger {
 	bool is_off_cpu;
 	uint64_t on_cpu;   /* in all, up to `running_since` */
 	int64_t unsampled; /* time on a CPU that no event stands for yet */
+	uint64_t sampled_at;
 	stack_id last_stack;
 	enum thread_state last_state;
 	/* The callers shared by the system calls seen in this block of samples, and in the last. */

@@ -52,6 +52,23 @@ static NOINLINE void ignore_children(int poller)
 	}
 }
 
+/* However often they come, the timeout does too, and not early. */
+static NOINLINE void ignore_a_stream(int poller)
+{
+	const pid_t parent = getpid(), child = fork();
+	struct epoll_event event;
+
+	while (child == 0)
+		if (usleep(5000) || kill(parent, SIGWINCH))
+			_exit(0);
+	alarm(60);
+	const uint64_t start = read_ns(CLOCK_MONOTONIC);
+	CHECK(epoll_wait(poller, &event, 1, 40) == 0 &&
+	      read_ns(CLOCK_MONOTONIC) - start >= 40000000);
+	CHECK(kill(child, SIGKILL) == 0 && wait(NULL) > 0);
+	alarm(0);
+}
+
 static NOINLINE void receive(int fd, int is_socket)
 {
 	size_t done = 0;
@@ -87,6 +104,7 @@ int main(void)
 
 	wait_often(poller);
 	ignore_children(poller);
+	ignore_a_stream(poller);
 	for (int i = 0; i < 5; i++)
 		CHECK(read(random, block, sizeof(block)) == sizeof(block));
 	CHECK(pipe(ends) == 0);

@@ -14,6 +14,7 @@
 #include <sys/xattr.h>
 
 #include "collector/arch/interrupted.h"
+#include "collector/base/clock.h"
 #include "collector/base/cursor.h"
 #include "collector/base/text.h"
 #include "collector/sources/access.h"
@@ -109,7 +110,8 @@ static uint64_t place_stub(struct process *process)
 
 		if (text_equal(mappings[i].object->path, "[vdso]") &&
 		    access_read_memory(process, address, found, sizeof(found)) == sizeof(found) &&
-		    (!memcmp(found, unused, sizeof(found)) || !memcmp(found, transfer_stub, sizeof(found))) &&
+		    (!memcmp(found, unused, sizeof(found)) ||
+		     !memcmp(found, transfer_stub, sizeof(found))) &&
 		    write_memory(process, address, transfer_stub, sizeof(found)))
 			process->transfer_stub = address;
 	}
@@ -128,9 +130,33 @@ static bool continue_transfer(struct process *process, struct user_regs_struct *
 	return write_memory(process, moved.value[REGISTER_SP], &frame, sizeof(frame));
 }
 
-void repair_call(struct process *process, const struct stop *stop,
+/* A restart begins the timeout anew, so a stream of ignored signals could put it off for ever. */
+static bool has_timed_out(struct thread *thread, struct restarts *restarts,
+			  const struct stopped_call *call)
+{
+	enum {
+		SLICES_PER_RESTART = 2, /* one to block again, and one to reach this stop */
+	};
+	const int timeout_ms = (int)call->arguments[3];
+	const uint64_t now = clock_now();
+
+	if ((call->number != SYS_epoll_wait && call->number != SYS_epoll_pwait) ||
+	    timeout_ms <= 0 || !watch_read_schedule(thread))
+		return false;
+	if (!restarts->first_at ||
+	    thread->watch.schedule.slices > restarts->slices + SLICES_PER_RESTART)
+		restarts->first_at = now;
+	restarts->slices = thread->watch.schedule.slices;
+	if (now - restarts->first_at < (uint64_t)timeout_ms * NS_PER_MS)
+		return false;
+	restarts->first_at = 0;
+	return true;
+}
+
+void repair_call(struct thread *thread, struct restarts *restarts, const struct stop *stop,
 		 const struct user_regs_struct *registers)
 {
+	struct process *process = thread->process;
 	const struct stopped_call call = stopped_call_of(registers);
 	struct user_regs_struct repaired = *registers;
 
@@ -138,10 +164,12 @@ void repair_call(struct process *process, const struct stop *stop,
 		return;
 	/* The descriptor is closed even so, and its number may be another's by now. */
 	if (call.result == -EINTR && call.number != SYS_close) {
-		/* Untraced, too, a call fails like this across a job-control stop. */
 		if (stop->kind == STOP_SIGNAL && has_real_signal(process->pid, stop))
 			return;
-		stopped_call_restart(&repaired);
+		if (stop->kind == STOP_SIGNAL && has_timed_out(thread, restarts, &call))
+			stopped_call_return(&repaired, 0);
+		else
+			stopped_call_restart(&repaired);
 	} else if (!is_cut_short(process->pid, &call) || has_real_signal(process->pid, stop) ||
 		   !continue_transfer(process, &repaired)) {
 		return;

@@ -6,8 +6,14 @@
 #include "collector/sources/process.h"
 #include "collector/sources/ptrace/stops.h"
 
+/* A thread's run of restarts of one call. */
+struct restarts {
+	uint64_t first_at;
+	uint64_t slices; /* in its schedule at the latest */
+};
+
 /* Make a system call that @stop interrupted go on, if untraced it would have. */
-void repair_call(struct process *process, const struct stop *stop,
+void repair_call(struct thread *thread, struct restarts *restarts, const struct stop *stop,
 		 const struct user_regs_struct *registers);
 
 /*

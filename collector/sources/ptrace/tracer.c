@@ -27,6 +27,7 @@ struct tracee {
 	uint64_t wait_before;	 /* its time on the run queue until then */
 	uint64_t held_since;
 	struct stop held_in;
+	struct restarts restarts;
 	uint64_t sampled_run, sampled_slices; /* its schedule at the last sample */
 };
 
@@ -192,12 +193,12 @@ static void note_delay(const struct tracee *tracee, struct thread *thread)
 
 static void on_interruption(struct tracer *tracer, struct thread *thread, const struct stop *stop)
 {
-	const struct tracee *tracee = tracee_of(tracer, stop->tid);
+	struct tracee *tracee = tracee_of(tracer, stop->tid);
 	struct user_regs_struct registers;
 
 	if (ptrace(PTRACE_GETREGS, stop->tid, NULL, &registers))
 		return;
-	repair_call(thread->process, stop, &registers);
+	repair_call(thread, &tracee->restarts, stop, &registers);
 	if (tracee->interrupted_at && stop->kind == STOP_TRAP)
 		take_sample(tracer, thread, &registers);
 }

@@ -45,8 +45,13 @@ bool watch_read_schedule(struct thread *thread)
 	watch->schedule.slices = strtoull(next, &next, 10);
 	thread->process->watch.known_run += watch->schedule.run - before.run;
 	if (watch->has_schedule && watch->counted_until) {
-		watch->wait_owed += (int64_t)(watch->schedule.wait - before.wait);
-		watch->debt -= (int64_t)(watch->schedule.wait - before.wait);
+		const int64_t waited = (int64_t)(watch->schedule.wait - before.wait);
+		const int64_t news = waited - MIN(waited, watch->wait_advanced);
+
+		watch->wait_owed += news;
+		watch->debt -= news;
+		if (watch->schedule.slices != before.slices)
+			watch->wait_advanced = 0;
 	}
 	watch->has_schedule = true;
 	return true;
@@ -70,7 +75,7 @@ void watch_open(struct thread *thread, uint64_t time, bool is_new)
 	watch->counted_until = time;
 	watch->counted_run = is_new ? 0 : time_on_cpu(thread, time);
 	watch->voluntary_switches = is_new ? 0 : usage_voluntary_switches(thread);
-	watch->debt = watch->wait_owed = 0;
+	watch->debt = watch->wait_owed = watch->wait_advanced = 0;
 	watch->is_blocked = false;
 }
 
@@ -121,7 +126,8 @@ static void write_wait(struct thread *thread, bool near_blockage, int64_t at_lea
 {
 	struct thread_watch *watch = &thread->watch;
 	const stack_id running = thread->ledger.last_stack, blocked = watch->blockage.stack;
-	const stack_id stack = (near_blockage && blocked) || !running ? blocked : running;
+	const bool blocked_last = near_blockage || watch->blocked_at > thread->ledger.sampled_at;
+	const stack_id stack = (blocked_last && blocked) || !running ? blocked : running;
 
 	if (watch->wait_owed <= at_least || (!stack && at_least))
 		return;
@@ -154,10 +160,12 @@ static void write_off_debt(struct thread *thread, int64_t amount)
 
 	/* Otherwise we or the host had the CPU, or it waits for one even now and the count will
 	 * follow. */
-	if (switches > watch->voluntary_switches)
+	if (switches > watch->voluntary_switches) {
 		write_time(thread, STATE_SLEEP, EMPTY_STACK, (uint64_t)amount);
-	else
+	} else {
 		watch->wait_owed += amount;
+		watch->wait_advanced += watch->is_blocked ? 0 : amount;
+	}
 	watch->voluntary_switches = switches;
 	watch->debt -= amount;
 }
@@ -167,14 +175,16 @@ static void enter_blockage(struct thread *thread, struct blockage found, int64_t
 {
 	struct thread_watch *watch = &thread->watch;
 
-	if (found.state != watch->blockage.state || found.stack != watch->blockage.stack)
-		write_blockage(thread);
-	watch->blockage = found;
 	watch->voluntary_switches++;
 	/* More than sampling leaves by chance: it is from before this wait, and not for it to pay.
 	 */
-	if (watch->debt - passed > MAX(INSTALMENTS * tick, NOTABLE_DEBT / 2))
+	if (watch->debt - passed > MAX(INSTALMENTS * tick, NOTABLE_DEBT / 2)) {
 		write_off_debt(thread, watch->debt - passed);
+		write_wait(thread, false, 1);
+	}
+	if (found.state != watch->blockage.state || found.stack != watch->blockage.stack)
+		write_blockage(thread);
+	watch->blockage = found;
 	charge_blockage(watch,
 			MIN(passed + (watch->debt - passed) / INSTALMENTS, watch->debt + tick));
 }
@@ -240,6 +250,10 @@ enum poll_result watch_poll(struct thread *thread, uint64_t tick)
 		enter_blockage(thread, found, passed, (int64_t)tick);
 	else
 		write_blockage(thread);
+	if (result == POLL_RUNNING && watch->debt > NOTABLE_DEBT)
+		write_off_debt(thread, watch->debt);
+	if (watch->is_blocked)
+		watch->blocked_at = watch->counted_until;
 	write_wait(thread, was_blocked, (int64_t)tick);
 	return result;
 }

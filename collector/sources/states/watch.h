@@ -39,6 +39,9 @@ struct thread_watch {
 	uint64_t counted_run;
 	uint64_t voluntary_switches; /* those that are explained */
 	int64_t debt, wait_owed;
+	int64_t wait_advanced; /* written before the scheduler counted it, as it does at a wait's
+				  end */
+	uint64_t blocked_at;   /* when it was last seen so */
 
 	bool is_blocked; /* in `blockage`, for as long as `schedule` stays as it is */
 	struct blockage blockage;
