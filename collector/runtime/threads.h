@@ -11,10 +11,8 @@ struct cpu_times {
 };
 
 struct slot {
-	_Atomic pid_t tid;	/* 0: free; negative: kept for a thread that is about to start */
-	atomic_int timer;	/* the kernel's id plus one, or 0 */
-	atomic_bool is_spare;	/* its thread turned out to have another slot */
-	atomic_bool is_adopted; /* its thread will not say when it ends */
+	_Atomic pid_t tid; /* 0: free; negative: kept for a thread that is about to start */
+	atomic_int timer;  /* the kernel's id plus one, or 0 */
 	uint64_t period;
 	struct cpu_times last; /* at the last sample */
 	char *stack;	       /* mapped once, and kept for the slot's later threads */
@@ -23,6 +21,9 @@ struct slot {
 	void *(*start)(void *);
 	void *argument;
 	pid_t creator;
+
+	atomic_bool is_spare;	/* its thread turned out to have another slot */
+	atomic_bool is_adopted; /* its thread will not say when it ends */
 };
 
 /* NULL if there are too many threads. */
