@@ -5,6 +5,7 @@
 #include "collector/agent/engines.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
+#include "collector/sources/deep/stopper.h"
 #include "collector/sources/family.h"
 #include "collector/sources/states/poller.h"
 #include "collector/writer/store.h"
@@ -53,8 +54,10 @@ static struct error *start_sources(struct recorder *recorder)
 	if (err)
 		return err;
 	vector_push(&recorder->sources, source);
-	/* After the engine, whose reports it needs at each tick. */
-	if (!(err = state_poller.start(collection, &source)))
+	/* After the engine, whose reports they need at each tick. */
+	if (source->ops == &perf_engine && !(err = deep_stopper.start(collection, &source)))
+		vector_push(&recorder->sources, source);
+	if (!err && !(err = state_poller.start(collection, &source)))
 		vector_push(&recorder->sources, source);
 	return err;
 }

@@ -105,6 +105,7 @@ void collection_destroy(struct collection *collection)
 	settings_deinit(&collection->settings);
 	buffer_deinit(&collection->environment);
 	vector_deinit(&collection->active_threads);
+	vector_deinit(&collection->deep_threads);
 	forget_follow_pattern(collection);
 	error_destroy(collection->failure);
 	free(collection->name);

@@ -55,9 +55,13 @@ struct collection {
 	/* For an engine that samples by the poller's tick. */
 	void (*sample_running)(void *context, const pid_list *running);
 	void *sample_context;
-	uid_t uid;	       /* of the target */
-	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
-	uint64_t paused_at;    /* 0 while recording */
+	uint32_t copies_stacks; /* the most that the engine copies of a stack, if that is perf */
+	bool may_stop_deep;	/* see deep/held.h */
+	pid_list deep_threads;	/* those that hold samples */
+	uint64_t cut_by_copy;	/* times that a deep thread could not be stopped */
+	uid_t uid;		/* of the target */
+	uint64_t start, epoch;	/* time 0 on the monotonic and the real-time clock */
+	uint64_t paused_at;	/* 0 while recording */
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;

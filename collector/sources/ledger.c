@@ -54,16 +54,19 @@ void ledger_start_at_exec(struct process *process, uint64_t time)
 		ledger_forget(*thread, time);
 }
 
-static void write_time(struct process *process, const struct claim *claim, uint32_t cpu,
-		       enum quality_item item)
+static void account(struct process *process, const struct claim *claim, enum quality_item item)
 {
-	if (!claim->amount)
-		return;
-	process_add_time(process, claim, cpu);
 	process_count(process, item, claim->amount);
 	process->ledger.balance -= (int64_t)claim->amount;
 	if (claim->state == STATE_SYSTEM)
 		process->ledger.system_balance -= (int64_t)claim->amount;
+}
+
+static void write_time(struct process *process, const struct claim *claim, enum quality_item item)
+{
+	if (claim->amount)
+		process_add_time(process, claim, NO_CPU);
+	account(process, claim, item);
 }
 
 /* The thread was on a CPU at @time. With no word of it before, it has been there all along. */
@@ -196,7 +199,9 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 
 	const struct claim time = { sample->time, sample->duration, thread->id, sample->stack,
 				    sample->state };
-	write_time(thread->process, &time, sample->cpu, QUALITY_SAMPLED_CPU);
+	if (!sample->is_held)
+		process_add_time(thread->process, &time, sample->cpu);
+	account(thread->process, &time, QUALITY_SAMPLED_CPU);
 	process_count(thread->process, QUALITY_SAMPLES, 1);
 }
 
@@ -277,7 +282,7 @@ static void pay_claims(struct process *process, int64_t slack)
 		if (claimed > budget + slack)
 			claim->amount = (uint64_t)((double)claim->amount * (double)budget /
 						   (double)claimed);
-		write_time(process, claim, NO_CPU, QUALITY_INFERRED_CPU);
+		write_time(process, claim, QUALITY_INFERRED_CPU);
 	}
 	ledger->claims.count = 0;
 }
@@ -298,10 +303,10 @@ static void write_unattributed(struct process *process, int64_t amount)
 		.stack = stacks_push_artificial(process, EMPTY_STACK, ARTIFICIAL_UNATTRIBUTED),
 		.state = STATE_SYSTEM,
 	};
-	write_time(process, &claim, NO_CPU, QUALITY_UNATTRIBUTED_CPU);
+	write_time(process, &claim, QUALITY_UNATTRIBUTED_CPU);
 	claim.amount = (uint64_t)(amount - system);
 	claim.state = STATE_USER;
-	write_time(process, &claim, NO_CPU, QUALITY_UNATTRIBUTED_CPU);
+	write_time(process, &claim, QUALITY_UNATTRIBUTED_CPU);
 }
 
 /* What the threads' next samples and claims may yet account for. */

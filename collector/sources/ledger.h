@@ -55,6 +55,7 @@ struct cpu_sample {
 	enum thread_state state;
 	stack_id stack;
 	bool follows_syscall;
+	bool is_held; /* account for it, but its event is written later */
 };
 
 enum ledger_start {

@@ -33,6 +33,7 @@ static void thread_destroy(struct thread *thread)
 	vector_last(&process->threads)->position = thread->position;
 	vector_swap_remove(&process->threads, thread->position);
 	watch_deinit(&thread->watch);
+	vector_deinit(&thread->held.samples);
 	free(thread);
 }
 
@@ -99,8 +100,10 @@ void process_flush(struct process *process)
 {
 	const uint64_t now = clock_now();
 
-	vector_for_each (thread, &process->threads)
+	vector_for_each (thread, &process->threads) {
+		held_release(*thread, NULL);
 		watch_settle(*thread, now, false);
+	}
 	ledger_settle(process, SETTLE_SO_FAR);
 	if (!process->writer || !process->has_news)
 		return;
@@ -189,6 +192,7 @@ void thread_end(struct thread *thread, uint64_t time)
 {
 	struct record record = thread_record(thread);
 
+	held_release(thread, NULL);
 	watch_settle(thread, time, true);
 	ledger_end_thread(thread, time);
 	record_number(&record, THREAD_END_TIME, collection_time(thread->process->collection, time));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/object/address_space.h"
+#include "collector/sources/deep/held.h"
 #include "collector/sources/ledger.h"
 #include "collector/sources/procfs.h"
 #include "collector/sources/states/watch.h"
@@ -22,6 +23,7 @@ struct thread {
 	struct thread_ledger ledger;
 	struct thread_usage usage;
 	struct thread_watch watch;
+	struct held_samples held;
 	bool is_job_stopped; /* as its tracer, we know */
 };
 

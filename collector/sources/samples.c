@@ -16,7 +16,7 @@ void samples_add_captured(struct thread *thread, struct cpu_sample sample,
 			  const struct captured_stack *stack)
 {
 	sample.stack = stack->id;
-	if (!thread->is_paused) {
+	if (!thread->is_paused && !sample.is_held) {
 		process_count(thread->process, QUALITY_TRUNCATED, stack->is_truncated);
 		process_count(thread->process, QUALITY_GUESSED, stack->is_guessed);
 	}
@@ -36,6 +36,7 @@ struct captured_stack samples_add(struct thread *thread, struct cpu_sample sampl
 	else
 		stack = stacks_capture(process, input);
 	sample.follows_syscall = registers_follow_syscall(&input->registers);
+	sample.is_held = held_offer(thread, &sample, &stack, input);
 	samples_add_captured(thread, sample, &stack);
 	return stack;
 }

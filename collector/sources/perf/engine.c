@@ -47,7 +47,7 @@ static void describe_news(struct perf_source *perf)
 
 static void describe_samplers(struct perf_source *perf)
 {
-	const struct collection *collection = perf->source.collection;
+	struct collection *collection = perf->source.collection;
 	struct perf_event_attr *attr = &perf->samplers.attr;
 
 	perf->interval = collection->settings.interval;
@@ -63,6 +63,7 @@ static void describe_samplers(struct perf_source *perf)
 	attr->sample_regs_user = registers_perf_mask;
 	attr->sample_stack_user =
 		perf->with_stacks ? perf_rings_stack_copy(&perf->rings, perf->interval) : 0;
+	collection->copies_stacks = attr->sample_stack_user;
 	attr->exclude_kernel = collection->hides_kernel;
 	attr->inherit = attr->context_switch = 1;
 	attr->enable_on_exec = perf->is_sampling && awaits_exec(collection);

@@ -1,0 +1,67 @@
+/*
+ * deep frame|recursion|bottomless MILLISECONDS: spins under a 128 KB frame; under 200 KiB of
+ * recursion that two callers enter in turn, each with a leaf of its own; or under 5,000 frames.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/targets/spin.h"
+
+typedef void leaf(void);
+
+static NOINLINE void left_leaf(void)
+{
+	spin_ms(0.6);
+}
+
+static NOINLINE void right_leaf(void)
+{
+	spin_ms(0.2);
+}
+
+static NOINLINE void recurse(unsigned depth, leaf *work)
+{
+	char frame[400];
+
+	__asm__ volatile("" : : "r"(frame) : "memory");
+	if (depth)
+		recurse(depth - 1, work);
+	else
+		work();
+}
+
+static NOINLINE void left(unsigned depth)
+{
+	recurse(depth, left_leaf);
+}
+
+static NOINLINE void right(unsigned depth)
+{
+	recurse(depth, right_leaf);
+}
+
+/* Most of its pages are never touched. */
+static NOINLINE void big_frame(void)
+{
+	char frame[128000];
+
+	__asm__ volatile("" : : "r"(frame) : "memory");
+	left(0);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 3)
+		return 2;
+
+	const unsigned depth = strcmp(argv[1], "recursion") == 0 ? 500 : 5000;
+	while ((double)read_ns(CLOCK_THREAD_CPUTIME_ID) < strtod(argv[2], NULL) * 1e6) {
+		if (strcmp(argv[1], "frame") == 0) {
+			big_frame();
+		} else {
+			left(depth);
+			right(depth);
+		}
+	}
+	return 0;
+}
