@@ -19,6 +19,7 @@ trap clean_up EXIT
 trap 'echo "FAIL: line $LINENO: $BASH_COMMAND" >&2' ERR
 
 cd "$scratch"
+export RUSTUP_HOME=${RUSTUP_HOME:-${HOME:-}/.rustup}
 export HOME=$scratch PATH=$DWELL_BUILD:$PATH LC_ALL=C TZ=UTC
 unset DEBUGINFOD_URLS DWELL_GDB XDG_CONFIG_HOME XDG_RUNTIME_DIR
 
