@@ -40,6 +40,9 @@ AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
 AS_IF([test "$enable_viewer" != no], [
 	PKG_CHECK_MODULES([DW], [libdw])
 	PKG_CHECK_MODULES([CURSES], [ncursesw])
+	PKG_CHECK_MODULES([LZMA], [liblzma])
+	AC_CHECK_HEADERS([elfutils/debuginfod.h])
+	AC_SEARCH_LIBS([dlopen], [dl])
 	AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
 	AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev or binutils-devel])])

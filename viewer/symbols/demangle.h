@@ -1,5 +1,13 @@
-/* C++ and Rust names as their authors wrote them. */
+/* C++, Rust and Fortran names as their authors wrote them. */
 #pragma once
 
-/* The readable form of @symbol, without a symbol version and of bounded length. Free it. */
+enum name_form {
+	NAME_LONG,  /* with parameters */
+	NAME_SHORT, /* without parameters, return type and template arguments */
+	NAME_MANGLED,
+};
+
+/* @symbol in that form, without a symbol version and of bounded length. Free it. */
+char *demangle_name(const char *symbol, enum name_form form);
+/* The long form. */
 char *demangle_symbol(const char *symbol);

@@ -2,55 +2,28 @@
 
 #include "viewer/symbols/image.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
 #include "collector/base/clock.h"
+#include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/symbols/debug_file.h"
 #include "viewer/symbols/eh_frame.h"
 
-#define DEBUG_FILES "/usr/lib/debug/.build-id"
-
 struct image {
-	Elf *elf, *debug;
+	const struct load_object *object;
+	struct elf_file file, debug;
+	VECTOR(struct elf_file) shared;
+	struct debug_search search;
+	bool has_searched, has_read;
 	code_ranges symbols;
 	code_ranges labels;   /* symbols without a size, as assembly code has */
 	code_ranges sections; /* those with code */
 	code_ranges unwound;
 	Elf_Scn *unread_eh_frame; /* needed only for code that no symbol covers */
 };
-
-static bool has_build_id(Elf *elf, const char *wanted)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer hex = { 0 };
-	const void *bytes;
-	const ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	for (ssize_t i = 0; i < size; i++)
-		buffer_printf(&hex, "%02x", ((const uint8_t *)bytes)[i]);
-	return text_equal(buffer_string(&hex), wanted);
-}
-
-static struct error *open_elf(const char *path, int flags, struct stat *ret_status, Elf **ret)
-{
-	/* The path comes from a file, and merely opening a device can have effects. */
-	if (stat(path, ret_status))
-		return error_from_errno(errno, "cannot open %s", path);
-	if (!S_ISREG(ret_status->st_mode))
-		return error_new("%s is not a regular file", path);
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
-	if (fd < 0 || fstat(fd, ret_status))
-		return error_from_errno(errno, "cannot open %s", path);
-	elf_version(EV_CURRENT);
-	*ret = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (!*ret || elf_kind(*ret) != ELF_K_ELF || elf_cntl(*ret, ELF_C_FDREAD)) {
-		elf_end(TAKE(*ret));
-		return error_new("%s is not an ELF file", path);
-	}
-	return NULL;
-}
 
 static bool is_same_build(Elf *elf, const struct stat *status, const struct load_object *object,
 			  bool is_copy)
@@ -62,7 +35,7 @@ static bool is_same_build(Elf *elf, const struct stat *status, const struct load
 	if (is_copy && object->size && !same_size)
 		return false;
 	if (*object->build_id)
-		return has_build_id(elf, object->build_id);
+		return elf_has_build_id(elf, object->build_id);
 	return is_copy || (same_size && mtime == object->mtime);
 }
 
@@ -101,38 +74,90 @@ static bool read_sections(struct image *image, Elf *elf)
 			add_symbols(image, elf, section, &header);
 		else if (header.sh_flags & SHF_EXECINSTR)
 			code_ranges_add(&image->sections, header.sh_addr, header.sh_size, NULL);
-		else if (elf == image->elf && name && text_equal(name, ".eh_frame"))
+		else if (elf == image->file.elf && name && text_equal(name, ".eh_frame"))
 			image->unread_eh_frame = section;
 	}
 	return has_symtab;
 }
 
-static void read_debug_file(struct image *image, const char *build_id)
+static Elf *separate_debug_file(struct image *image)
 {
-	AUTO_FREE char *path = xasprintf(DEBUG_FILES "/%.2s/%s.debug", build_id, build_id + 2);
-	struct stat status;
+	if (!image->has_searched)
+		debug_file_of_object(&image->search, image->object, image->file.elf, &image->debug);
+	image->has_searched = true;
+	return image->debug.elf;
+}
 
-	error_destroy(open_elf(path, 0, &status, &image->debug));
-	if (image->debug && has_build_id(image->debug, build_id))
-		read_sections(image, image->debug);
+static void read_symbols(struct image *image)
+{
+	image->has_read = true;
+	if (!read_sections(image, image->file.elf) && separate_debug_file(image))
+		read_sections(image, image->debug.elf);
+	code_ranges_sort(&image->symbols);
+	code_ranges_sort(&image->labels);
+	code_ranges_sort(&image->sections);
+}
+
+void image_add_archives(struct image *image, const char *folder)
+{
+	vector_for_each (known, &image->search.archives)
+		if (text_equal(*known, folder))
+			return;
+	vector_push(&image->search.archives, xstrdup(folder));
+}
+
+Elf *image_elf(const struct image *image)
+{
+	return image->file.elf;
+}
+
+const char *image_path(const struct image *image)
+{
+	return image->file.path;
+}
+
+Elf *image_debug_elf(struct image *image)
+{
+	if (elf_has_dwarf(image->file.elf))
+		return image->file.elf;
+	return elf_has_dwarf(separate_debug_file(image)) ? image->debug.elf : NULL;
+}
+
+const char *image_debug_path(struct image *image)
+{
+	const Elf *elf = image_debug_elf(image);
+
+	if (!elf)
+		return NULL;
+	return elf == image->file.elf ? image->file.path : image->debug.path;
+}
+
+Elf *image_find_by_build_id(struct image *image, const char *build_id, const char **ret_path)
+{
+	struct elf_file file = { 0 };
+
+	debug_file_by_build_id(&image->search, build_id, &file);
+	if (file.elf)
+		vector_push(&image->shared, file);
+	if (ret_path)
+		*ret_path = file.path;
+	return file.elf;
 }
 
 struct error *image_open(const char *path, const struct load_object *object, bool is_copy,
 			 struct image **ret)
 {
 	AUTO(image_destroy) struct image *image = NEW(struct image);
-	struct stat status;
-	struct error *err = open_elf(path, is_copy ? O_NOFOLLOW : 0, &status, &image->elf);
+	AUTO_FREE char *folder = path_directory(path);
+	struct error *err = elf_file_init(&image->file, path, is_copy ? O_NOFOLLOW : 0);
 
 	if (err)
 		return err;
-	if (!is_same_build(image->elf, &status, object, is_copy))
+	if (!is_same_build(image->file.elf, &image->file.status, object, is_copy))
 		return error_new("%s is not the build that was recorded", path);
-	if (!read_sections(image, image->elf) && *object->build_id)
-		read_debug_file(image, object->build_id);
-	code_ranges_sort(&image->symbols);
-	code_ranges_sort(&image->labels);
-	code_ranges_sort(&image->sections);
+	image->object = object;
+	if (is_copy)
+		image_add_archives(image, folder);
 	*ret = TAKE(image);
 	return NULL;
 }
@@ -141,8 +166,12 @@ void image_destroy(struct image *image)
 {
 	if (!image)
 		return;
-	elf_end(image->elf);
-	elf_end(image->debug);
+	elf_file_deinit(&image->file);
+	elf_file_deinit(&image->debug);
+	vector_for_each (file, &image->shared)
+		elf_file_deinit(file);
+	vector_deinit(&image->shared);
+	debug_search_deinit(&image->search);
 	vector_deinit(&image->symbols);
 	vector_deinit(&image->labels);
 	vector_deinit(&image->sections);
@@ -175,12 +204,13 @@ static struct code_range gap_at(const struct image *image, uint64_t address)
 
 struct code_range image_function_at(struct image *image, uint64_t address)
 {
+	if (!image->has_read)
+		read_symbols(image);
 	const struct code_range *found = code_ranges_find(&image->symbols, address);
-
 	if (found)
 		return *found;
 	if (image->unread_eh_frame) {
-		eh_frame_add_ranges(image->elf, TAKE(image->unread_eh_frame), &image->unwound);
+		eh_frame_add_ranges(image->file.elf, TAKE(image->unread_eh_frame), &image->unwound);
 		code_ranges_sort(&image->unwound);
 	}
 	found = code_ranges_find(&image->unwound, address);

@@ -1,6 +1,8 @@
 /* The functions of one ELF file: its symbol tables, its debug file's, and its unwind tables. */
 #pragma once
 
+#include <libelf.h>
+
 #include "viewer/reader/experiment.h"
 #include "viewer/symbols/ranges.h"
 
@@ -14,3 +16,15 @@ DEFINE_AUTO(struct image, image_destroy)
 
 /* The function that holds @address. Stripped code has no name. */
 struct code_range image_function_at(struct image *image, uint64_t address);
+
+/* Look for debug files in this `archives/` folder first. Call it straight after opening. */
+void image_add_archives(struct image *image, const char *folder);
+
+/* All that these return lives as long as @image. */
+Elf *image_elf(const struct image *image);
+const char *image_path(const struct image *image);
+/* The file that holds DWARF: the object itself or its separate debug file. NULL if none does. */
+Elf *image_debug_elf(struct image *image);
+const char *image_debug_path(struct image *image);
+/* Another debug file, such as dwz's shared one, by its build ID in hexadecimal; or NULL. */
+Elf *image_find_by_build_id(struct image *image, const char *build_id, const char **ret_path);
