@@ -26,7 +26,7 @@ static void print_help(FILE *out)
 	fputs("Usage: dwell doctor [PID]\n"
 	      "Shows what this machine lets you record, which engine would be used, and how to\n"
 	      "allow more. With PID, does the same for that process, without touching it.\n"
-	      "The status is 1 if `dwell collect` could not record a program, or that process.\n",
+	      "The status is 1 if `dwell collect` could not record that process.\n",
 	      out);
 }
 
@@ -144,7 +144,7 @@ static const char *engine(bool has_perf, bool has_other, const char *other)
 	return has_perf ? "perf" : has_other ? other : "none";
 }
 
-static bool examine_machine(void)
+static void examine_machine(void)
 {
 	show_machine();
 
@@ -156,11 +156,11 @@ static bool examine_machine(void)
 		children && permission_row("tracing a running process", obstacle_to_strangers());
 
 	puts("\nEngine that would be used");
-	row("dwell collect PROGRAM", "%s", engine(perf, children, "ptrace"));
+	row("dwell collect PROGRAM", "%s",
+	    engine(perf, true, children ? "ptrace" : "signal, unless it is static"));
 	row("dwell collect -P PID", "%s", engine(perf, strangers, "ptrace"));
 	row("collector enable, in GDB", "%s",
 	    has_gdb && children ? engine(perf, true, "signal") : "none");
-	return perf || children;
 }
 
 static bool examine_process(pid_t pid)
@@ -204,7 +204,9 @@ int doctor_main(int argc, char **argv)
 		return error_report(PROGRAM, err);
 	messages_show(&notices, PROGRAM, STDOUT_FILENO, STDERR_FILENO);
 
-	const bool can_record = pid ? examine_process(pid) : examine_machine();
+	const bool can_record = !pid || examine_process(pid);
+	if (!pid)
+		examine_machine();
 	if (fflush(stdout))
 		return error_report(PROGRAM, error_from_errno(errno, "cannot write"));
 	return can_record ? EXIT_SUCCESS : EXIT_FAILURE;

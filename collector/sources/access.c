@@ -6,6 +6,15 @@
 
 #include "collector/sources/collection.h"
 
+/* Once the main thread has exited, only the other threads' folders show the memory. */
+static pid_t live_thread(const struct process *process)
+{
+	vector_for_each (thread, &process->threads)
+		if (!procfs_is_ending(process->pid, (*thread)->tid))
+			return (*thread)->tid;
+	return process->pid;
+}
+
 int access_memory(struct process *process)
 {
 	const struct access_proxy *proxy = process->collection->target.proxy;
@@ -14,7 +23,8 @@ int access_memory(struct process *process)
 	if (process->tried_memory || process->awaits_exec)
 		return process->memory_fd;
 
-	AUTO_FREE char *path = xasprintf("/proc/%d/mem", process->pid);
+	const pid_t reader = live_thread(process);
+	AUTO_FREE char *path = xasprintf("/proc/%d/mem", reader);
 	process->tried_memory = true;
 	process->memory_fd = open(path, O_RDWR | O_CLOEXEC);
 	if (process->memory_fd < 0 && proxy && (errno == EACCES || errno == EPERM))
