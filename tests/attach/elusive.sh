@@ -7,9 +7,8 @@
 require_attach
 build elusive
 
-for engine in "${ENGINES[@]}"; do
+for engine in "${OUTSIDE_ENGINES[@]}"; do
 	for mode in relay headless exec; do
-		[[ $engine$mode != signalrelay ]] || continue # its threads end before they get a timer
 		start_target ./elusive $mode
 		[[ $mode != headless ]] || wait_until is_in_state "$target" Z
 		start_agent dwell collect --engine "$engine" -o "$engine-$mode.er" -P "$target"

@@ -2,10 +2,13 @@
 # shellcheck shell=bash
 
 build perf_allowed
-read -ra ENGINES <<<"${DWELL_TEST_ENGINES:-ptrace}"
+# Those that load nothing into the target, and all.
+OUTSIDE_ENGINES=(ptrace)
 if ./perf_allowed; then
-	ENGINES=(perf "${ENGINES[@]}")
+	OUTSIDE_ENGINES=(perf ptrace)
 fi
+# shellcheck disable=SC2034 # for the tests
+ENGINES=("${OUTSIDE_ENGINES[@]}" signal)
 
 # Under Yama, only root may trace a process that is not its descendant.
 require_attach() {
