@@ -30,6 +30,7 @@ include collector/control/build.am
 include collector/unwind/build.am
 include collector/build.am
 include collector/runtime/build.am
+include collector/runtime/api/build.am
 include gdbext/build.am
 if VIEWER
 include viewer/build.am

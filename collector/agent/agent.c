@@ -49,10 +49,14 @@ static struct error *open_experiment(void *host, const struct settings *settings
 	const struct collection *collection = recorder_collection(agent->recorder);
 	string_replace(&agent->experiment, collection->path);
 	string_replace(&agent->experiment_name, collection->name);
+	api_start(agent);
+	switches_start(agent);
 	agent->target.at_exec = false;
 	agent->target.arguments = NULL;
 	reply_say(reply, "Creating experiment %s (process %d)", collection->name,
 		  agent->target.pid);
+	if (settings->pause_signal && !settings->starts_recording)
+		reply_say(reply, "It is paused until the first pause signal.");
 	return NULL;
 }
 
@@ -126,7 +130,12 @@ static const struct control_ops agent_ops = {
 struct error *agent_init(struct agent *agent, const struct target *target,
 			 const struct settings *settings)
 {
-	*agent = (struct agent){ .target = *target, .remote.listener = -1 };
+	*agent = (struct agent){
+		.target = *target,
+		.remote.listener = -1,
+		.api.server.listener = -1,
+		.switches.fd = -1,
+	};
 	control_init(&agent->control, &agent_ops, agent);
 	if (settings)
 		settings_copy(&agent->control.settings, settings);
@@ -139,6 +148,8 @@ struct error *agent_init(struct agent *agent, const struct target *target,
 
 void agent_deinit(struct agent *agent)
 {
+	api_stop(&agent->api);
+	switches_deinit(&agent->switches);
 	remote_stop(agent);
 	close_and_reset(&agent->pidfd);
 	control_deinit(&agent->control);
@@ -194,6 +205,25 @@ struct error *agent_execute(struct agent *agent, int count, const char *const *w
 	return err;
 }
 
+void agent_obey(struct agent *agent, int count, const char *const *words)
+{
+	AUTO(error_destroy)
+	struct error *err = control_execute(&agent->control, count, words, &agent->notices);
+
+	if (err)
+		reply_warn(&agent->notices, "%s", err->message);
+}
+
+static void serve_controllers(struct agent *agent, bool is_called)
+{
+	/* Signals first: one that was sent before a command shows in its answer. */
+	if (is_called && agent->switches.fd >= 0)
+		switches_serve(agent);
+	api_serve(agent, is_called);
+	if (is_called)
+		remote_serve(agent);
+}
+
 static bool is_any_ready(const poll_list *list, size_t from, size_t to)
 {
 	while (from < to && !list->items[from].revents)
@@ -210,10 +240,13 @@ void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
 	for (size_t i = 0; i < count; i++)
 		vector_push(list, (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events });
 	server_watch(&agent->remote, list);
+	server_watch(&agent->api.server, list);
+	vector_push(list, (struct pollfd){ .fd = agent->switches.fd, .events = POLLIN });
 
 	const size_t controllers_end = list->count;
 	if (agent->recorder)
 		deadline = recorder_watch(agent->recorder, list);
+	deadline = MIN(deadline, agent->api.next_invitations);
 
 	const uint64_t now = clock_now();
 	const struct timespec timeout = timespec_from_ns(deadline - MIN(deadline, now));
@@ -221,8 +254,7 @@ void agent_wait(struct agent *agent, struct pollfd *fds, size_t count)
 	for (size_t i = 0; i < count; i++)
 		fds[i].revents = list->items[i].revents;
 	agent_catch_up(agent);
-	if (is_any_ready(list, count, controllers_end))
-		remote_serve(agent);
+	serve_controllers(agent, is_any_ready(list, count, controllers_end));
 }
 
 /* The first version of struct sched_attr, which glibc and the kernel's headers dispute. */

@@ -3,8 +3,9 @@
 
 #include <signal.h>
 
+#include "collector/agent/api.h"
 #include "collector/agent/recorder.h"
-#include "collector/agent/server.h"
+#include "collector/agent/switches.h"
 
 struct agent {
 	struct control control;
@@ -17,6 +18,8 @@ struct agent {
 	bool has_failed;	   /* an experiment could not be written to its end */
 	poll_list watched;
 	struct server remote; /* for `dwell ctl` */
+	struct api api;
+	struct switches switches;
 };
 
 /* @settings may be NULL for the defaults. Call agent_deinit also after an error. */
@@ -28,6 +31,8 @@ enum collector_state agent_state(const struct agent *agent);
 /* Run a subcommand, and put everything so far on disk. */
 MUST_CHECK struct error *agent_execute(struct agent *agent, int count, const char *const *words,
 				       struct reply *reply);
+/* Run a subcommand for the program or a signal, without a flush. Any answer goes to the notices. */
+void agent_obey(struct agent *agent, int count, const char *const *words);
 /* Close the experiment, if one is open. What there is to say goes to the notices. */
 void agent_close(struct agent *agent, const struct ending *ending);
 

@@ -11,6 +11,7 @@
 #include "collector/cli/attach.h"
 #include "collector/cli/collect_options.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
 #include "collector/writer/store.h"
@@ -99,6 +100,12 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 static int record(struct collect_options *options, const char *path, int message_fd)
 {
 	struct launch launch;
+
+	hold_shield(&options->control.settings, path, &options->warnings);
+	show(&options->warnings, message_fd);
+	if (options->stops_at_exec)
+		hold_admit_debuggers();
+
 	struct error *err = launch_prepare(&launch, path, options->program);
 
 	if (err)
@@ -109,6 +116,7 @@ static int record(struct collect_options *options, const char *path, int message
 		.at_exec = true,
 		.started_by = "collect",
 		.program = path,
+		.has_debugger = options->stops_at_exec,
 		.arguments = options->program,
 		.notes = options->notes.size ? buffer_string(&options->notes) : NULL,
 	};
@@ -117,16 +125,19 @@ static int record(struct collect_options *options, const char *path, int message
 	struct parent parent;
 	agent_prepare_process();
 	if ((err = agent_init(&agent, &target, &options->control.settings)) ||
-	    (err = parent_init(&parent, launch.pid)) ||
+	    (err = parent_init(&parent, &agent)) ||
 	    (err = agent_execute(&agent, 1, (const char *[]){ "enable" }, &reply))) {
 		launch_abandon(&launch);
 		return error_report(PROGRAM, err);
 	}
 	show(&agent.notices, message_fd);
 	show(&reply, message_fd);
-	if ((err = launch_release(&launch,
-				  agent.recorder ? &recorder_collection(agent.recorder)->environment
-						 : NULL))) {
+
+	const struct buffer *environment =
+		agent.recorder ? &recorder_collection(agent.recorder)->environment : NULL;
+	err = options->stops_at_exec ? hold_release(&launch, environment, &agent.notices)
+				     : launch_release(&launch, environment);
+	if (err) {
 		if (agent.recorder)
 			recorder_discard(TAKE(agent.recorder));
 		launch_abandon(&launch);

@@ -30,6 +30,8 @@ static const struct {
 	int option;
 	const char *topic, *second;
 } plain_options[] = {
+	{ 'l', "samplesig", NULL },
+	{ 'y', "pausesig", NULL },
 	{ 'L', "limit", NULL },
 	{ 't', "duration", NULL },
 	{ 'o', "store", "experiment" },
@@ -58,6 +60,11 @@ void collect_options_print_help(FILE *out)
 	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
 	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
 	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"
+	      "\n"
+	      "Control while it runs (see also dwell ctl):\n"
+	      "  -l SIGNAL         take a sample point at each such signal\n"
+	      "  -y SIGNAL[,r]     pause or resume at each; start paused, or with ,r recording\n"
+	      "  -x                leave PROGRAM stopped just after exec, for a debugger\n"
 	      "\n"
 	      "Where to put it:\n"
 	      "  -o NAME.er        the experiment (default: the next free test.N.er)\n"
@@ -139,6 +146,9 @@ static struct error *apply(struct collect_options *options, int option, const ch
 	case 'O':
 		options->message_file = value;
 		break;
+	case 'x':
+		options->stops_at_exec = true;
+		break;
 	case 'v':
 		options->is_verbose = true;
 		break;
@@ -170,7 +180,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 
 	for (;;) {
 		const char *word = argv[optind];
-		const int option = getopt_long(argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:nvV",
+		const int option = getopt_long(argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:l:y:xnvV",
 					       long_options, NULL);
 
 		if (option == -1)
@@ -188,6 +198,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	if (options->program && options->pid)
 		return error_new("-P takes one process and no program, but '%s' follows",
 				 options->program[0]);
+	if (options->stops_at_exec && options->pid)
+		return error_new("-x stops a program that collect starts, so it cannot go with -P");
 	return NULL;
 }
 

@@ -21,6 +21,7 @@ struct collect_options {
 	unsigned note_count;
 	const char *message_file;
 	bool is_verbose;
+	bool stops_at_exec;
 	char **program; /* and its arguments; NULL if there is none */
 	pid_t pid;	/* to attach to instead; 0 if there is none */
 };

@@ -63,6 +63,11 @@ static struct error *ask(const struct registered_agent *agent, size_t count,
 	return TAKE(err);
 }
 
+static const char *string_of(const struct packet *answer, enum reply_string which)
+{
+	return which < answer->strings.count ? answer->strings.items[which] : "";
+}
+
 static struct error *run_subcommand(const struct registered_agent *agent, size_t count,
 				    const char **words)
 {
@@ -79,11 +84,11 @@ static struct error *run_subcommand(const struct registered_agent *agent, size_t
 	if (err)
 		return err;
 
-	const char *const *strings = answer.strings.items;
-	buffer_append_string(&reply.output, strings[REPLY_OUTPUT]);
-	buffer_append_string(&reply.warnings, strings[REPLY_WARNINGS]);
+	buffer_append_string(&reply.output, string_of(&answer, REPLY_OUTPUT));
+	buffer_append_string(&reply.warnings, string_of(&answer, REPLY_WARNINGS));
 	messages_show(&reply, PROGRAM, STDOUT_FILENO, STDERR_FILENO);
-	return *strings[REPLY_ERROR] ? error_new("%s", strings[REPLY_ERROR]) : NULL;
+	return *string_of(&answer, REPLY_ERROR) ? error_new("%s", string_of(&answer, REPLY_ERROR))
+						: NULL;
 }
 
 static int run_report(const struct registered_agent *agent, size_t count, const char **words)
@@ -98,7 +103,7 @@ static int run_report(const struct registered_agent *agent, size_t count, const 
 
 	/* <Total> takes a row. */
 	AUTO_FREE char *rows = xasprintf("%" PRIu64, functions + 1);
-	AUTO_FREE char *experiment = xstrdup(answer.strings.items[REPLY_EXPERIMENT]);
+	AUTO_FREE char *experiment = xstrdup(string_of(&answer, REPLY_EXPERIMENT));
 	char *arguments[] = { "print", "-limit", rows, "-functions", experiment };
 	if (!*experiment)
 		return error_report(PROGRAM, error_new("nothing has been recorded yet"));

@@ -57,7 +57,8 @@ static bool says_yes(struct candidate *candidate, const struct wanted *wanted)
 	close_and_reset(&candidate->fd);
 	if (err || answer.type != PACKET_REPLY || *answer.strings.items[REPLY_ERROR])
 		return false;
-	return wanted->pid || is_within(wanted->experiment, answer.strings.items[REPLY_EXPERIMENT]);
+	return !wanted->experiment ||
+	       is_within(wanted->experiment, answer.strings.items[REPLY_EXPERIMENT]);
 }
 
 /* All are asked at once, so that one that is stopped does not hold up the right one. */

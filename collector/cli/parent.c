@@ -7,12 +7,19 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "collector/agent/agent.h"
+
 static const int relayed[] = {
 	SIGHUP,	 SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
 	SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH,
 };
 
-struct error *parent_init(struct parent *parent, pid_t child)
+static bool went_to_group(void *witness, int number)
+{
+	return witness_saw(witness, number);
+}
+
+struct error *parent_init(struct parent *parent, struct agent *agent)
 {
 	sigset_t signals;
 
@@ -23,7 +30,10 @@ struct error *parent_init(struct parent *parent, pid_t child)
 	/* If it was left ignored, the kernel would reap the child and its status with it. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	parent->child = child;
+	parent->agent = agent;
+	parent->child = agent->target.pid;
+	agent->switches.went_to_group = went_to_group;
+	agent->switches.context = &parent->witness;
 	witness_init(&parent->witness);
 	parent->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 	return parent->signal_fd < 0 ? error_from_errno(errno, "cannot watch signals") : NULL;
@@ -60,10 +70,9 @@ static void follow_job_stop(const struct parent *parent)
 
 static bool needs_relay(const struct parent *parent, const struct signalfd_siginfo *info)
 {
-	const bool went_to_group = witness_saw(&parent->witness, (int)info->ssi_signo);
-
 	/* A program that signals its parent does not expect to be hit itself. */
-	return !went_to_group && (pid_t)info->ssi_pid != parent->child;
+	return !witness_saw(&parent->witness, (int)info->ssi_signo) &&
+	       (pid_t)info->ssi_pid != parent->child;
 }
 
 void parent_handle_signals(struct parent *parent)
@@ -73,7 +82,7 @@ void parent_handle_signals(struct parent *parent)
 	while (read(parent->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
 			follow_job_stop(parent);
-		else if (needs_relay(parent, &info))
+		else if (!switches_take(parent->agent, &info) && needs_relay(parent, &info))
 			kill(parent->child, (int)info.ssi_signo);
 	}
 }

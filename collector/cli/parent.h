@@ -10,14 +10,17 @@
 #include "collector/base/error.h"
 #include "collector/cli/witness.h"
 
+struct agent;
+
 struct parent {
+	struct agent *agent; /* has first pick of the signals */
 	pid_t child;
 	int signal_fd;
 	struct witness witness;
 };
 
 /* Call it after the fork, so that the child keeps the signal settings that we were given. */
-MUST_CHECK struct error *parent_init(struct parent *parent, pid_t child);
+MUST_CHECK struct error *parent_init(struct parent *parent, struct agent *agent);
 /* When `signal_fd` is readable. */
 void parent_handle_signals(struct parent *parent);
 /* The child was stopped by this signal, if any. A shell takes the terminal back only if we stop. */

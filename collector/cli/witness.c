@@ -16,8 +16,11 @@ enum {
 
 static _Noreturn void testify(int socket)
 {
+	sigset_t all;
 	int number;
 
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
 	/* Under another name, so that `killall dwell` does not pass for a signal to the group. */
 	prctl(PR_SET_NAME, "signal-witness");
 	dup2(socket, STDIN_FILENO);

@@ -12,7 +12,7 @@ struct witness {
 	int socket;
 };
 
-/* The signals of interest must be blocked. If it cannot start, it sees nothing. */
+/* If it cannot start, it sees nothing. */
 void witness_init(struct witness *witness);
 void witness_deinit(struct witness *witness);
 /* Whether it has had the signal too, since it was last asked about it. */

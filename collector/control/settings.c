@@ -13,6 +13,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "collector/control/setting_table.h"
+#include "collector/control/signal_names.h"
 #include "collector/control/values.h"
 
 #define MIN_INTERVAL (100 * NS_PER_US)
@@ -310,6 +311,45 @@ static void format_duration(const struct setting *setting UNUSED, const struct s
 		buffer_append_string(out, "none");
 }
 
+static struct error *parse_signal(const char *name, int other, int *ret)
+{
+	struct error *err = signal_name_parse(name, ret);
+
+	if (!err && *ret && *ret == other)
+		return error_new("the sample signal and the pause signal must differ");
+	return err;
+}
+
+static struct error *parse_samplesig(const struct setting *setting UNUSED, const char *value,
+				     struct settings *settings, struct reply *reply UNUSED)
+{
+	return parse_signal(value, settings->pause_signal, &settings->sample_signal);
+}
+
+static void format_samplesig(const struct setting *setting UNUSED, const struct settings *settings,
+			     struct buffer *out)
+{
+	signal_name_append(out, settings->sample_signal);
+}
+
+static struct error *parse_pausesig(const struct setting *setting UNUSED, const char *value,
+				    struct settings *settings, struct reply *reply UNUSED)
+{
+	settings->starts_recording = text_ends_with(value, ",r");
+
+	AUTO_FREE char *name =
+		xstrndup(value, strlen(value) - (settings->starts_recording ? 2 : 0));
+	return parse_signal(name, settings->sample_signal, &settings->pause_signal);
+}
+
+static void format_pausesig(const struct setting *setting UNUSED, const struct settings *settings,
+			    struct buffer *out)
+{
+	signal_name_append(out, settings->pause_signal);
+	if (settings->pause_signal && settings->starts_recording)
+		buffer_append_string(out, ",r");
+}
+
 static struct error *parse_directory(const struct setting *setting UNUSED, const char *value,
 				     struct settings *settings, struct reply *reply UNUSED)
 {
@@ -391,6 +431,16 @@ const struct setting setting_table[] = {
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),
+	{ .topic = "samplesig",
+	  .syntax = "SIGNAL|off",
+	  .parse = parse_samplesig,
+	  .format = format_samplesig,
+	  .for_next_experiment = true },
+	{ .topic = "pausesig",
+	  .syntax = "SIGNAL[,r]|off",
+	  .parse = parse_pausesig,
+	  .format = format_pausesig,
+	  .for_next_experiment = true },
 	VALUE("archive", NULL, "on|off|copy", archive),
 	VALUE("limit", NULL, "MEGABYTES|none", limit),
 	VALUE("duration", NULL, "[START-]END|none", duration),

@@ -29,6 +29,8 @@ struct settings {
 	bool periodic_samples;
 	uint64_t sample_period;
 	bool sample_at_stops;
+	int sample_signal, pause_signal; /* 0: none */
+	bool starts_recording;		 /* although there is a pause signal */
 
 	enum archive_mode archive;
 	uint64_t limit_bytes; /* 0: none */

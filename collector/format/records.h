@@ -115,6 +115,9 @@ enum symbol_attribute {
 	SYMBOL_OFFSET = 2,
 	SYMBOL_SIZE = 3,
 	SYMBOL_NAME = 4,
+	SYMBOL_ALIAS = 5,
+	SYMBOL_SOURCE = 6,
+	SYMBOL_LINES = 7, /* pairs of 32-bit numbers: an offset in the function, and its line */
 };
 
 enum thread_attribute {

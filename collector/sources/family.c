@@ -127,6 +127,7 @@ static struct process *start_child(struct process *parent, pid_t pid, uint64_t t
 
 	child->parent_pid = parent->pid;
 	child->transfer_stub = parent->transfer_stub;
+	declared_inherit(&child->declared, &parent->declared);
 	string_replace(&child->executable, parent->executable);
 	buffer_append(&child->arguments, parent->arguments.data, parent->arguments.size);
 	enrol(child);

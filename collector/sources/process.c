@@ -48,6 +48,7 @@ void process_destroy(struct process *process)
 	map_deinit(&process->settings_written);
 	vector_deinit(&process->functions);
 	address_space_destroy(process->space);
+	declared_deinit(&process->declared);
 	close_and_reset(&process->memory_fd);
 	buffer_deinit(&process->arguments);
 	free(process->executable);

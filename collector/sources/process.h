@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/object/address_space.h"
+#include "collector/sources/declared.h"
 #include "collector/sources/deep/held.h"
 #include "collector/sources/ledger.h"
 #include "collector/sources/procfs.h"
@@ -41,6 +42,7 @@ struct process {
 	bool needs_description;
 
 	struct address_space *space;
+	struct declared_code declared;
 	int memory_fd; /* see access_memory */
 	bool tried_memory;
 	uint64_t mappings_read_at; /* these two are for freshness_check */

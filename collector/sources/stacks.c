@@ -68,15 +68,18 @@ stack_id stacks_push_artificial(struct process *process, stack_id parent,
 static stack_id push_unwound(struct process *process, stack_id parent,
 			     const struct unwound_frame *frame)
 {
-	if (!frame->object)
-		return stacks_push_artificial(process, parent, ARTIFICIAL_UNKNOWN);
-
-	const struct stored_frame stored = {
+	struct stored_frame stored = {
 		.offset = frame->offset,
-		.object = store_object(process, frame->object),
 		.flags = (frame->is_return ? FRAME_RETURN : 0) |
 			 (frame->is_guessed ? FRAME_GUESSED : 0),
 	};
+	uint64_t function;
+
+	if (declared_place(process, frame, &stored, &function))
+		return push(process, parent, stored, function);
+	if (!frame->object)
+		return stacks_push_artificial(process, parent, ARTIFICIAL_UNKNOWN);
+	stored.object = store_object(process, frame->object);
 	return push(process, parent, stored, frame->function);
 }
 

@@ -213,13 +213,14 @@ static void replay(void *context, int count, const char *const *words)
 TEST(settings_travel_as_commands)
 {
 	static const char *const lines[] = {
-		"profile off",	     "profile timer 0.125m",
-		"stackdepth 7",	     "states off",
-		"engine ptrace",     "follow =cc1.*",
-		"sample manual",     "sample period 0.05",
-		"dbxsample off",     "archive copy",
-		"limit 12",	     "duration 1.5-120",
-		"store directory .", "store experiment a.er",
+		"profile off",	      "profile timer 0.125m",
+		"stackdepth 7",	      "states off",
+		"engine ptrace",      "follow =cc1.*",
+		"sample manual",      "sample period 0.05",
+		"dbxsample off",      "samplesig SIGRTMIN+2",
+		"pausesig SIGUSR1,r", "archive copy",
+		"limit 12",	      "duration 1.5-120",
+		"store directory .",  "store experiment a.er",
 		"store group b.erg",
 	};
 	AUTO_DEINIT(buffer_deinit) struct buffer expected = { 0 };
