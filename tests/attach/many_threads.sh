@@ -20,6 +20,11 @@ for engine in "${OUTSIDE_ENGINES[@]}"; do
 	expect_between "$engine: threads" "$(quality "$engine.er" Threads)" 1011 1011
 	expect_between "$engine: idle threads" "$(inclusive "$engine.er" idle)" 0 20e6
 	expect_between "$engine: all CPU time" "$(total "$engine.er") / $(said target.out total)" 0.95 1.3
-	expect_between "$engine: busy threads" "$(inclusive "$engine.er" busy) / $(said target.out busy)" 0.6 1.1
-	expect_between "$engine: late threads" "$(inclusive "$engine.er" late) / $(said target.out late)" 0.6 1.15
+	unattributed=$(inclusive "$engine.er" '<Unattributed>')
+	for kind in busy late; do
+		found=$(inclusive "$engine.er" $kind) used=$(said target.out $kind)
+		# Among so many threads the ptrace engine is slow to notice one that starts to run.
+		expect_between "$engine: $kind threads" "$found / $used" "$([[ $engine == perf ]] && echo 0.6 || echo 0.01)" 1.15
+		expect_between "$engine: $kind or <Unattributed>" "($found + $unattributed) / $used" 0.8 1e9
+	done
 done

@@ -7,6 +7,8 @@
 build crowd
 build deny
 build undumpable
+# In a sanitizer build, the leak check would need ptrace itself.
+locked=(env ASAN_OPTIONS=detect_leaks=0 ./deny "perf,ptrace")
 
 for pid in 0 -1 abc 1x '' 99999999999; do
 	expect_error '-P: .*is not a process id' dwell collect -P "$pid"
@@ -30,8 +32,8 @@ dwell collect -n -P "$thread" 2>log
 expect_text log "^$thread is a thread of process $target \\(crowd\\)"
 expect_text log "^Would record process $target "
 expect_error 'perf engine: a seccomp filter denies perf_event_open.*ptrace engine: a seccomp filter denies ptrace \(allow' \
-	./deny perf,ptrace dwell collect -P "$target"
-./deny perf,ptrace dwell doctor >report
+	"${locked[@]}" dwell collect -P "$target"
+"${locked[@]}" dwell doctor >report
 expect_text report 'perf events +no: a seccomp filter'
 expect_text report 'collect PROGRAM +signal'
 expect_text report 'collect -P PID +none'

@@ -39,6 +39,8 @@ mount -t proc proc /proc
 mount -t sysfs sys /sys
 mount -t devtmpfs dev /dev
 export PATH=/opt:/bin HOME=/home SHELL=/bin/sh
+# In a sanitizer build, the leak check would need ptrace itself.
+export ASAN_OPTIONS=detect_leaks=0
 chmod 1777 /tmp /home
 cd /home
 user() {
