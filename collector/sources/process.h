@@ -34,9 +34,9 @@ struct process {
 	uint64_t born;
 	bool awaits_exec; /* still the launcher: nothing that it does is recorded */
 	bool has_ended;
+	unsigned forks;
 
 	char *lineage; /* "" for the founder */
-	unsigned forks;
 	char *executable, *directory;
 	struct buffer arguments;
 	bool needs_description;
