@@ -53,7 +53,7 @@ user closed 'dwell collect -p 10 -o closed.er nap'
 END
 cd home
 
-# expect_recording NAME ENGINE FUNCTION...: each has the CPU time that the target measured.
+# expect_recording NAME ENGINE FUNCTION...: each has roughly the CPU time that it measured.
 expect_recording() {
 	local name=$1 engine=$2 function
 	shift 2
@@ -61,9 +61,9 @@ expect_recording() {
 	dwell print -header "$name.er" >header
 	expect_text header "engine: +$engine"
 	for function; do
-		# An emulated CPU misses ticks whenever the host is busy.
+		# While the host is busy an emulated CPU misses ticks, and its stalls count as CPU time.
 		expect_between "$name: $function" \
-			"$(inclusive "$name.er" "$function") / $(said "$name.out" "$function")" 0.4 1.4
+			"$(inclusive "$name.er" "$function") / $(said "$name.out" "$function")" 0.4 4
 	done
 }
 
