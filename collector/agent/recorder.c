@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/family.h"
+#include "collector/sources/generated/lookout.h"
 #include "collector/sources/states/poller.h"
 #include "collector/writer/store.h"
 
@@ -30,6 +31,7 @@ static void stop_sources(struct recorder *recorder)
 
 static void drain(struct recorder *recorder)
 {
+	lookout_round(recorder->collection);
 	vector_for_each (source, &recorder->sources)
 		(*source)->ops->drain(*source);
 }
@@ -150,6 +152,7 @@ uint64_t recorder_watch(struct recorder *recorder, poll_list *list)
 	uint64_t deadline = MIN(recorder->next_flush, recorder->next_point);
 
 	deadline = MIN(deadline, MIN(start_time(recorder), close_time(recorder)));
+	deadline = MIN(deadline, lookout_deadline(recorder->collection));
 	vector_for_each (source, &recorder->sources) {
 		(*source)->ops->watch(*source, list);
 		deadline = MIN(deadline, (*source)->deadline);

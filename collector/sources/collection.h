@@ -83,6 +83,7 @@ struct collection {
 
 	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
 	uint64_t samples_at_last_point;
+	uint64_t next_lookout; /* see generated/lookout.h; 0 while no process has generated code */
 	uint64_t size;	       /* bytes on disk, without archives */
 	bool is_full;	       /* past the size limit */
 	struct error *failure; /* the first write that failed */

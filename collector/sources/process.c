@@ -9,6 +9,7 @@
 #include "collector/base/text.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/describe.h"
+#include "collector/sources/generated/lookout.h"
 #include "collector/sources/stacks.h"
 
 struct process *process_create(struct collection *collection, pid_t pid, uint64_t time,
@@ -49,6 +50,7 @@ void process_destroy(struct process *process)
 	vector_deinit(&process->functions);
 	address_space_destroy(process->space);
 	declared_deinit(&process->declared);
+	lookout_destroy(process->lookout);
 	close_and_reset(&process->memory_fd);
 	buffer_deinit(&process->arguments);
 	free(process->executable);
@@ -118,6 +120,7 @@ void process_close_experiment(struct process *process, uint64_t time, const stru
 
 	if (!process->writer)
 		return;
+	lookout_finish(process);
 	usage_take_point(process, time, CAUSE_END, NULL);
 	bring_up_to_date(process, time);
 	record_number(&end, END_TIME, collection_time(process->collection, time));

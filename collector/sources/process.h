@@ -43,7 +43,8 @@ struct process {
 
 	struct address_space *space;
 	struct declared_code declared;
-	int memory_fd; /* see access_memory */
+	struct lookout *lookout; /* NULL until generated code is seen */
+	int memory_fd;		 /* see access_memory */
 	bool tried_memory;
 	uint64_t mappings_read_at; /* these two are for freshness_check */
 	bool reread_in_vain;
