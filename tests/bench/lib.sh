@@ -83,8 +83,9 @@ complete_stacks() {
 	calc %.2f "100 * (1 - $(quality "$1" 'Truncated stacks') / $(quality "$1" 'Clock samples'))"
 }
 
+# perf often stops just short of _start, so reaching main counts for it.
 perf_complete_stacks() {
 	perf script -i perf.data --no-inline --max-stack 4096 -F ip,sym 2>/dev/null | awk -v RS= '
-		{ all++ } / (_start|__libc_start_main[a-z_]*|_*clone3?|start_thread|_dl_start)(\n|$|@)/ { whole++ }
+		{ all++ } / (_start|main|__libc_start_[a-z_]*|_*clone3?|start_thread|_dl_start)(\n|$|@)/ { whole++ }
 		END { printf "%.2f", 100 * whole / all }'
 }
