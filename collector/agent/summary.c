@@ -25,11 +25,16 @@ static char *contents(const struct collection *collection)
 	const uint64_t *quality = collection->quality;
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, "%" PRIu64 " clock sample%s, %.3f s of CPU time in %.3f s",
-		      quality[QUALITY_SAMPLES], plural(quality[QUALITY_SAMPLES]),
-		      seconds_from_ns(quality[QUALITY_SAMPLED_CPU] + quality[QUALITY_INFERRED_CPU] +
-				      quality[QUALITY_UNATTRIBUTED_CPU]),
-		      seconds_from_ns(collection_time(collection, clock_now())));
+	if (!collection->settings.profile && !quality[QUALITY_KERNEL_CPU])
+		buffer_printf(&text, "no clock profile, and the resource usage of %.3f s",
+			      seconds_from_ns(collection_time(collection, clock_now())));
+	else
+		buffer_printf(&text, "%" PRIu64 " clock sample%s, %.3f s of CPU time in %.3f s",
+			      quality[QUALITY_SAMPLES], plural(quality[QUALITY_SAMPLES]),
+			      seconds_from_ns(quality[QUALITY_SAMPLED_CPU] +
+					      quality[QUALITY_INFERRED_CPU] +
+					      quality[QUALITY_UNATTRIBUTED_CPU]),
+			      seconds_from_ns(collection_time(collection, clock_now())));
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
 			      plural(collection->descendant_count));
