@@ -96,8 +96,9 @@ expect_near() {
 }
 
 # folded_sum EXPERIMENT REGEX [METRIC]: the metric's sum over the folded stacks that match.
+# Inlined functions are left out, as they depend on the debug files that the machine has.
 folded_sum() {
-	dwell export folded -m "${3:-totalcpu}" "$1" | pattern=$2 awk '
+	dwell export folded --inlines off -m "${3:-totalcpu}" "$1" | pattern=$2 awk '
 		{ value = $NF; sub(/ [0-9]+$/, "") }
 		$0 ~ ENVIRON["pattern"] { sum += value }
 		END { printf "%.0f\n", sum }'

@@ -15,15 +15,15 @@ dwell collect -p off -o off.er ./shares 100 >/dev/null
 expect_between 'time with -p off' "$(total off.er)" 0 0
 
 dwell collect --stack-depth 1 -o flat.er ./shares 200 >/dev/null
-dwell export folded flat.er >flat
+dwell export folded --inlines off flat.er >flat
 expect_text flat '^fifty [0-9]+$'
 expect_no_text flat ';[^<]|Truncated'
 dwell collect --stack-depth 2 -o two.er ./shares 200 >/dev/null
-dwell export folded two.er >two
+dwell export folded --inlines off two.er >two
 expect_text two '^<Truncated-stack>;work;fifty [0-9]+$'
 
 dwell collect -t 1.4-1.7 -o window.er ./phases 1 2>window.err
-dwell export folded window.er >window
+dwell export folded --inlines off window.er >window
 expect_text window ';middle'
 expect_no_text window ';early|;late'
 expect_between 'time in a window of 0.3 s' "$(total window.er)" 1e7 0.5e9

@@ -9,7 +9,7 @@ for engine in $(engines); do
 	as_user dwell collect --engine "$engine" -o "$engine.er" ./family
 	while read -r lineage function; do
 		expect_near "$function" "$(inclusive "$engine.er" "$function")" 60e6 35
-		dwell export folded "$engine.er/$lineage" >stacks
+		dwell export folded --inlines off "$engine.er/$lineage" >stacks
 		expect_text stacks ";main;$function"
 		[[ $lineage == . ]] || [[ $(grep -oE ';in_[a-z]+' stacks | sort -u) == ";$function" ]] ||
 			fail "$lineage holds the work of another: $(<stacks)"

@@ -89,7 +89,8 @@ static uint64_t total_before(const struct model *model, uint64_t time)
 	const struct event_filter filter = { keep_before, &time };
 	AUTO(profile_destroy) struct profile *profile = NULL;
 
-	assert_ok(profile_build(model->session, &(struct selection){ 0, 1, &filter }, &profile));
+	assert_ok(profile_build(model->session, &(struct selection){ 0, 1, &filter, false },
+				&profile));
 	return total_of(profile);
 }
 

@@ -5,7 +5,9 @@
 struct builder {
 	struct profile *profile;
 	const struct event_filter *filter;
-	/* Finds a node by its parent and function. A map would take four times the memory. */
+	bool by_location;
+	size_t room; /* for so many nodes */
+	/* Finds a node by its parent and frame. A map would take four times the memory. */
 	node_id *slots;
 	unsigned slot_bits;
 
@@ -53,26 +55,94 @@ static void add_batch(void *context, const struct event_batch *batch)
 		add_metric(builder, batch, metric);
 }
 
-static node_id child_of(struct builder *builder, node_id parent, function_id function)
+static node_id *slot_of(const struct builder *builder, const struct node *wanted)
 {
-	struct profile *profile = builder->profile;
 	const size_t mask = ((size_t)1 << builder->slot_bits) - 1;
-	const uint64_t hash = ((uint64_t)function << 32 | parent) * UINT64_C(0x9e3779b97f4a7c15);
+	const uint64_t frame = wanted->location ? wanted->location : wanted->function;
+	const uint64_t hash = (frame << 32 | wanted->parent) * UINT64_C(0x9e3779b97f4a7c15);
 	size_t slot = hash >> (64 - builder->slot_bits);
 
 	for (; builder->slots[slot]; slot = (slot + 1) & mask) {
-		const struct node *node = &profile->nodes.items[builder->slots[slot]];
+		const struct node *node = &builder->profile->nodes.items[builder->slots[slot]];
 
-		if (node->parent == parent && node->function == function)
-			return builder->slots[slot];
+		if (node->parent == wanted->parent && node->function == wanted->function &&
+		    node->location == wanted->location)
+			break;
 	}
-	const node_id id = builder->slots[slot] = profile->nodes.count;
-	vector_push(&profile->nodes,
-		    (struct node){ .parent = parent,
-				   .next_sibling = profile->nodes.items[parent].first_child,
-				   .function = function });
-	profile->nodes.items[parent].first_child = id;
-	return id;
+	return &builder->slots[slot];
+}
+
+static void make_room(struct builder *builder, size_t room)
+{
+	struct profile *profile = builder->profile;
+
+	builder->room = room;
+	vector_reserve(&profile->nodes, room);
+	while ((size_t)1 << builder->slot_bits < room + room / 2)
+		builder->slot_bits++;
+	free(builder->slots);
+	builder->slots = xcalloc((size_t)1 << builder->slot_bits, sizeof(*builder->slots));
+	for (node_id id = ROOT_NODE + 1; id < profile->nodes.count; id++)
+		*slot_of(builder, &profile->nodes.items[id]) = id;
+	/* Fresh zeroes, since pages that a metric never touches then cost nothing. */
+	for (size_t metric = 0; metric < profile->session->metrics.count; metric++) {
+		AUTO_FREE uint64_t *old = profile->exclusive[metric];
+
+		profile->exclusive[metric] = xcalloc(room, sizeof(*old));
+		if (profile->totals[metric])
+			memcpy(profile->exclusive[metric], old,
+			       profile->nodes.count * sizeof(*old));
+	}
+}
+
+static node_id child_of(struct builder *builder, node_id parent, function_id function,
+			location_id location)
+{
+	struct profile *profile = builder->profile;
+	const struct node child = { .parent = parent,
+				    .next_sibling = profile->nodes.items[parent].first_child,
+				    .function = function,
+				    .location = builder->by_location ? location : 0 };
+
+	/* Inlined calls can make more nodes than there are stacks. */
+	if (profile->nodes.count == builder->room)
+		make_room(builder, builder->room * 2);
+	node_id *slot = slot_of(builder, &child);
+	if (!*slot) {
+		profile->nodes.items[parent].first_child = *slot = profile->nodes.count;
+		vector_push(&profile->nodes, child);
+	}
+	return *slot;
+}
+
+/* What a stored frame stands for. Without locations no DWARF is read. */
+struct resolved {
+	function_id function;
+	struct location_chain chain;
+};
+
+static struct resolved resolve(const struct builder *builder, const struct frame *frame)
+{
+	const struct session *session = builder->profile->session;
+	struct module *module = session->modules.items[builder->index][frame->object];
+	struct resolved resolved = { .function = symbols_resolve(session->symbols, module, frame) };
+
+	if (builder->by_location || !session->folds_inlines)
+		resolved.chain = symbols_locate(session->symbols, module, frame);
+	if (session->folds_inlines)
+		resolved.chain.count = 1;
+	return resolved;
+}
+
+static node_id place_frame(struct builder *builder, node_id parent, const struct resolved *frame)
+{
+	const struct symbols *symbols = builder->profile->session->symbols;
+	node_id node = child_of(builder, parent, frame->function, frame->chain.first);
+
+	for (location_id id = frame->chain.first + 1; id < frame->chain.first + frame->chain.count;
+	     id++)
+		node = child_of(builder, node, symbols_location(symbols, id)->function, id);
+	return node;
 }
 
 /* The node of each stack that has events or leads to one that has. Only those need names. */
@@ -81,8 +151,7 @@ static node_id *place_stacks(struct builder *builder)
 	const struct session *session = builder->profile->session;
 	const struct experiment *experiment = builder->experiment;
 	const struct stack *stacks = experiment->stacks.items;
-	struct module *const *modules = session->modules.items[builder->index];
-	AUTO_FREE function_id *functions = xcalloc(experiment->frames.count, sizeof(*functions));
+	AUTO_FREE struct resolved *frames = xcalloc(experiment->frames.count, sizeof(*frames));
 	node_id *nodes = xcalloc(experiment->stacks.count, sizeof(*nodes));
 
 	for (size_t i = experiment->stacks.count; i-- > 1;)
@@ -90,20 +159,17 @@ static node_id *place_stacks(struct builder *builder)
 	for (size_t i = 1; i < experiment->stacks.count; i++) {
 		if (!builder->is_used[i])
 			continue;
-		const struct frame *frame = &experiment->frames.items[stacks[i].frame];
-		function_id *function = &functions[stacks[i].frame];
-		if (*function == TOTAL_FUNCTION)
-			*function =
-				symbols_resolve(session->symbols, modules[frame->object], frame);
-		nodes[i] = child_of(builder, nodes[stacks[i].parent], *function);
+		struct resolved *frame = &frames[stacks[i].frame];
+		if (frame->function == TOTAL_FUNCTION)
+			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
+		nodes[i] = place_frame(builder, nodes[stacks[i].parent], frame);
 	}
 	/* An event without a stack must still be some function's, or the rows would not add up. */
+	const struct resolved unknown =
+		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
 	for (size_t metric = 0; metric < session->metrics.count; metric++)
 		if (builder->sums[metric] && builder->sums[metric][EMPTY_STACK])
-			nodes[EMPTY_STACK] = child_of(
-				builder, ROOT_NODE,
-				symbols_resolve(session->symbols, NULL,
-						&(struct frame){ .offset = ARTIFICIAL_UNKNOWN }));
+			nodes[EMPTY_STACK] = place_frame(builder, ROOT_NODE, &unknown);
 	return nodes;
 }
 
@@ -151,20 +217,18 @@ struct error *profile_build(const struct session *session, const struct selectio
 
 	AUTO(profile_destroy) struct profile *profile = NEW(struct profile);
 	profile->session = session;
-	vector_reserve(&profile->nodes, most_nodes);
 	vector_push(&profile->nodes, (struct node){ .function = TOTAL_FUNCTION });
 	profile->exclusive = xcalloc(session->metrics.count, sizeof(*profile->exclusive));
 	profile->totals = xcalloc(session->metrics.count, sizeof(*profile->totals));
 	profile->largest = xcalloc(session->metrics.count, sizeof(*profile->largest));
 	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
-	for (size_t metric = 0; metric < session->metrics.count; metric++)
-		profile->exclusive[metric] = xcalloc(most_nodes, sizeof(uint64_t));
 
-	struct builder builder = { .profile = profile, .filter = chosen->filter, .slot_bits = 1 };
+	struct builder builder = { .profile = profile,
+				   .filter = chosen->filter,
+				   .by_location = chosen->by_location,
+				   .slot_bits = 1 };
 	struct error *err = NULL;
-	while ((size_t)1 << builder.slot_bits < most_nodes + most_nodes / 2)
-		builder.slot_bits++;
-	builder.slots = xcalloc((size_t)1 << builder.slot_bits, sizeof(*builder.slots));
+	make_room(&builder, most_nodes);
 	for (size_t i = chosen->first_experiment; !err && i < end; i++)
 		err = add_experiment(&builder, i);
 	free(builder.slots);

@@ -18,6 +18,7 @@ struct node {
 	node_id parent; /* always a lower id */
 	node_id first_child, next_sibling;
 	function_id function;
+	location_id location; /* 0 unless the selection was `by_location` */
 };
 
 struct profile {
@@ -39,6 +40,8 @@ struct event_filter {
 struct selection {
 	size_t first_experiment, experiment_count;
 	const struct event_filter *filter; /* or NULL */
+	/* A node for each address in a function, not one for them all: for lines and PCs. */
+	bool by_location;
 };
 
 /* A NULL @selection takes every event of the session. */

@@ -16,6 +16,7 @@ struct session {
 	VECTOR(struct module **) modules; /* by experiment, then by object */
 	VECTOR(struct metric) metrics;
 	struct symbols *symbols;
+	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 
 /* With no @paths, the newest experiment in the current directory is opened. */

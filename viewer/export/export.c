@@ -16,7 +16,7 @@ struct request {
 	const struct export_format *format;
 	const char *metric, *output;
 	text_list paths;
-	bool wants_help;
+	bool folds_inlines, wants_help;
 };
 
 static void print_help(void)
@@ -29,6 +29,7 @@ static void print_help(void)
 	puts("\nOptions:\n"
 	     "  -m, --metric METRIC  totalcpu (the default), user, system...; times are in ns\n"
 	     "  -o, --output FILE    write there instead of to standard output\n"
+	     "  --inlines on|off     off counts inlined functions as part of their callers\n"
 	     "\nExamples:\n"
 	     "  dwell export folded | flamegraph.pl > profile.svg\n"
 	     "  dwell export folded -m system -o system.folded test.1.er test.2.er");
@@ -55,6 +56,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	static const struct option options[] = {
 		{ "metric", required_argument, NULL, 'm' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "inlines", required_argument, NULL, 'i' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
@@ -64,6 +66,10 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			request->metric = optarg;
 		else if (option == 'o')
 			request->output = optarg;
+		else if (option == 'i' && !text_equal(optarg, "on") && !text_equal(optarg, "off"))
+			return error_new("--inlines: give 'on' or 'off', not '%s'", optarg);
+		else if (option == 'i')
+			request->folds_inlines = text_equal(optarg, "off");
 		else if (option == 'h')
 			request->wants_help = true;
 		else if (option == ':')
@@ -141,6 +147,7 @@ static struct error *run(const char *program, const struct request *request)
 
 	if (err)
 		return err;
+	session->folds_inlines = request->folds_inlines;
 	/* An experiment that recorded no events has no metrics, and exports as nothing. */
 	const int metric = session_find_metric(session, name);
 	if (metric < 0 && (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))

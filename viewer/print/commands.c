@@ -92,6 +92,15 @@ static struct error *run_limit(struct printer *printer, const struct command *co
 	return NULL;
 }
 
+static struct error *run_inlines(struct printer *printer, const struct command *command,
+				 const char *argument)
+{
+	if (!argument || (strcasecmp(argument, "on") != 0 && strcasecmp(argument, "off") != 0))
+		return error_new("%s: give 'on' or 'off'", command->name);
+	model_fold_inlines(printer->model, strcasecmp(argument, "off") == 0);
+	return NULL;
+}
+
 static void echo_metrics(struct printer *printer, bool with_columns)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer columns = { 0 }, sort = { 0 };
@@ -169,6 +178,8 @@ static const struct command commands[] = {
 	  .run = run_metric_list },
 	{ "limit", "at most N entries in later reports; 0 for all", ARGUMENT_COUNT,
 	  .run = run_limit },
+	{ "inlines", "off counts inlined functions as part of their callers", ARGUMENT_SWITCH,
+	  .run = run_inlines },
 	{ "version", "Dwell's version; also -V", .run = run_version, .needs_no_experiment = true },
 	{ "help", "this text", .run = run_help, .needs_no_experiment = true },
 };
@@ -177,11 +188,9 @@ static struct error *run_help(struct printer *printer, const struct command *com
 			      const char *argument UNUSED)
 {
 	static const char *const synopses[] = {
-		[ARGUMENT_NONE] = "",
-		[ARGUMENT_METRICS] = " [SPEC]",
-		[ARGUMENT_SORT] = " SPEC",
-		[ARGUMENT_COUNT] = " [N]",
-		[ARGUMENT_EXPERIMENT] = " [ID|all]",
+		[ARGUMENT_NONE] = "",	   [ARGUMENT_METRICS] = " [SPEC]",
+		[ARGUMENT_SORT] = " SPEC", [ARGUMENT_SWITCH] = " on|off",
+		[ARGUMENT_COUNT] = " [N]", [ARGUMENT_EXPERIMENT] = " [ID|all]",
 	};
 
 	fputs("Usage: dwell print [-command [argument]]... [experiment or group...]\n"

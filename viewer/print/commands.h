@@ -18,6 +18,7 @@ enum command_argument {
 	ARGUMENT_NONE,
 	ARGUMENT_METRICS, /* optional */
 	ARGUMENT_SORT,
+	ARGUMENT_SWITCH,     /* `on` or `off` */
 	ARGUMENT_COUNT,	     /* optional */
 	ARGUMENT_EXPERIMENT, /* optional: `all` or an id */
 };

@@ -2,10 +2,12 @@
 
 #include "viewer/symbols/symbols.h"
 
+#include <gelf.h>
 #include <inttypes.h>
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/symbols/debug_info.h"
 #include "viewer/symbols/demangle.h"
 #include "viewer/symbols/image.h"
 
@@ -22,11 +24,17 @@ struct module {
 	struct image *image;
 	code_ranges declared;		 /* by symbol records */
 	struct map by_address, by_start; /* function ids */
+	struct debug_info *debug_info;	 /* on demand */
+	struct map chains;		 /* by address */
 };
 
 struct symbols {
 	struct map modules; /* by the hash of their identity */
 	VECTOR(struct function) functions;
+	VECTOR(struct location) locations; /* the artificial functions' have their ids */
+	struct map inlined;		   /* function ids, by source function */
+	struct map definitions;		   /* source functions, by function id */
+	source_frames frames;		   /* for one address at a time */
 	text_list warnings;
 };
 
@@ -38,6 +46,8 @@ struct symbols *symbols_create(void)
 	for (size_t i = 0; i < ARTIFICIAL_COUNT; i++)
 		vector_push(&symbols->functions,
 			    (struct function){ .name = xstrdup(artificial_names[i]) });
+	for (function_id id = 0; id < symbols->functions.count; id++)
+		vector_push(&symbols->locations, (struct location){ .function = id });
 	return symbols;
 }
 
@@ -48,6 +58,8 @@ static void module_destroy(struct module *module)
 	vector_deinit(&module->copies);
 	vector_deinit(&module->originals);
 	vector_deinit(&module->declared);
+	debug_info_destroy(module->debug_info);
+	map_deinit(&module->chains);
 	image_destroy(module->image);
 	map_deinit(&module->by_address);
 	map_deinit(&module->by_start);
@@ -65,6 +77,10 @@ void symbols_destroy(struct symbols *symbols)
 	vector_for_each (function, &symbols->functions)
 		free(function->name);
 	vector_deinit(&symbols->functions);
+	vector_deinit(&symbols->locations);
+	vector_deinit(&symbols->frames);
+	map_deinit(&symbols->inlined);
+	map_deinit(&symbols->definitions);
 	vector_for_each (warning, &symbols->warnings)
 		free((char *)*warning);
 	vector_deinit(&symbols->warnings);
@@ -148,7 +164,7 @@ static void load(struct symbols *symbols, struct module *module)
 				      cause ? cause->message : "it was unreadable when recorded"));
 }
 
-static function_id add_function(struct symbols *symbols, const struct module *module,
+static function_id add_function(struct symbols *symbols, struct module *module,
 				const struct code_range *range, bool is_declared)
 {
 	const char *path = *module->object->path ? module->object->path : "<generated>";
@@ -166,6 +182,7 @@ static function_id add_function(struct symbols *symbols, const struct module *mo
 		.name = text_printable(*name ? name : "<unnamed>"),
 		.symbol = range->name,
 		.object_path = path,
+		.module = module,
 		.address = range->start,
 		.size = range->end - range->start,
 		.is_stripped = !range->name && module->image,
@@ -192,10 +209,15 @@ static function_id look_up(struct symbols *symbols, struct module *module, uint6
 	return entry->value;
 }
 
+static uint64_t address_of(const struct frame *frame)
+{
+	return frame->offset - !!(frame->flags & FRAME_RETURN);
+}
+
 function_id symbols_resolve(struct symbols *symbols, struct module *module,
 			    const struct frame *frame)
 {
-	const uint64_t address = frame->offset - !!(frame->flags & FRAME_RETURN);
+	const uint64_t address = address_of(frame);
 
 	if (!module && frame->offset < ARTIFICIAL_COUNT)
 		return FIRST_ARTIFICIAL + frame->offset;
@@ -205,6 +227,109 @@ function_id symbols_resolve(struct symbols *symbols, struct module *module,
 	if (!entry->value)
 		entry->value = look_up(symbols, module, address);
 	return entry->value;
+}
+
+static struct debug_info *debug_info_of(struct symbols *symbols, struct module *module)
+{
+	if (!module->is_loaded)
+		load(symbols, module);
+	if (!module->debug_info)
+		module->debug_info = debug_info_create(
+			module->image, path_base(module->object->path), &symbols->warnings);
+	return module->debug_info;
+}
+
+static function_id inlined_function(struct symbols *symbols, struct module *module,
+				    const struct source_function *source)
+{
+	struct map_entry *entry = map_insert(&symbols->inlined, (uintptr_t)source);
+
+	if (entry->value)
+		return entry->value;
+	AUTO_FREE char *readable = source->is_symbol ? demangle_symbol(source->name) : NULL;
+	const struct function function = {
+		.name = text_printable(readable ? readable : source->name),
+		.symbol = source->is_symbol ? source->name : NULL,
+		.object_path = module->object->path,
+		.is_inlined = true,
+		.module = module,
+	};
+	entry->value = symbols->functions.count;
+	vector_push(&symbols->functions, function);
+	map_insert(&symbols->definitions, entry->value)->pointer = (void *)source;
+	return entry->value;
+}
+
+struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
+				     const struct frame *frame)
+{
+	const function_id owner = symbols_resolve(symbols, module, frame);
+	const uint64_t address = address_of(frame);
+
+	if (owner < FIRST_ARTIFICIAL + ARTIFICIAL_COUNT)
+		return (struct location_chain){ owner, 1 };
+	struct map_entry *entry = map_insert(&module->chains, address);
+	if (!entry->value) {
+		debug_info_frames(debug_info_of(symbols, module), address, &symbols->frames);
+		entry->value = (uint64_t)symbols->locations.count << 32 | symbols->frames.count;
+		vector_for_each (found, &symbols->frames) {
+			const function_id function =
+				found->inlined ? inlined_function(symbols, module, found->inlined)
+					       : owner;
+
+			vector_push(&symbols->locations,
+				    (struct location){ function, address, found->source });
+		}
+	}
+	return (struct location_chain){ entry->value >> 32, (uint32_t)entry->value };
+}
+
+size_t symbols_location_count(const struct symbols *symbols)
+{
+	return symbols->locations.count;
+}
+
+const struct location *symbols_location(const struct symbols *symbols, location_id id)
+{
+	return &symbols->locations.items[id];
+}
+
+struct source_line symbols_definition(struct symbols *symbols, function_id id)
+{
+	const struct function *function = symbols_function(symbols, id);
+	const struct source_function *inlined = map_get(&symbols->definitions, id);
+
+	if (inlined)
+		return inlined->declared;
+	if (!function->module)
+		return (struct source_line){ 0 };
+	return debug_info_definition(debug_info_of(symbols, function->module), function->address);
+}
+
+line_table symbols_lines(struct symbols *symbols, struct module *module, const char *file,
+			 uint64_t start, uint64_t end)
+{
+	return debug_info_lines(debug_info_of(symbols, module), file, start, end);
+}
+
+struct cursor symbols_code(struct symbols *symbols, struct module *module, uint64_t address)
+{
+	GElf_Phdr segment;
+	size_t size = 0;
+
+	if (!module->is_loaded)
+		load(symbols, module);
+	Elf *elf = module->image ? image_elf(module->image) : NULL;
+	const char *bytes = elf_rawfile(elf, &size);
+	for (int i = 0; bytes && gelf_getphdr(elf, i, &segment); i++) {
+		const uint64_t skipped = address - segment.p_vaddr;
+
+		if (segment.p_type == PT_LOAD && skipped < segment.p_filesz &&
+		    segment.p_offset <= size && segment.p_filesz <= size - segment.p_offset)
+			return cursor_over(bytes + segment.p_offset + skipped,
+					   segment.p_filesz - skipped);
+	}
+	return cursor_over(NULL, 0);
 }
 
 size_t symbols_function_count(const struct symbols *symbols)

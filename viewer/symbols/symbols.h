@@ -4,7 +4,9 @@
  */
 #pragma once
 
+#include "collector/base/cursor.h"
 #include "viewer/reader/experiment.h"
+#include "viewer/symbols/source.h"
 
 typedef uint32_t function_id; /* from 0, without gaps */
 
@@ -12,16 +14,34 @@ enum {
 	TOTAL_FUNCTION = 0
 };
 
+struct module;
+
 struct function {
 	char *name;		 /* demangled, and safe on a terminal */
 	const char *symbol;	 /* as in the symbol table, or NULL */
 	const char *object_path; /* NULL for an artificial function */
 	uint64_t address, size;	 /* in the load object; the size is 0 if unknown */
 	bool is_stripped;	 /* named `<static>@0x...` */
+	bool is_inlined;       /* all the inlined copies of a source function; it has no address */
+	struct module *module; /* NULL for an artificial function */
+};
+
+typedef uint32_t location_id; /* from 0, without gaps; 0 is that of <Total> */
+
+/* One frame at one address. Where calls were inlined, an address has several. */
+struct location {
+	function_id function;
+	uint64_t address; /* in the function's module; for a caller, the call's last byte */
+	struct source_line source; /* for a caller, the line of the call */
+};
+
+/* Consecutive ids: the function that owns the code, then what is inlined in it, going inwards. */
+struct location_chain {
+	location_id first;
+	uint32_t count;
 };
 
 struct symbols;
-struct module;
 
 struct symbols *symbols_create(void);
 void symbols_destroy(struct symbols *symbols);
@@ -32,11 +52,29 @@ void symbols_destroy(struct symbols *symbols);
  */
 struct module *symbols_module(struct symbols *symbols, const struct experiment *experiment,
 			      uint32_t object);
+/* The function that owns the code, which takes no DWARF. */
 function_id symbols_resolve(struct symbols *symbols, struct module *module,
 			    const struct frame *frame);
+/* The same with lines and inlined calls. There is at least one location. */
+struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
+				     const struct frame *frame);
+size_t symbols_location_count(const struct symbols *symbols);
+/* Valid until the next address is located. */
+const struct location *symbols_location(const struct symbols *symbols, location_id id);
+
+/* The file and line of a function's heading. */
+struct source_line symbols_definition(struct symbols *symbols, function_id id);
+/*
+ * The lines of the code from @start up to @end, by address; with a @file, only that file's.
+ * 0 and UINT64_MAX take the whole module. The caller frees the table.
+ */
+line_table symbols_lines(struct symbols *symbols, struct module *module, const char *file,
+			 uint64_t start, uint64_t end);
+/* The bytes from @address to the end of its segment; none if the module's file is gone. */
+struct cursor symbols_code(struct symbols *symbols, struct module *module, uint64_t address);
 
 size_t symbols_function_count(const struct symbols *symbols);
 /* Valid until the next address is resolved. */
 const struct function *symbols_function(const struct symbols *symbols, function_id id);
-/* One for each module that was needed and has no names. */
+/* About the modules that were needed and have no names, or DWARF that cannot be read. */
 const text_list *symbols_warnings(const struct symbols *symbols);

@@ -200,6 +200,7 @@ void screen_draw_help(void)
 		{ "n, N", "find the next or previous match" },
 		{ "s, S", "sort by the next column; reverse the order" },
 		{ "m", "choose the metric: CPU time, waits and others" },
+		{ "i", "fold inlined functions into their callers, or show them" },
 		{ "r", "read the experiment again, if it is still growing" },
 		{ "q", "quit" },
 		{ "", "" },

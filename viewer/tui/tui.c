@@ -153,12 +153,14 @@ static void copy_columns(const struct model *from, struct model *to)
 	error_destroy(metric_spec_set_sort(to, buffer_string(&order)));
 }
 
-static void reload(struct tui *tui)
+static void reload(struct tui *tui, bool folds_inlines)
 {
 	struct browser *browser = &tui->browser;
 	AUTO(model_destroy) struct model *old = NULL, *fresh = NULL;
 	AUTO(error_destroy) struct error *err = model_open(tui->paths, &fresh);
 
+	if (!err)
+		model_fold_inlines(fresh, folds_inlines);
 	if (err || (err = model_load_profile(fresh))) {
 		say(tui, "%s", err->message);
 		return;
@@ -175,6 +177,16 @@ static void reload(struct tui *tui)
 		if (text_equal(browser->table.rows.items[i].name, wanted))
 			browser->place.cursor = i;
 	browser_open(browser, view);
+}
+
+static void switch_inlines(struct tui *tui)
+{
+	const bool folds = !tui->browser.model->session->folds_inlines;
+
+	reload(tui, folds);
+	if (tui->browser.model->session->folds_inlines == folds)
+		say(tui, "Inlined functions %s",
+		    folds ? "count as part of their callers" : "have rows of their own");
 }
 
 static void show_help(void)
@@ -285,7 +297,9 @@ static void handle_command(struct tui *tui, int key)
 	else if (key == 'm')
 		switch_metric(tui);
 	else if (key == 'r')
-		reload(tui);
+		reload(tui, browser->model->session->folds_inlines);
+	else if (key == 'i')
+		switch_inlines(tui);
 	else if (key == '?' || key == KEY_F(1))
 		show_help();
 	else if (key == CONTROL('l'))

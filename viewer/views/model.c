@@ -45,21 +45,33 @@ struct error *model_open(const text_list *paths, struct model **ret)
 	return NULL;
 }
 
-void model_destroy(struct model *model)
+static void unload_profile(struct model *model)
 {
-	if (!model)
-		return;
 	for (size_t i = 0; model->profile && i < model->session->metrics.count; i++) {
 		free(model->values[i]);
 		vector_deinit(&model->arcs[i]);
 	}
 	for (char **label = model->labels; label && *label; label++)
 		free(*label);
-	free(model->labels);
-	free(model->values);
-	free(model->arcs);
+	free(TAKE(model->labels));
+	free(TAKE(model->values));
+	free(TAKE(model->arcs));
+	profile_destroy(TAKE(model->profile));
+}
+
+void model_fold_inlines(struct model *model, bool folds)
+{
+	if (folds != model->session->folds_inlines)
+		unload_profile(model);
+	model->session->folds_inlines = folds;
+}
+
+void model_destroy(struct model *model)
+{
+	if (!model)
+		return;
+	unload_profile(model);
 	vector_deinit(&model->measures);
-	profile_destroy(model->profile);
 	session_destroy(model->session);
 	free(model);
 }
@@ -73,9 +85,11 @@ static char **make_labels(const struct symbols *symbols)
 	char **labels = xcalloc(count + 1, sizeof(*labels));
 
 	for (size_t i = 0; i < count; i++) {
-		const char *name = symbols_function(symbols, i)->name;
+		const struct function *function = symbols_function(symbols, i);
 
-		keys[i] = hash_bytes(name, strlen(name));
+		labels[i] =
+			xasprintf("%s%s", function->name, function->is_inlined ? " [inlined]" : "");
+		keys[i] = hash_bytes(labels[i], strlen(labels[i]));
 		map_insert(&uses, keys[i])->value++;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -84,10 +98,9 @@ static char **make_labels(const struct symbols *symbols)
 		if (function->object_path &&
 		    (function->is_stripped || map_insert(&uses, keys[i])->value > 1)) {
 			AUTO_FREE char *object = text_printable(path_base(function->object_path));
+			AUTO_FREE char *plain = labels[i];
 
-			labels[i] = xasprintf("%s (%s)", function->name, object);
-		} else {
-			labels[i] = xstrdup(function->name);
+			labels[i] = xasprintf("%s (%s)", plain, object);
 		}
 	}
 	return labels;

@@ -42,6 +42,9 @@ void model_reset_measures(struct model *model);
 /* One metric alone, exclusive and inclusive. */
 void model_show_metric(struct model *model, size_t metric);
 
+/* Count inlined functions as part of their callers, or not. The profile must be loaded again. */
+void model_fold_inlines(struct model *model, bool folds);
+
 /* Everything below needs this first. It does nothing the second time. */
 MUST_CHECK struct error *model_load_profile(struct model *model);
 

@@ -1,0 +1,288 @@
+#include "config.h"
+
+#include "viewer/symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+#include "viewer/symbols/dwarf_name.h"
+#include "viewer/symbols/dwarf_sections.h"
+#include "viewer/symbols/dwarf_unit.h"
+#include "viewer/symbols/elf_file.h"
+
+struct debug_info {
+	const char *name;
+	text_list *warnings; /* NULL after the first */
+	struct dwarf_sections own, shared;
+	struct elf_file linked; /* the shared file, if it was found by its path */
+	VECTOR(struct dwarf_unit) units;
+	span_list spans; /* of the units */
+	struct path_pool paths;
+	struct map by_origin;	/* source functions, by the address of their entry */
+	struct map by_identity; /* owns them */
+};
+
+static void warn(struct debug_info *info, const char *lack, struct error *err)
+{
+	if (err && info->warnings) {
+		vector_push(info->warnings,
+			    xasprintf("%s for %s: %s", lack, info->name, err->message));
+		info->warnings = NULL;
+	}
+	error_destroy(err);
+}
+
+#define PARTLY_MISSING "some inlined functions or lines are missing"
+
+static char *hexadecimal(struct cursor bytes)
+{
+	struct buffer text = { 0 };
+
+	while (cursor_left(&bytes))
+		buffer_printf(&text, "%02x", cursor_u8(&bytes));
+	return buffer_take_string(&text);
+}
+
+static Elf *follow_link(struct debug_info *info, const char *from, const char *link, const char *id)
+{
+	AUTO_FREE char *real = realpath(from, NULL);
+	AUTO_FREE char *folder = path_directory(real ? real : from);
+	AUTO_FREE char *path = path_join(folder, link);
+
+	error_destroy(elf_file_init(&info->linked, path, 0));
+	Elf *elf = info->linked.elf;
+	if (!elf)
+		return NULL;
+	AUTO_FREE char *checksum = hexadecimal(dwarf_sections_link(elf).id);
+	return *id && (elf_has_build_id(elf, id) || text_equal(checksum, id)) ? elf : NULL;
+}
+
+/* Left alone, libdw would take any file of the right name for the one that dwz made. */
+static struct error *open_shared(struct debug_info *info, struct image *image, Elf *elf)
+{
+	const struct shared_link link = dwarf_sections_link(elf);
+
+	if (!link.path)
+		return NULL;
+	AUTO_FREE char *id = hexadecimal(link.id);
+	Elf *shared = follow_link(info, image_debug_path(image), link.path, id);
+	if (!shared)
+		shared = image_find_by_build_id(image, id, NULL);
+	if (!shared)
+		return error_new("its shared debug file %s is missing or from another build",
+				 link.path);
+	struct error *err = dwarf_sections_init(&info->shared, shared);
+	if (!err)
+		dwarf_setalt(info->own.dwarf, info->shared.dwarf);
+	return error_wrap(err, "%s", link.path);
+}
+
+static bool add_unit(struct debug_info *info, Dwarf_Off entry)
+{
+	struct dwarf_unit unit = { .paths = &info->paths };
+
+	if (!dwarf_offdie(info->own.dwarf, entry, &unit.die) ||
+	    dwarf_tag(&unit.die) == DW_TAG_invalid)
+		return false;
+	const int ranges = spans_add(&info->spans, &unit.die, info->units.count);
+	if (ranges)
+		vector_push(&info->units, unit);
+	return ranges >= 0;
+}
+
+/* From the units' own entries, since clang writes no .debug_aranges. */
+static void index_units(struct debug_info *info)
+{
+	Dwarf_Off next;
+	size_t header;
+
+	for (Dwarf_Off offset = 0;; offset = next) {
+		const int status = dwarf_next_unit(info->own.dwarf, offset, &next, &header, NULL,
+						   NULL, NULL, NULL, NULL, NULL);
+
+		if (status < 0 || (status == 0 && !add_unit(info, offset + header)))
+			warn(info, PARTLY_MISSING,
+			     error_new("the DWARF unit at offset 0x%" PRIx64 " is damaged",
+				       offset));
+		if (status || next <= offset)
+			break;
+	}
+	spans_sort(&info->spans);
+}
+
+struct debug_info *debug_info_create(struct image *image, const char *name, text_list *warnings)
+{
+	struct debug_info *info = NEW(struct debug_info);
+
+	info->name = name;
+	info->warnings = warnings;
+	Elf *elf = image ? image_debug_elf(image) : NULL;
+	if (!elf)
+		return info;
+	struct error *err = dwarf_sections_init(&info->own, elf);
+	if (!err && !(err = open_shared(info, image, elf)))
+		index_units(info);
+	warn(info, "no inlined functions or lines", err);
+	return info;
+}
+
+void debug_info_destroy(struct debug_info *info)
+{
+	if (!info)
+		return;
+	map_for_each (entry, &info->by_identity) {
+		free(((struct source_function *)entry->pointer)->name);
+		free(entry->pointer);
+	}
+	map_deinit(&info->by_identity);
+	map_deinit(&info->by_origin);
+	vector_for_each (unit, &info->units)
+		unit_deinit(unit);
+	vector_deinit(&info->units);
+	vector_deinit(&info->spans);
+	path_pool_deinit(&info->paths);
+	dwarf_sections_deinit(&info->own);
+	dwarf_sections_deinit(&info->shared);
+	elf_file_deinit(&info->linked);
+	free(info);
+}
+
+/* Every unit that had a copy of a C++ function may claim it, but the linker kept the first. */
+static uint32_t owner_of(const struct debug_info *info, uint64_t address)
+{
+	uint32_t first = UINT32_MAX;
+
+	for (const struct span *span = NULL; (span = spans_next(&info->spans, address, span));)
+		first = MIN(first, span->owner);
+	return first;
+}
+
+static struct dwarf_unit *unit_at(struct debug_info *info, uint64_t address)
+{
+	const uint32_t index = owner_of(info, address);
+
+	if (index >= info->units.count)
+		return NULL;
+	struct dwarf_unit *unit = &info->units.items[index];
+	if (!unit->is_read)
+		warn(info, PARTLY_MISSING, unit_read(unit));
+	return unit;
+}
+
+static struct source_line declaration_of(struct dwarf_unit *unit, Dwarf_Die *die)
+{
+	return unit_place(unit, die, DW_AT_decl_file, DW_AT_decl_line);
+}
+
+static const struct source_function *function_of(struct debug_info *info, struct dwarf_unit *unit,
+						 Dwarf_Die *die)
+{
+	struct map_entry *known =
+		map_insert(&info->by_origin, (uintptr_t)function_origin(die).addr);
+
+	if (known->pointer)
+		return known->pointer;
+	const char *symbol = function_linkage_name(die);
+	AUTO_FREE char *name = symbol ? xstrdup(symbol) : function_source_name(die);
+	const struct source_line declared = declaration_of(unit, die);
+	/* Static functions of one name differ in their place. */
+	const bool is_unique = symbol && dwarf_hasattr_integrate(die, DW_AT_external);
+	AUTO_FREE char *identity =
+		is_unique ? xstrdup(name)
+			  : xasprintf("%s %p %" PRIu32, name, declared.file, declared.line);
+	struct map_entry *entry =
+		map_insert(&info->by_identity, hash_bytes(identity, strlen(identity)));
+	if (!entry->pointer) {
+		struct source_function *function = entry->pointer = NEW(struct source_function);
+
+		*function = (struct source_function){ TAKE(name), symbol, declared };
+	}
+	return known->pointer = entry->pointer;
+}
+
+/* GCC splits functions, and describes a part that it puts back as a call from the heading. */
+static bool is_rejoined_part(struct dwarf_unit *unit, struct scope *scope, uint32_t call_line)
+{
+	Dwarf_Die *caller = &unit->scopes.items[scope->caller].die;
+	Dwarf_Attribute attribute;
+	Dwarf_Word called = 0, declared = 0;
+
+	if (function_origin(&scope->die).addr != function_origin(caller).addr)
+		return false;
+	dwarf_formudata(dwarf_attr(&scope->die, DW_AT_call_column, &attribute), &called);
+	dwarf_formudata(dwarf_attr_integrate(caller, DW_AT_decl_column, &attribute), &declared);
+	return !call_line || (call_line == declaration_of(unit, caller).line && called == declared);
+}
+
+void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames)
+{
+	struct dwarf_unit *unit = unit_at(info, address);
+	struct source_line source = unit ? unit_line_at(unit, address) : (struct source_line){ 0 };
+	uint32_t index = unit ? unit_scope_at(unit, address) : NO_SCOPE;
+
+	frames->count = 0;
+	while (index != NO_SCOPE && unit->scopes.items[index].caller != NO_SCOPE) {
+		struct scope *scope = &unit->scopes.items[index];
+		const struct source_line call =
+			unit_place(unit, &scope->die, DW_AT_call_file, DW_AT_call_line);
+
+		if (!is_rejoined_part(unit, scope, call.line)) {
+			vector_push(frames, (struct source_frame){
+						    function_of(info, unit, &scope->die), source });
+			source = call;
+		}
+		index = scope->caller;
+	}
+	vector_push(frames, (struct source_frame){ NULL, source });
+	for (size_t low = 0, high = frames->count - 1; low < high; low++, high--) {
+		const struct source_frame inner = frames->items[low];
+
+		frames->items[low] = frames->items[high];
+		frames->items[high] = inner;
+	}
+}
+
+struct source_line debug_info_definition(struct debug_info *info, uint64_t address)
+{
+	struct dwarf_unit *unit = unit_at(info, address);
+
+	if (!unit)
+		return (struct source_line){ 0 };
+	uint32_t index = unit_scope_at(unit, address);
+	if (index == NO_SCOPE)
+		return unit_line_at(unit, address);
+	while (unit->scopes.items[index].caller != NO_SCOPE)
+		index = unit->scopes.items[index].caller;
+	const struct source_line declared = declaration_of(unit, &unit->scopes.items[index].die);
+	return declared.file ? declared : unit_line_at(unit, address);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	return COMPARE(((const struct line_range *)left)->start,
+		       ((const struct line_range *)right)->start);
+}
+
+line_table debug_info_lines(struct debug_info *info, const char *file, uint64_t start, uint64_t end)
+{
+	AUTO_FREE bool *is_wanted = xcalloc(info->units.count + 1, sizeof(*is_wanted));
+	line_table table = { 0 };
+
+	vector_for_each (span, &info->spans)
+		is_wanted[span->owner] |= span->start < end && span->end > start;
+	for (uint32_t unit = 0; unit < info->units.count; unit++) {
+		size_t kept = table.count;
+
+		if (is_wanted[unit])
+			unit_add_lines(&info->units.items[unit], file, start, end, &table);
+		for (size_t i = kept; i < table.count; i++)
+			if (owner_of(info, table.items[i].start) == unit)
+				table.items[kept++] = table.items[i];
+		table.count = kept;
+	}
+	vector_sort(&table, by_address);
+	return table;
+}

@@ -1,0 +1,36 @@
+/* The DWARF of one module. A unit is read when an address in it is first asked for. */
+#pragma once
+
+#include "viewer/symbols/image.h"
+#include "viewer/symbols/source.h"
+
+/* A function of the source. Its inlined copies in all units share one of these. */
+struct source_function {
+	char *name; /* mangled, if `is_symbol` */
+	bool is_symbol;
+	struct source_line declared;
+};
+
+struct source_frame {
+	const struct source_function *inlined; /* NULL for the function that owns the code */
+	struct source_line source;	       /* for a caller, the line of the call */
+};
+
+typedef VECTOR(struct source_frame) source_frames;
+
+struct debug_info;
+
+/*
+ * Works also where there is no DWARF, and then knows nothing. @image may be NULL. The first
+ * problem, now or later, adds an allocated text about @name to @warnings.
+ */
+struct debug_info *debug_info_create(struct image *image, const char *name, text_list *warnings);
+void debug_info_destroy(struct debug_info *info);
+
+/* Replace @frames by those at @address, outermost first. There is at least one. */
+void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames);
+/* Where the function that owns the code at @address is defined. */
+struct source_line debug_info_definition(struct debug_info *info, uint64_t address);
+/* In the order of addresses. With a @file, only its lines. */
+line_table debug_info_lines(struct debug_info *info, const char *file, uint64_t start,
+			    uint64_t end);

@@ -1,0 +1,222 @@
+#include "config.h"
+
+#include "viewer/symbols/dwarf_sections.h"
+
+#include <endian.h>
+#include <gelf.h>
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "collector/base/text.h"
+
+#define MAX_SECTION_SIZE (UINT64_C(16) << 30)
+
+enum {
+	UNCOMPRESSED = 0,
+	COMPRESSED_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
+	STEP = 1 << 16,
+};
+
+static const char *const wanted[] = {
+	".debug_info",	   ".debug_abbrev",	 ".debug_str",	".debug_line",
+	".debug_line_str", ".debug_str_offsets", ".debug_addr", ".debug_ranges",
+	".debug_rnglists", ".debug_types",
+};
+
+struct section {
+	struct cursor bytes;
+	uint32_t compression;
+	uint64_t size; /* as stated */
+};
+
+static struct section describe(Elf *elf, Elf_Scn *scn, const GElf_Shdr *header, bool is_gnu_style)
+{
+	struct section section = { 0 };
+	GElf_Chdr stated;
+	const bool is_packed = header->sh_flags & SHF_COMPRESSED && gelf_getchdr(scn, &stated);
+	const Elf_Data *data = elf_getdata(scn, NULL);
+
+	if (!data || !data->d_buf)
+		return section;
+	section.bytes = cursor_over(data->d_buf, data->d_size);
+	section.size = data->d_size;
+	if (is_packed) {
+		cursor_bytes(&section.bytes, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
+		section.compression = stated.ch_type;
+		section.size = stated.ch_size;
+	} else if (is_gnu_style) {
+		cursor_bytes(&section.bytes, strlen("ZLIB"));
+		section.compression = ELFCOMPRESS_ZLIB;
+		section.size = be64toh(cursor_u64(&section.bytes));
+	}
+	return section;
+}
+
+static struct section find_section(Elf *elf, const char *wanted_name)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		if (!gelf_getshdr(scn, &header) || header.sh_type == SHT_NOBITS)
+			continue;
+		const char *name = elf_strptr(elf, names, header.sh_name);
+		const bool is_gnu_style = name && text_starts_with(name, ".z");
+		if (name && *name && text_equal(name + 1 + is_gnu_style, wanted_name + 1))
+			return describe(elf, scn, &header, is_gnu_style);
+	}
+	return (struct section){ 0 };
+}
+
+struct shared_link dwarf_sections_link(Elf *elf)
+{
+	struct cursor gnu = find_section(elf, ".gnu_debugaltlink").bytes;
+	struct cursor standard = find_section(elf, ".debug_sup").bytes;
+	struct shared_link link = { 0 };
+
+	if (gnu.next) {
+		link.path = cursor_string(&gnu);
+		link.id = gnu;
+	} else if (standard.next) {
+		cursor_u16(&standard); /* version */
+		cursor_u8(&standard);  /* whether this is the shared file */
+		link.path = cursor_string(&standard);
+		link.id = cursor_slice(&standard, cursor_varint(&standard));
+	}
+	return link;
+}
+
+/* Both decoders take memory as data arrives, never on the word of the stated size. */
+static bool unpack_zlib(struct section *section, struct buffer *out)
+{
+	z_stream stream = { .next_in = (Bytef *)section->bytes.next,
+			    .avail_in = MIN(cursor_left(&section->bytes), UINT32_MAX) };
+	uint8_t piece[STEP];
+	int status = inflateInit(&stream);
+
+	while (status == Z_OK && stream.total_out <= section->size) {
+		stream.next_out = piece;
+		stream.avail_out = STEP;
+		status = inflate(&stream, Z_NO_FLUSH);
+		buffer_append(out, piece, STEP - stream.avail_out);
+	}
+	inflateEnd(&stream);
+	return status == Z_STREAM_END;
+}
+
+/* lld writes a section as many frames. */
+static bool unpack_zstd(struct section *section, struct buffer *out)
+{
+	ZSTD_DStream *stream = ZSTD_createDStream();
+	ZSTD_inBuffer in = { section->bytes.next, cursor_left(&section->bytes), 0 };
+	const size_t end = out->size + section->size;
+	uint8_t piece[STEP];
+	size_t pending = 1;
+
+	while (stream && out->size <= end && (pending || in.pos < in.size)) {
+		ZSTD_outBuffer made = { piece, STEP, 0 };
+
+		pending = ZSTD_decompressStream(stream, &made, &in);
+		if (ZSTD_isError(pending) || (!made.pos && in.pos == in.size))
+			break;
+		buffer_append(out, piece, made.pos);
+	}
+	ZSTD_freeDStream(stream);
+	return !pending;
+}
+
+static bool unpack(struct section *section, struct buffer *out)
+{
+	const size_t start = out->size;
+	bool is_whole = section->compression == UNCOMPRESSED;
+
+	if (section->size > MAX_SECTION_SIZE)
+		return false;
+	if (is_whole)
+		buffer_append(out, section->bytes.next, cursor_left(&section->bytes));
+	else if (section->compression == ELFCOMPRESS_ZLIB)
+		is_whole = unpack_zlib(section, out);
+	else if (section->compression == COMPRESSED_ZSTD)
+		is_whole = unpack_zstd(section, out);
+	return is_whole && out->size - start == section->size;
+}
+
+/* libdw reads only ELF files, so the unpacked sections are made into one. */
+static struct error *make_file(struct section *sections, struct buffer *out)
+{
+	enum {
+		NAMES = 1,
+		FIRST = 2
+	};
+	struct {
+		Elf64_Ehdr file;
+		Elf64_Shdr sections[FIRST + ARRAY_SIZE(wanted)];
+	} head = { .file = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+					  ELFDATA2LSB, EV_CURRENT },
+			     .e_type = ET_DYN,
+			     .e_version = EV_CURRENT,
+			     .e_shoff = sizeof(Elf64_Ehdr),
+			     .e_ehsize = sizeof(Elf64_Ehdr),
+			     .e_shentsize = sizeof(Elf64_Shdr),
+			     .e_shnum = ARRAY_SIZE(head.sections),
+			     .e_shstrndx = NAMES } };
+
+	buffer_append(out, &head, sizeof(head));
+	buffer_append_byte(out, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		head.sections[FIRST + i].sh_name = out->size - sizeof(head);
+		buffer_append(out, wanted[i], strlen(wanted[i]) + 1);
+	}
+	head.sections[NAMES] = (Elf64_Shdr){ .sh_type = SHT_STRTAB,
+					     .sh_offset = sizeof(head),
+					     .sh_size = out->size - sizeof(head) };
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		Elf64_Shdr *header = &head.sections[FIRST + i];
+
+		header->sh_type = SHT_PROGBITS;
+		header->sh_offset = out->size;
+		header->sh_size = sections[i].size;
+		if (!unpack(&sections[i], out))
+			return error_new("its compressed section %s is damaged", wanted[i]);
+	}
+	buffer_append_byte(out, 0); /* ends a last string that is cut short */
+	memcpy(out->data, &head, sizeof(head));
+	return NULL;
+}
+
+struct error *dwarf_sections_init(struct dwarf_sections *sections, Elf *elf)
+{
+	struct section found[ARRAY_SIZE(wanted)];
+	bool is_compressed = false;
+
+	*sections = (struct dwarf_sections){ 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		found[i] = find_section(elf, wanted[i]);
+		is_compressed |= found[i].compression != UNCOMPRESSED;
+	}
+	/* A shared file may hold only strings, which libdw does not take for DWARF. */
+	const bool is_bare = !found[0].size;
+	if (is_bare)
+		found[0] = (struct section){ .bytes = cursor_over("", 1), .size = 1 };
+	if (is_compressed || is_bare) {
+		struct error *err = make_file(found, &sections->memory);
+
+		if (err)
+			return err;
+		elf = sections->unpacked =
+			elf_memory((char *)sections->memory.data, sections->memory.size);
+	}
+	sections->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	if (!sections->dwarf)
+		return error_new("its DWARF is unreadable: %s", dwarf_errmsg(-1));
+	return NULL;
+}
+
+void dwarf_sections_deinit(struct dwarf_sections *sections)
+{
+	dwarf_end(TAKE(sections->dwarf));
+	elf_end(TAKE(sections->unpacked));
+	buffer_deinit(&sections->memory);
+}
