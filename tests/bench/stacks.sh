@@ -47,5 +47,5 @@ compare 'a 128 KB frame' 95% ./deep frame 2000
 compare 'two callers over 200 KiB' 95% ./deep recursion 2000
 for engine in "${engines[@]}"; do
 	row "false roots there, $engine engine" '' \
-		"$(dwell export folded "$engine.er" | grep -cE ';left;.*right_leaf|;right;.*left_leaf' || true)" 0
+		"$(dwell export folded --inlines off "$engine.er" | grep -cE ';left;.*right_leaf|;right;.*left_leaf' || true)" 0
 done

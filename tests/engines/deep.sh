@@ -13,7 +13,7 @@ for engine in $(engines); do
 	echo "== $engine"
 	for shape in frame recursion bottomless; do
 		as_user dwell collect --engine "$engine" -o "$engine-$shape.er" ./deep $shape 600
-		dwell export folded "$engine-$shape.er" | grep _leaf >stacks
+		dwell export folded --inlines off "$engine-$shape.er" | grep _leaf >stacks
 		expect_no_text stacks ';left;.*right_leaf|;right;.*left_leaf'
 		! grep -vE '^(_start|<Truncated-stack>);' stacks || fail 'a false root'
 	done

@@ -56,8 +56,10 @@ static Elf *follow_link(struct debug_info *info, const char *from, const char *l
 	Elf *elf = info->linked.elf;
 	if (!elf)
 		return NULL;
-	AUTO_FREE char *checksum = hexadecimal(dwarf_sections_link(elf).id);
-	return *id && (elf_has_build_id(elf, id) || text_equal(checksum, id)) ? elf : NULL;
+	const struct shared_link own = dwarf_sections_link(elf);
+	AUTO_FREE char *checksum = hexadecimal(own.id);
+	return (own.is_target ? text_equal(checksum, id) : *id && elf_has_build_id(elf, id)) ? elf
+											     : NULL;
 }
 
 /* Left alone, libdw would take any file of the right name for the one that dwz made. */

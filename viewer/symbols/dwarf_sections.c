@@ -81,7 +81,7 @@ struct shared_link dwarf_sections_link(Elf *elf)
 		link.id = gnu;
 	} else if (standard.next) {
 		cursor_u16(&standard); /* version */
-		cursor_u8(&standard);  /* whether this is the shared file */
+		link.is_target = cursor_u8(&standard);
 		link.path = cursor_string(&standard);
 		link.id = cursor_slice(&standard, cursor_varint(&standard));
 	}

@@ -20,6 +20,7 @@ struct dwarf_sections {
 struct shared_link {
 	const char *path;
 	struct cursor id; /* a build ID or, in DWARF 5's form, the checksum in both files' links */
+	bool is_target;	  /* DWARF 5 marks the shared file itself so */
 };
 
 /* The path is NULL if @elf has no such link. */
