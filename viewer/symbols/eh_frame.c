@@ -9,6 +9,8 @@
 #include "collector/base/cleanup.h"
 #include "collector/base/cursor.h"
 #include "collector/base/map.h"
+#include "viewer/symbols/elf_file.h"
+#include "viewer/symbols/segments.h"
 
 enum {
 	ENCODING_FORM = 0x0f,
@@ -69,15 +71,36 @@ static void add_entry(const Dwarf_FDE *fde, uint64_t address, uint8_t encoding, 
 				NULL);
 }
 
-void eh_frame_add_ranges(Elf *elf, Elf_Scn *section, code_ranges *ranges)
+/* Without sections, the index that the loader uses says where the table starts. */
+static Elf_Data *find_table(Elf *elf, uint64_t *ret_address)
+{
+	Elf_Scn *section = elf_section_named(elf, ".eh_frame");
+	GElf_Shdr header;
+	GElf_Phdr segment;
+
+	if (gelf_getshdr(section, &header)) {
+		*ret_address = header.sh_addr;
+		return elf_rawdata(section, NULL);
+	}
+	if (!segments_find(elf, PT_GNU_EH_FRAME, &segment))
+		return NULL;
+	struct cursor index = segments_bytes_at(elf, segment.p_vaddr);
+	const uint8_t encoding = cursor_u32(&index) >> 8;
+	*ret_address = read_encoded(&index, encoding, gelf_getclass(elf) == ELFCLASS64);
+	if ((encoding & ENCODING_BASE) == DW_EH_PE_pcrel)
+		*ret_address += segment.p_vaddr + sizeof(uint32_t);
+	return index.failed ? NULL : segments_data_at(elf, *ret_address, UINT64_MAX, ELF_T_BYTE);
+}
+
+void eh_frame_add_ranges(Elf *elf, code_ranges *ranges)
 {
 	AUTO_DEINIT(map_deinit) struct map encodings = { 0 }; /* by the offset of the CIE */
 	const unsigned char *ident = (const unsigned char *)elf_getident(elf, NULL);
-	Elf_Data *data = elf_rawdata(section, NULL);
+	uint64_t address = 0;
+	Elf_Data *data = find_table(elf, &address);
 	Dwarf_CFI_Entry entry;
-	GElf_Shdr header;
 
-	if (!ident || !data || !data->d_buf || !gelf_getshdr(section, &header))
+	if (!ident || !data || !data->d_buf)
 		return;
 	const bool is_64_bit = ident[EI_CLASS] == ELFCLASS64;
 	for (Dwarf_Off offset = 0, next;
@@ -90,7 +113,7 @@ void eh_frame_add_ranges(Elf *elf, Elf_Scn *section, code_ranges *ranges)
 		const struct map_entry *encoding = map_find(&encodings, entry.fde.CIE_pointer);
 		const uint64_t position = entry.fde.start - (const uint8_t *)data->d_buf;
 		if (encoding)
-			add_entry(&entry.fde, header.sh_addr + position, encoding->value, is_64_bit,
+			add_entry(&entry.fde, address + position, encoding->value, is_64_bit,
 				  ranges);
 	}
 }

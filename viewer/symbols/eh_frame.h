@@ -5,5 +5,5 @@
 
 #include "viewer/symbols/ranges.h"
 
-/* Add a nameless range for each entry of the .eh_frame @section, as far as it can be read. */
-void eh_frame_add_ranges(Elf *elf, Elf_Scn *section, code_ranges *ranges);
+/* Add a nameless range for each entry of .eh_frame, as far as it can be read. */
+void eh_frame_add_ranges(Elf *elf, code_ranges *ranges);

@@ -10,19 +10,18 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/symbols/debug_file.h"
-#include "viewer/symbols/eh_frame.h"
+#include "viewer/symbols/functions.h"
+#include "viewer/symbols/mini_debug.h"
 
 struct image {
 	const struct load_object *object;
 	struct elf_file file, debug;
 	VECTOR(struct elf_file) shared;
 	struct debug_search search;
-	bool has_searched, has_read;
-	code_ranges symbols;
-	code_ranges labels;   /* symbols without a size, as assembly code has */
-	code_ranges sections; /* those with code */
-	code_ranges unwound;
-	Elf_Scn *unread_eh_frame; /* needed only for code that no symbol covers */
+	bool has_searched;
+	struct mini_debug mini;
+	struct function_table *functions;
+	struct error *damage;
 };
 
 static bool is_same_build(Elf *elf, const struct stat *status, const struct load_object *object,
@@ -39,47 +38,6 @@ static bool is_same_build(Elf *elf, const struct stat *status, const struct load
 	return is_copy || (same_size && mtime == object->mtime);
 }
 
-static void add_symbols(struct image *image, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
-{
-	Elf_Data *data = elf_getdata(section, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const int type = GELF_ST_TYPE(symbol.st_info);
-
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-		    symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS)
-			continue;
-		const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
-		if (name && *name && *name != '$' && *name != '.')
-			code_ranges_add(symbol.st_size ? &image->symbols : &image->labels,
-					symbol.st_value, symbol.st_size, name);
-	}
-}
-
-/* Returns whether there was a full symbol table. */
-static bool read_sections(struct image *image, Elf *elf)
-{
-	bool has_symtab = false;
-	size_t names = 0;
-	GElf_Shdr header;
-
-	elf_getshdrstrndx(elf, &names);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
-			continue;
-		const char *name = elf_strptr(elf, names, header.sh_name);
-		has_symtab |= header.sh_type == SHT_SYMTAB;
-		if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
-			add_symbols(image, elf, section, &header);
-		else if (header.sh_flags & SHF_EXECINSTR)
-			code_ranges_add(&image->sections, header.sh_addr, header.sh_size, NULL);
-		else if (elf == image->file.elf && name && text_equal(name, ".eh_frame"))
-			image->unread_eh_frame = section;
-	}
-	return has_symtab;
-}
-
 static Elf *separate_debug_file(struct image *image)
 {
 	if (!image->has_searched)
@@ -88,14 +46,27 @@ static Elf *separate_debug_file(struct image *image)
 	return image->debug.elf;
 }
 
-static void read_symbols(struct image *image)
+/* The symbols that were stripped off, from wherever they are. */
+static Elf *stripped_symbols(struct image *image)
 {
-	image->has_read = true;
-	if (!read_sections(image, image->file.elf) && separate_debug_file(image))
-		read_sections(image, image->debug.elf);
-	code_ranges_sort(&image->symbols);
-	code_ranges_sort(&image->labels);
-	code_ranges_sort(&image->sections);
+	if (elf_section_named(image->file.elf, ".symtab"))
+		return NULL;
+	if (elf_section_named(separate_debug_file(image), ".symtab"))
+		return image->debug.elf;
+	image->damage = mini_debug_init(&image->mini, image->file.elf);
+	return image->mini.elf;
+}
+
+static struct function_table *functions_of(struct image *image)
+{
+	bool is_damaged = false;
+
+	if (!image->functions)
+		image->functions = function_table_create(image->file.elf, stripped_symbols(image),
+							 &is_damaged);
+	if (is_damaged && !image->damage)
+		image->damage = error_new("its sections or symbol tables are damaged");
+	return image->functions;
 }
 
 void image_add_archives(struct image *image, const char *folder)
@@ -172,58 +143,31 @@ void image_destroy(struct image *image)
 		elf_file_deinit(file);
 	vector_deinit(&image->shared);
 	debug_search_deinit(&image->search);
-	vector_deinit(&image->symbols);
-	vector_deinit(&image->labels);
-	vector_deinit(&image->sections);
-	vector_deinit(&image->unwound);
+	mini_debug_deinit(&image->mini);
+	function_table_destroy(image->functions);
+	error_destroy(image->damage);
 	free(image);
-}
-
-static uint64_t end_before(const code_ranges *ranges, uint64_t address)
-{
-	const struct code_range *range = code_ranges_before(ranges, address);
-
-	return range ? range->reach : 0;
-}
-
-/* Code that neither a symbol nor an unwind table bounds starts where the last known code ends. */
-static struct code_range gap_at(const struct image *image, uint64_t address)
-{
-	const struct code_range *section = code_ranges_find(&image->sections, address);
-	const struct code_range *label = code_ranges_before(&image->labels, address);
-	const uint64_t after_symbol = end_before(&image->symbols, address);
-	const uint64_t after_table = end_before(&image->unwound, address);
-
-	if (!section)
-		return (struct code_range){ .start = address, .end = address };
-	const uint64_t start = MAX(section->start, MAX(after_symbol, after_table));
-	if (label && label->start >= start)
-		return *label;
-	return (struct code_range){ .start = start, .end = start };
 }
 
 struct code_range image_function_at(struct image *image, uint64_t address)
 {
-	if (!image->has_read)
-		read_symbols(image);
-	const struct code_range *found = code_ranges_find(&image->symbols, address);
-	if (found)
-		return *found;
-	if (image->unread_eh_frame) {
-		eh_frame_add_ranges(image->file.elf, TAKE(image->unread_eh_frame), &image->unwound);
-		code_ranges_sort(&image->unwound);
-	}
-	found = code_ranges_find(&image->unwound, address);
-	if (!found)
-		return gap_at(image, address);
+	return function_table_find(functions_of(image), address);
+}
 
-	struct code_range function = *found;
-	const struct code_range *label = code_ranges_before(&image->labels, address);
-	const uint64_t after_symbol = end_before(&image->symbols, address);
-	function.start = MAX(function.start, after_symbol);
-	if (label && label->start >= function.start) {
-		function.start = label->start;
-		function.name = label->name;
-	}
-	return function;
+void image_aliases(struct image *image, uint64_t start, text_list *symbols)
+{
+	function_table_aliases(functions_of(image), start, symbols);
+}
+
+char *image_warning(struct image *image)
+{
+	const char *name = path_base(image->object->path);
+
+	functions_of(image);
+	if (image->damage)
+		return xasprintf("some function names are missing for %s: %s", name,
+				 image->damage->message);
+	if (image->search.rejected && image->has_searched && !image->debug.elf)
+		return xasprintf("no debug file for %s: %s", name, image->search.rejected->message);
+	return NULL;
 }

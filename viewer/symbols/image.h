@@ -14,8 +14,15 @@ MUST_CHECK struct error *image_open(const char *path, const struct load_object *
 void image_destroy(struct image *image);
 DEFINE_AUTO(struct image, image_destroy)
 
-/* The function that holds @address. Stripped code has no name. */
+/*
+ * The function that holds @address. Stripped code has no name. For a clone it is the original,
+ * whose range then does not hold @address.
+ */
 struct code_range image_function_at(struct image *image, uint64_t address);
+/* Append the other symbols of the function at @start, best first. */
+void image_aliases(struct image *image, uint64_t start, text_list *symbols);
+/* What is damaged or was refused, as one warning, or NULL. Free it. */
+char *image_warning(struct image *image);
 
 /* Look for debug files in this `archives/` folder first. Call it straight after opening. */
 void image_add_archives(struct image *image, const char *folder);

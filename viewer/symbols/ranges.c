@@ -9,15 +9,17 @@ void code_ranges_add(code_ranges *ranges, uint64_t start, uint64_t size, const c
 						 .name = name });
 }
 
-/* Of aliases the alphabetically last is shown, but never a compiler's `f.localalias` over `f`. */
+/* The alias to show comes last: the least obscure, then the shortest. */
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct code_range *a = left, *b = right;
 
 	if (a->start != b->start || !a->name || !b->name)
 		return COMPARE(a->start, b->start);
-	const int by_suffix = COMPARE(!strchr(a->name, '.'), !strchr(b->name, '.'));
-	return by_suffix ? by_suffix : strcmp(a->name, b->name);
+	if (a->obscurity != b->obscurity)
+		return COMPARE(b->obscurity, a->obscurity);
+	const size_t a_length = strcspn(a->name, "@"), b_length = strcspn(b->name, "@");
+	return a_length != b_length ? COMPARE(b_length, a_length) : strcmp(b->name, a->name);
 }
 
 void code_ranges_sort(code_ranges *ranges)
