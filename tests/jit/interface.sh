@@ -9,6 +9,7 @@ build toy_jit
 expect_registered_phases() {
 	expect_phase "$1" first first
 	expect_phase "$1" second second
+	expect_phase "$1" freed freed
 	expect_unnamed "$1" unregistered
 }
 

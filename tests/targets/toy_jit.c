@@ -84,7 +84,7 @@ static void announce(uint32_t action, struct jit_code_entry *entry)
 }
 
 /* Every object has the same place and size, as it might from malloc. */
-static void run_registered(const char *name)
+static void run_registered(const char *name, int is_freed_early)
 {
 	static struct image {
 		Elf64_Ehdr header;
@@ -125,6 +125,10 @@ static void run_registered(const char *name)
 	image.sections[1].sh_addr = (uintptr_t)code;
 	snprintf(image.names + 7, sizeof(image.names) - 7, "%s", name);
 	announce(1, &entry);
+	if (is_freed_early) {
+		usleep(300000);
+		image.header.e_ident[EI_MAG0] = 0;
+	}
 	run(name, 0);
 	announce(2, &entry);
 }
@@ -133,8 +137,9 @@ static void use_interface(void)
 {
 	static struct jit_code_entry circle = { &circle, NULL, "no object", 9 };
 
-	run_registered("first");
-	run_registered("second");
+	run_registered("first", 0);
+	run_registered("second", 0);
+	run_registered("freed", 1);
 	announce(1, &circle);
 	usleep(100000);
 	run("unregistered", 0);

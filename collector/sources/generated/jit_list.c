@@ -29,6 +29,7 @@ struct function_ticket {
 
 struct registered {
 	VECTOR(struct function_ticket) functions;
+	uint64_t entry;	    /* its address */
 	uint64_t last_walk; /* that found it */
 };
 
@@ -39,6 +40,7 @@ struct root {
 	uint64_t state; /* at the last whole walk */
 	uint64_t walks;
 	struct map objects; /* by fingerprint */
+	struct map entries; /* their fingerprints, by address */
 };
 
 struct jit_list {
@@ -76,6 +78,7 @@ void jit_list_destroy(struct jit_list *list)
 		map_for_each (entry, &root->objects)
 			registered_destroy(entry->pointer);
 		map_deinit(&root->objects);
+		map_deinit(&root->entries);
 	}
 	vector_deinit(&list->roots);
 	vector_deinit(&list->gone);
@@ -209,11 +212,26 @@ static struct registered *take_object(struct jit_list *list, uint64_t address, s
 		return NULL;
 
 	struct registered *object = NEW(struct registered);
+	object->entry = address;
 	if (is_read)
 		declare(list, object, image, size);
-	else
-		warn(list, "it registered an object that is unreadable or larger than 64 MiB");
+	else if (entry.size > MAX_OBJECT_SIZE)
+		warn(list, "it registered an object of more than 64 MiB");
 	return object;
+}
+
+/* GDB copies an object at once, so a compiler gets away with freeing one that is still listed. */
+static uint64_t identify(struct jit_list *list, struct root *root, uint64_t address,
+			 struct entry *ret)
+{
+	const uint64_t key = fingerprint(list, address, ret);
+	const struct map_entry *known = map_find(&root->entries, address);
+	char magic[SELFMAG];
+
+	if (!key || !known || known->value == key ||
+	    (fetch(list, ret->file, magic, SELFMAG) && !memcmp(magic, ELFMAG, SELFMAG)))
+		return key;
+	return known->value;
 }
 
 /* The process does not stand still for this. Returns whether the list held together. */
@@ -223,7 +241,7 @@ static bool walk(struct jit_list *list, struct root *root, uint64_t address)
 
 	root->walks++;
 	for (uint64_t count = 0; address; address = entry.next) {
-		const uint64_t key = fingerprint(list, address, &entry);
+		const uint64_t key = identify(list, root, address, &entry);
 		struct registered *object = map_get(&root->objects, key);
 
 		if (++count > MAX_ENTRIES) {
@@ -244,11 +262,13 @@ static void sweep(struct jit_list *list, struct root *root)
 {
 	struct map kept = { 0 };
 
+	map_clear(&root->entries);
 	map_for_each (entry, &root->objects) {
 		struct registered *object = entry->pointer;
 
 		if (object->last_walk == root->walks) {
 			map_insert(&kept, entry->key)->pointer = object;
+			map_insert(&root->entries, object->entry)->value = entry->key;
 			continue;
 		}
 		vector_for_each (function, &object->functions)
