@@ -145,6 +145,20 @@ static node_id place_frame(struct builder *builder, node_id parent, const struct
 	return node;
 }
 
+static node_id place_tail_caller(struct builder *builder, node_id parent,
+				 const struct resolved *caller, function_id callee)
+{
+	const struct session *session = builder->profile->session;
+
+	if (session->folds_inlines)
+		return parent;
+	const struct location_chain chain = symbols_tail_caller(
+		session->symbols, caller->chain.first + caller->chain.count - 1, callee);
+	const struct resolved lost = { symbols_location(session->symbols, chain.first)->function,
+				       chain };
+	return chain.count ? place_frame(builder, parent, &lost) : parent;
+}
+
 /* The node of each stack that has events or leads to one that has. Only those need names. */
 static node_id *place_stacks(struct builder *builder)
 {
@@ -162,7 +176,12 @@ static node_id *place_stacks(struct builder *builder)
 		struct resolved *frame = &frames[stacks[i].frame];
 		if (frame->function == TOTAL_FUNCTION)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
-		nodes[i] = place_frame(builder, nodes[stacks[i].parent], frame);
+		node_id parent = nodes[stacks[i].parent];
+		if (parent != ROOT_NODE)
+			parent = place_tail_caller(builder, parent,
+						   &frames[stacks[stacks[i].parent].frame],
+						   frame->function);
+		nodes[i] = place_frame(builder, parent, frame);
 	}
 	/* An event without a stack must still be some function's, or the rows would not add up. */
 	const struct resolved unknown =

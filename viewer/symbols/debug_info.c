@@ -12,6 +12,7 @@
 #include "viewer/symbols/dwarf_sections.h"
 #include "viewer/symbols/dwarf_unit.h"
 #include "viewer/symbols/elf_file.h"
+#include "viewer/symbols/entry_points.h"
 
 struct debug_info {
 	const char *name;
@@ -21,6 +22,8 @@ struct debug_info {
 	VECTOR(struct dwarf_unit) units;
 	span_list spans; /* of the units */
 	struct path_pool paths;
+	Elf *unread_symbols;
+	struct map entry_points;
 	struct map by_origin;	/* source functions, by the address of their entry */
 	struct map by_identity; /* owns them */
 };
@@ -124,6 +127,7 @@ struct debug_info *debug_info_create(struct image *image, const char *name, text
 	Elf *elf = image ? image_debug_elf(image) : NULL;
 	if (!elf)
 		return info;
+	info->unread_symbols = elf;
 	struct error *err = dwarf_sections_init(&info->own, elf);
 	if (!err && !(err = open_shared(info, image, elf)))
 		index_units(info);
@@ -141,6 +145,7 @@ void debug_info_destroy(struct debug_info *info)
 	}
 	map_deinit(&info->by_identity);
 	map_deinit(&info->by_origin);
+	map_deinit(&info->entry_points);
 	vector_for_each (unit, &info->units)
 		unit_deinit(unit);
 	vector_deinit(&info->units);
@@ -253,13 +258,67 @@ struct source_line debug_info_definition(struct debug_info *info, uint64_t addre
 
 	if (!unit)
 		return (struct source_line){ 0 };
-	uint32_t index = unit_scope_at(unit, address);
+	const uint32_t index = unit_function_at(unit, address);
 	if (index == NO_SCOPE)
 		return unit_line_at(unit, address);
-	while (unit->scopes.items[index].caller != NO_SCOPE)
-		index = unit->scopes.items[index].caller;
 	const struct source_line declared = declaration_of(unit, &unit->scopes.items[index].die);
 	return declared.file ? declared : unit_line_at(unit, address);
+}
+
+struct callee {
+	const char *symbol; /* NULL for a call through a pointer */
+	uint64_t entry;	    /* or 0 */
+};
+
+static struct callee callee_of(struct debug_info *info, struct call_site *call)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Addr base, start, end;
+	Dwarf_Die die;
+
+	if ((!dwarf_attr(&call->die, DW_AT_call_origin, &attribute) &&
+	     !dwarf_attr(&call->die, DW_AT_abstract_origin, &attribute)) ||
+	    !dwarf_formref_die(&attribute, &die))
+		return (struct callee){ 0 };
+	const char *symbol = function_linkage_name(&die);
+	if (!symbol)
+		symbol = dwarf_diename(&die);
+	if (dwarf_ranges(&die, 0, &base, &start, &end) > 0 && start > 1 && start < end)
+		return (struct callee){ symbol, start };
+	if (info->unread_symbols)
+		entry_points_add(&info->entry_points, TAKE(info->unread_symbols));
+	return (struct callee){ symbol, entry_points_find(&info->entry_points, symbol) };
+}
+
+uint64_t debug_info_call_target(struct debug_info *info, uint64_t address)
+{
+	struct dwarf_unit *unit = unit_at(info, address);
+	const struct map_entry *index = unit ? map_find(&unit->call_indexes, address) : NULL;
+
+	return index ? callee_of(info, &unit->calls.items[index->value - 1]).entry : 0;
+}
+
+bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *symbol,
+			 uint64_t target, uint64_t *ret_site)
+{
+	struct dwarf_unit *unit = unit_at(info, entry);
+	size_t jumps = 0;
+	bool is_found = false;
+
+	if (!unit)
+		return false;
+	const uint32_t function = unit_function_at(unit, entry);
+	AUTO_FREE char *name = xstrndup(symbol, strcspn(symbol, "@"));
+	vector_for_each (call, &unit->calls) {
+		if (!call->is_tail || call->function != function)
+			continue;
+		const struct callee callee = callee_of(info, call);
+		is_found |= callee.entry && target
+				    ? callee.entry == target
+				    : callee.symbol && text_equal(callee.symbol, name);
+		*ret_site = jumps++ ? 0 : call->address;
+	}
+	return is_found;
 }
 
 static int by_address(const void *left, const void *right)

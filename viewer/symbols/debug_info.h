@@ -31,6 +31,14 @@ void debug_info_destroy(struct debug_info *info);
 void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames);
 /* Where the function that owns the code at @address is defined. */
 struct source_line debug_info_definition(struct debug_info *info, uint64_t address);
+/* The entry of the function that the call which ends at @address names, if in this module; or 0. */
+uint64_t debug_info_call_target(struct debug_info *info, uint64_t address);
+/*
+ * Whether the function at @entry has a tail call to the one called @symbol, or to the one at
+ * @target if that is not 0. *@ret_site is where, or 0 if it has other ways to leave by a jump.
+ */
+bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *symbol,
+			 uint64_t target, uint64_t *ret_site);
 /* In the order of addresses. With a @file, only its lines. */
 line_table debug_info_lines(struct debug_info *info, const char *file, uint64_t start,
 			    uint64_t end);

@@ -149,11 +149,44 @@ struct level {
 	uint32_t scope; /* that it is in */
 };
 
+static uint32_t outermost(const struct dwarf_unit *unit, uint32_t scope)
+{
+	while (scope != NO_SCOPE && unit->scopes.items[scope].caller != NO_SCOPE)
+		scope = unit->scopes.items[scope].caller;
+	return scope;
+}
+
+static uint64_t address_in(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Addr address;
+
+	return dwarf_formaddr(dwarf_attr(die, name, &attribute), &address) ? 0 : address;
+}
+
+static void add_call(struct dwarf_unit *unit, Dwarf_Die *die, uint32_t scope)
+{
+	const bool is_gnu = dwarf_tag(die) == DW_TAG_GNU_call_site;
+	const uint64_t after = address_in(die, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc);
+	const struct call_site call = {
+		.die = *die,
+		.address = after ? after - 1 : address_in(die, DW_AT_call_pc),
+		.function = outermost(unit, scope),
+		.is_tail = dwarf_hasattr(die, is_gnu ? DW_AT_GNU_tail_call : DW_AT_call_tail_call),
+	};
+
+	vector_push(&unit->calls, call);
+	if (after && !call.is_tail)
+		map_insert(&unit->call_indexes, call.address)->value = unit->calls.count;
+}
+
 /* Sets *@scope to the one that the children of @die are in. False for damage. */
 static bool add_scope(struct dwarf_unit *unit, Dwarf_Die *die, uint32_t *scope)
 {
 	const int tag = dwarf_tag(die);
 
+	if ((tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site) && *scope != NO_SCOPE)
+		add_call(unit, die, *scope);
 	if (tag == DW_TAG_subprogram)
 		*scope = NO_SCOPE;
 	else if (tag != DW_TAG_inlined_subroutine || *scope == NO_SCOPE)
@@ -215,6 +248,8 @@ void unit_deinit(struct dwarf_unit *unit)
 {
 	vector_deinit(&unit->scopes);
 	vector_deinit(&unit->spans);
+	vector_deinit(&unit->calls);
+	map_deinit(&unit->call_indexes);
 }
 
 uint32_t unit_scope_at(const struct dwarf_unit *unit, uint64_t address)
@@ -225,6 +260,11 @@ uint32_t unit_scope_at(const struct dwarf_unit *unit, uint64_t address)
 		if (scope == NO_SCOPE || span->owner > scope)
 			scope = span->owner;
 	return scope;
+}
+
+uint32_t unit_function_at(const struct dwarf_unit *unit, uint64_t address)
+{
+	return outermost(unit, unit_scope_at(unit, address));
 }
 
 static struct source_line source_of(struct dwarf_unit *unit, Dwarf_Line *row)

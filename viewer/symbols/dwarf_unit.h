@@ -30,6 +30,13 @@ struct scope {
 
 #define NO_SCOPE UINT32_MAX
 
+struct call_site {
+	Dwarf_Die die;
+	uint64_t address;  /* of a byte of the instruction: the last, unless it is a tail call */
+	uint32_t function; /* a scope */
+	bool is_tail;
+};
+
 struct path_pool {
 	struct map by_text;   /* owns the paths */
 	struct map by_origin; /* by the address of libdw's name for the file */
@@ -44,6 +51,8 @@ struct dwarf_unit {
 	bool is_read;
 	VECTOR(struct scope) scopes; /* callers first */
 	span_list spans;
+	VECTOR(struct call_site) calls; /* in the order of the tree */
+	struct map call_indexes;	/* from 1, by address; not of tail calls */
 };
 
 /* After a failure the unit has no scopes, but may still have lines. */
@@ -52,6 +61,8 @@ void unit_deinit(struct dwarf_unit *unit);
 
 /* The innermost scope that holds @address, or NO_SCOPE. */
 uint32_t unit_scope_at(const struct dwarf_unit *unit, uint64_t address);
+/* The same for a function with code of its own. */
+uint32_t unit_function_at(const struct dwarf_unit *unit, uint64_t address);
 struct source_line unit_line_at(struct dwarf_unit *unit, uint64_t address);
 /* The place that two attributes of @die give, such as DW_AT_call_file and DW_AT_call_line. */
 struct source_line unit_place(struct dwarf_unit *unit, Dwarf_Die *die, unsigned file_attribute,

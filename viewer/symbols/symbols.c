@@ -34,6 +34,7 @@ struct symbols {
 	VECTOR(struct location) locations; /* the artificial functions' have their ids */
 	struct map inlined;		   /* function ids, by source function */
 	struct map definitions;		   /* source functions, by function id */
+	struct map tail_callers;	   /* chains, by caller and callee */
 	source_frames frames;		   /* for one address at a time */
 	text_list warnings;
 };
@@ -80,6 +81,7 @@ void symbols_destroy(struct symbols *symbols)
 	vector_deinit(&symbols->locations);
 	vector_deinit(&symbols->frames);
 	map_deinit(&symbols->inlined);
+	map_deinit(&symbols->tail_callers);
 	map_deinit(&symbols->definitions);
 	vector_for_each (warning, &symbols->warnings)
 		free((char *)*warning);
@@ -260,6 +262,16 @@ static function_id inlined_function(struct symbols *symbols, struct module *modu
 	return entry->value;
 }
 
+static uint64_t packed(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
+
+static struct location_chain unpacked(uint64_t chain)
+{
+	return (struct location_chain){ chain >> 32, (uint32_t)chain };
+}
+
 struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
 				     const struct frame *frame)
 {
@@ -271,7 +283,7 @@ struct location_chain symbols_locate(struct symbols *symbols, struct module *mod
 	struct map_entry *entry = map_insert(&module->chains, address);
 	if (!entry->value) {
 		debug_info_frames(debug_info_of(symbols, module), address, &symbols->frames);
-		entry->value = (uint64_t)symbols->locations.count << 32 | symbols->frames.count;
+		entry->value = packed(symbols->locations.count, symbols->frames.count);
 		vector_for_each (found, &symbols->frames) {
 			const function_id function =
 				found->inlined ? inlined_function(symbols, module, found->inlined)
@@ -281,7 +293,58 @@ struct location_chain symbols_locate(struct symbols *symbols, struct module *mod
 				    (struct location){ function, address, found->source });
 		}
 	}
-	return (struct location_chain){ entry->value >> 32, (uint32_t)entry->value };
+	return unpacked(entry->value);
+}
+
+/* A function, its clones and its PLT stubs. */
+static bool are_namesakes(const char *a, const char *b)
+{
+	const size_t length = strcspn(a, ".@");
+
+	return length == strcspn(b, ".@") && strncmp(a, b, length) == 0;
+}
+
+static struct location_chain find_tail_caller(struct symbols *symbols, struct location caller,
+					      struct function callee)
+{
+	const struct location_chain none = { 0 };
+	struct module *module = symbols_function(symbols, caller.function)->module;
+	const uint64_t target = callee.module == module ? callee.address : 0;
+	struct frame entry = { .offset =
+				       debug_info_call_target(module->debug_info, caller.address) };
+	struct frame site = { 0 };
+
+	if (!entry.offset || entry.offset == target ||
+	    !debug_info_jumps_to(module->debug_info, entry.offset, callee.symbol, target,
+				 &site.offset))
+		return none;
+	const function_id called = symbols_resolve(symbols, module, &entry);
+	const char *symbol = symbols_function(symbols, called)->symbol;
+	if (!symbol || are_namesakes(symbol, callee.symbol))
+		return none;
+	if (site.offset)
+		return symbols_locate(symbols, module, &site);
+	vector_push(&symbols->locations,
+		    (struct location){ .function = called, .address = entry.offset });
+	return (struct location_chain){ symbols->locations.count - 1, 1 };
+}
+
+struct location_chain symbols_tail_caller(struct symbols *symbols, location_id caller,
+					  function_id callee)
+{
+	const struct location *call = symbols_location(symbols, caller);
+	const struct function *function = symbols_function(symbols, callee);
+
+	if (!call->source.file || !function->symbol)
+		return (struct location_chain){ 0 };
+	struct map_entry *entry = map_find(&symbols->tail_callers, packed(caller, callee));
+	if (!entry) {
+		const struct location_chain chain = find_tail_caller(symbols, *call, *function);
+
+		entry = map_insert(&symbols->tail_callers, packed(caller, callee));
+		entry->value = packed(chain.first, chain.count);
+	}
+	return unpacked(entry->value);
 }
 
 size_t symbols_location_count(const struct symbols *symbols)

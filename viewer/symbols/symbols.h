@@ -58,6 +58,12 @@ function_id symbols_resolve(struct symbols *symbols, struct module *module,
 /* The same with lines and inlined calls. There is at least one location. */
 struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
 				     const struct frame *frame);
+/*
+ * The frames that a tail call removed between @caller, the last of its chain, and @callee, the
+ * next function in the stack. The count is 0 unless DWARF proves them.
+ */
+struct location_chain symbols_tail_caller(struct symbols *symbols, location_id caller,
+					  function_id callee);
 size_t symbols_location_count(const struct symbols *symbols);
 /* Valid until the next address is located. */
 const struct location *symbols_location(const struct symbols *symbols, location_id id);
