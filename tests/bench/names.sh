@@ -77,7 +77,7 @@ compare() {
 	[[ ! -f disagreements ]] || head -n 12 disagreements >&2
 }
 
-heading "Agreement on $ADDRESSES addresses" ''
+heading "Agreement on $ADDRESSES addresses" ' '
 for compiler in g++ clang++; do
 	command -v "$compiler" >/dev/null || continue
 	"$compiler" -O2 -g -shared -fPIC -Wl,--build-id -o "compile-$compiler.so" compile.cc

@@ -39,8 +39,8 @@ locate plain <<<"lines $PWD/shared.h" >lines
 while read -r address; do
 	expect_output awk -v at=$((address)) "\$1 <= at && at < \$2 { print \$3 }" lines <<<5
 done <plain.addresses
-locate plain <<<tree | sort >tree
-expect_output cat tree <<'END'
+locate plain <<<tree | sort >nodes
+expect_output cat nodes <<'END'
 inner shared.h:5
 inner shared.h:5
 main one.c:5
