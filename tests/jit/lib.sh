@@ -14,7 +14,8 @@ expect_unnamed() {
 expect_map_phases() {
 	expect_phase "$1" first 'first one'
 	expect_phase "$1" second second
-	expect_phase "$1" late late
+	# Two compilations with one name, of which the first ran before it had that name.
+	expect_near "late in $1" "$(inclusive "$1" late)" "$(said out late) + $(said out again)" 30
 	expect_unnamed "$1" half
 }
 

@@ -71,6 +71,8 @@ static void use_map(void)
 	run("second", 0);
 	run("late", 1);
 	publish(1, "late\n");
+	publish(3, "late\n");
+	run("again", 3);
 	run("half", 2);
 	publish(2, "half");
 }

@@ -48,9 +48,14 @@ struct kind {
 	VECTOR(struct stored_metric) metrics;
 };
 
+struct stored_line {
+	uint32_t offset, line; /* the offset is in the function */
+};
+
 struct stored_symbol {
 	uint64_t offset, size;
-	const char *name;
+	const char *name, *source;
+	VECTOR(struct stored_line) lines;
 };
 
 struct load_object {

@@ -190,10 +190,17 @@ static bool take_symbol(struct experiment *experiment, const struct record *reco
 
 	if (!object)
 		return false;
-	vector_push(&experiment->objects.items[object->value].symbols,
-		    (struct stored_symbol){ record->number[SYMBOL_OFFSET],
-					    record->number[SYMBOL_SIZE],
-					    text_of(record, SYMBOL_NAME) });
+	struct stored_symbol symbol = { .offset = record->number[SYMBOL_OFFSET],
+					.size = record->number[SYMBOL_SIZE],
+					.name = text_of(record, SYMBOL_NAME),
+					.source = text_of(record, SYMBOL_SOURCE) };
+	for (struct cursor lines = record->bytes[SYMBOL_LINES];
+	     cursor_left(&lines) >= 2 * sizeof(uint32_t);) {
+		const uint32_t offset = cursor_u32(&lines);
+
+		vector_push(&symbol.lines, (struct stored_line){ offset, cursor_u32(&lines) });
+	}
+	vector_push(&experiment->objects.items[object->value].symbols, symbol);
 	return true;
 }
 
@@ -312,8 +319,11 @@ void records_deinit(struct experiment *experiment)
 		vector_deinit(&kind->fields);
 		vector_deinit(&kind->metrics);
 	}
-	vector_for_each (object, &experiment->objects)
+	vector_for_each (object, &experiment->objects) {
+		vector_for_each (symbol, &object->symbols)
+			vector_deinit(&symbol->lines);
 		vector_deinit(&object->symbols);
+	}
 	vector_deinit(&experiment->run.arguments);
 	vector_deinit(&experiment->settings);
 	vector_deinit(&experiment->kinds);

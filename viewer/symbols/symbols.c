@@ -9,6 +9,7 @@
 #include "collector/base/text.h"
 #include "viewer/symbols/debug_info.h"
 #include "viewer/symbols/demangle.h"
+#include "viewer/symbols/generated.h"
 #include "viewer/symbols/image.h"
 
 enum {
@@ -22,7 +23,8 @@ struct module {
 	text_list originals;
 	bool is_loaded;
 	struct image *image;
-	code_ranges declared;		 /* by symbol records */
+	code_ranges declared; /* by symbol records */
+	line_table declared_lines;
 	struct map by_address, by_start; /* function ids */
 	struct debug_info *debug_info;	 /* on demand */
 	struct map chains;		 /* by address */
@@ -35,6 +37,7 @@ struct symbols {
 	struct map inlined;		   /* function ids, by source function */
 	struct map definitions;		   /* source functions, by function id */
 	struct map tail_callers;	   /* chains, by caller and callee */
+	struct map generated;		   /* function ids, by the hash of their symbol */
 	source_frames frames;		   /* for one address at a time */
 	text_list warnings;
 };
@@ -59,6 +62,7 @@ static void module_destroy(struct module *module)
 	vector_deinit(&module->copies);
 	vector_deinit(&module->originals);
 	vector_deinit(&module->declared);
+	vector_deinit(&module->declared_lines);
 	debug_info_destroy(module->debug_info);
 	map_deinit(&module->chains);
 	image_destroy(module->image);
@@ -83,6 +87,7 @@ void symbols_destroy(struct symbols *symbols)
 	map_deinit(&symbols->inlined);
 	map_deinit(&symbols->tail_callers);
 	map_deinit(&symbols->definitions);
+	map_deinit(&symbols->generated);
 	vector_for_each (warning, &symbols->warnings)
 		free((char *)*warning);
 	vector_deinit(&symbols->warnings);
@@ -153,6 +158,7 @@ static void load(struct symbols *symbols, struct module *module)
 	vector_for_each (symbol, &object->symbols)
 		code_ranges_add(&module->declared, symbol->offset, symbol->size, symbol->name);
 	code_ranges_sort(&module->declared);
+	module->declared_lines = generated_lines(object);
 	if (object->type == STORED_ELF) {
 		vector_for_each (path, &module->copies)
 			try_file(module, *path, true, &cause);
@@ -193,6 +199,18 @@ static function_id add_function(struct symbols *symbols, struct module *module,
 	return symbols->functions.count - 1;
 }
 
+/* A function may be compiled many times. Without a source file, its name identifies it. */
+static struct map_entry *generated_entry(struct symbols *symbols, const char *name)
+{
+	for (uint64_t key = hash_bytes(name, strlen(name));; key = hash_next(key)) {
+		struct map_entry *entry = map_insert(&symbols->generated, key);
+
+		if (!entry->value ||
+		    text_equal(symbols->functions.items[entry->value].symbol, name))
+			return entry;
+	}
+}
+
 static function_id look_up(struct symbols *symbols, struct module *module, uint64_t address)
 {
 	struct code_range range = { .start = address, .end = address };
@@ -205,7 +223,10 @@ static function_id look_up(struct symbols *symbols, struct module *module, uint6
 	else if (module->image)
 		range = image_function_at(module->image, address);
 
-	struct map_entry *entry = map_insert(&module->by_start, range.start);
+	const bool goes_by_name = declared && module->object->type == STORED_GENERATED &&
+				  !generated_line_at(&module->declared_lines, address).file;
+	struct map_entry *entry = goes_by_name ? generated_entry(symbols, range.name)
+					       : map_insert(&module->by_start, range.start);
 	if (!entry->value)
 		entry->value = add_function(symbols, module, &range, declared);
 	return entry->value;
@@ -283,6 +304,9 @@ struct location_chain symbols_locate(struct symbols *symbols, struct module *mod
 	struct map_entry *entry = map_insert(&module->chains, address);
 	if (!entry->value) {
 		debug_info_frames(debug_info_of(symbols, module), address, &symbols->frames);
+		if (module->declared_lines.count)
+			vector_last(&symbols->frames).source =
+				generated_line_at(&module->declared_lines, address);
 		entry->value = packed(symbols->locations.count, symbols->frames.count);
 		vector_for_each (found, &symbols->frames) {
 			const function_id function =
@@ -366,13 +390,19 @@ struct source_line symbols_definition(struct symbols *symbols, function_id id)
 		return inlined->declared;
 	if (!function->module)
 		return (struct source_line){ 0 };
+	if (function->module->declared_lines.count)
+		return generated_line_at(&function->module->declared_lines, function->address);
 	return debug_info_definition(debug_info_of(symbols, function->module), function->address);
 }
 
 line_table symbols_lines(struct symbols *symbols, struct module *module, const char *file,
 			 uint64_t start, uint64_t end)
 {
-	return debug_info_lines(debug_info_of(symbols, module), file, start, end);
+	struct debug_info *debug_info = debug_info_of(symbols, module);
+
+	if (module->declared_lines.count)
+		return generated_lines_within(&module->declared_lines, file, start, end);
+	return debug_info_lines(debug_info, file, start, end);
 }
 
 struct cursor symbols_code(struct symbols *symbols, struct module *module, uint64_t address)
