@@ -119,6 +119,7 @@ static node_id child_of(struct builder *builder, node_id parent, function_id fun
 struct resolved {
 	function_id function;
 	struct location_chain chain;
+	bool is_part;
 };
 
 static struct resolved resolve(const struct builder *builder, const struct frame *frame)
@@ -127,6 +128,7 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 	struct module *module = session->modules.items[builder->index][frame->object];
 	struct resolved resolved = { .function = symbols_resolve(session->symbols, module, frame) };
 
+	resolved.is_part = symbols_is_part(module, frame);
 	if (builder->by_location || !session->folds_inlines)
 		resolved.chain = symbols_locate(session->symbols, module, frame);
 	if (session->folds_inlines)
@@ -154,9 +156,19 @@ static node_id place_tail_caller(struct builder *builder, node_id parent,
 		return parent;
 	const struct location_chain chain = symbols_tail_caller(
 		session->symbols, caller->chain.first + caller->chain.count - 1, callee);
-	const struct resolved lost = { symbols_location(session->symbols, chain.first)->function,
-				       chain };
-	return chain.count ? place_frame(builder, parent, &lost) : parent;
+	const struct resolved lost = {
+		.function = symbols_location(session->symbols, chain.first)->function,
+		.chain = chain
+	};
+	return chain.count && lost.function != callee ? place_frame(builder, parent, &lost)
+						      : parent;
+}
+
+/* `f` calling `f.part.0` is one call. GCC may describe the first half as inlined in `f`. */
+static bool continues(const struct resolved *caller, const struct resolved *frame)
+{
+	return frame->is_part && !caller->is_part && caller->function == frame->function &&
+	       caller->chain.count <= 2;
 }
 
 /* The node of each stack that has events or leads to one that has. Only those need names. */
@@ -176,10 +188,12 @@ static node_id *place_stacks(struct builder *builder)
 		struct resolved *frame = &frames[stacks[i].frame];
 		if (frame->function == TOTAL_FUNCTION)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
-		node_id parent = nodes[stacks[i].parent];
+		uint32_t caller = stacks[i].parent;
+		if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
+			caller = stacks[caller].parent;
+		node_id parent = nodes[caller];
 		if (parent != ROOT_NODE)
-			parent = place_tail_caller(builder, parent,
-						   &frames[stacks[stacks[i].parent].frame],
+			parent = place_tail_caller(builder, parent, &frames[stacks[caller].frame],
 						   frame->function);
 		nodes[i] = place_frame(builder, parent, frame);
 	}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "viewer/reader/load.h"
-#include "viewer/symbols/symbols.h"
+#include "viewer/symbols/naming.h"
 
 /* Metrics of one name are one metric, whichever experiments have them. */
 struct metric {
@@ -16,6 +16,7 @@ struct session {
 	VECTOR(struct module **) modules; /* by experiment, then by object */
 	VECTOR(struct metric) metrics;
 	struct symbols *symbols;
+	struct naming naming;
 	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 

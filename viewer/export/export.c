@@ -16,6 +16,7 @@ struct request {
 	const struct export_format *format;
 	const char *metric, *output;
 	text_list paths;
+	struct naming naming;
 	bool folds_inlines, wants_help;
 };
 
@@ -30,6 +31,7 @@ static void print_help(void)
 	     "  -m, --metric METRIC  totalcpu (the default), user, system...; times are in ns\n"
 	     "  -o, --output FILE    write there instead of to standard output\n"
 	     "  --inlines on|off     off counts inlined functions as part of their callers\n"
+	     "  --name FORM          long, short or mangled names; add :soname for objects\n"
 	     "\nExamples:\n"
 	     "  dwell export folded | flamegraph.pl > profile.svg\n"
 	     "  dwell export folded -m system -o system.folded test.1.er test.2.er");
@@ -57,11 +59,14 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 		{ "metric", required_argument, NULL, 'm' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "inlines", required_argument, NULL, 'i' },
+		{ "name", required_argument, NULL, 'n' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
+	struct error *err = NULL;
 
-	for (int option; (option = getopt_long(argc, argv, ":m:o:h", options, NULL)) != -1;) {
+	for (int option;
+	     !err && (option = getopt_long(argc, argv, ":m:o:h", options, NULL)) != -1;) {
 		if (option == 'm')
 			request->metric = optarg;
 		else if (option == 'o')
@@ -70,6 +75,8 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			return error_new("--inlines: give 'on' or 'off', not '%s'", optarg);
 		else if (option == 'i')
 			request->folds_inlines = text_equal(optarg, "off");
+		else if (option == 'n')
+			err = error_wrap(naming_parse(optarg, &request->naming), "--name");
 		else if (option == 'h')
 			request->wants_help = true;
 		else if (option == ':')
@@ -81,7 +88,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	}
 	for (int i = optind + 1; i < argc; i++)
 		vector_push(&request->paths, argv[i]);
-	return request->wants_help ? NULL : choose_format(argv[optind], request);
+	return err || request->wants_help ? err : choose_format(argv[optind], request);
 }
 
 static bool is_same_file(const char *path, const struct stat *other)
@@ -148,6 +155,7 @@ static struct error *run(const char *program, const struct request *request)
 	if (err)
 		return err;
 	session->folds_inlines = request->folds_inlines;
+	session->naming = request->naming;
 	/* An experiment that recorded no events has no metrics, and exports as nothing. */
 	const int metric = session_find_metric(session, name);
 	if (metric < 0 && (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))

@@ -20,13 +20,14 @@ static int by_name_descending(const void *left, const void *right)
 	return strcmp(((const struct branch *)right)->name, ((const struct branch *)left)->name);
 }
 
-static char **folded_names(const struct symbols *symbols)
+static char **folded_names(const struct session *session)
 {
+	const struct symbols *symbols = session->symbols;
 	const size_t count = symbols_function_count(symbols);
 	char **names = xcalloc(count + 1, sizeof(*names));
 
 	for (size_t i = 0; i < count; i++) {
-		names[i] = xstrdup(symbols_function(symbols, i)->name);
+		names[i] = naming_name(&session->naming, symbols_function(symbols, i));
 		for (char *next = names[i]; (next = strchr(next, ';'));)
 			*next = ':';
 	}
@@ -37,7 +38,7 @@ static void write_folded(FILE *out, struct profile *profile, size_t metric)
 {
 	const struct node *nodes = profile->nodes.items;
 	const uint64_t *inclusive = profile_inclusive(profile, metric);
-	AUTO_FREE char **names = folded_names(profile->session->symbols);
+	AUTO_FREE char **names = folded_names(profile->session);
 	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 };
 	branch_list pending = { 0 }, children = { 0 };
 

@@ -101,6 +101,18 @@ static struct error *run_inlines(struct printer *printer, const struct command *
 	return NULL;
 }
 
+static struct error *run_name(struct printer *printer, const struct command *command,
+			      const char *argument)
+{
+	struct naming naming = { 0 };
+	struct error *err =
+		argument ? naming_parse(argument, &naming) : error_new("give " NAMING_SYNOPSIS);
+
+	if (!err)
+		model_set_naming(printer->model, naming);
+	return error_wrap(err, "%s", command->name);
+}
+
 static void echo_metrics(struct printer *printer, bool with_columns)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer columns = { 0 }, sort = { 0 };
@@ -180,6 +192,8 @@ static const struct command commands[] = {
 	  .run = run_limit },
 	{ "inlines", "off counts inlined functions as part of their callers", ARGUMENT_SWITCH,
 	  .run = run_inlines },
+	{ "name", "long, short or mangled names; add :soname for objects", ARGUMENT_FORM,
+	  .run = run_name },
 	{ "version", "Dwell's version; also -V", .run = run_version, .needs_no_experiment = true },
 	{ "help", "this text", .run = run_help, .needs_no_experiment = true },
 };
@@ -188,9 +202,13 @@ static struct error *run_help(struct printer *printer, const struct command *com
 			      const char *argument UNUSED)
 {
 	static const char *const synopses[] = {
-		[ARGUMENT_NONE] = "",	   [ARGUMENT_METRICS] = " [SPEC]",
-		[ARGUMENT_SORT] = " SPEC", [ARGUMENT_SWITCH] = " on|off",
-		[ARGUMENT_COUNT] = " [N]", [ARGUMENT_EXPERIMENT] = " [ID|all]",
+		[ARGUMENT_NONE] = "",
+		[ARGUMENT_METRICS] = " [SPEC]",
+		[ARGUMENT_SORT] = " SPEC",
+		[ARGUMENT_FORM] = " FORM",
+		[ARGUMENT_SWITCH] = " on|off",
+		[ARGUMENT_COUNT] = " [N]",
+		[ARGUMENT_EXPERIMENT] = " [ID|all]",
 	};
 
 	fputs("Usage: dwell print [-command [argument]]... [experiment or group...]\n"

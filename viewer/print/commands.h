@@ -19,6 +19,7 @@ enum command_argument {
 	ARGUMENT_METRICS, /* optional */
 	ARGUMENT_SORT,
 	ARGUMENT_SWITCH,     /* `on` or `off` */
+	ARGUMENT_FORM,	     /* of names */
 	ARGUMENT_COUNT,	     /* optional */
 	ARGUMENT_EXPERIMENT, /* optional: `all` or an id */
 };

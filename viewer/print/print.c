@@ -44,7 +44,7 @@ static bool is_argument(const struct command *command, const char *word)
 	if (!word || command->argument == ARGUMENT_NONE)
 		return false;
 	if (command->argument == ARGUMENT_METRICS || command->argument == ARGUMENT_SORT ||
-	    command->argument == ARGUMENT_SWITCH)
+	    command->argument == ARGUMENT_SWITCH || command->argument == ARGUMENT_FORM)
 		return is_metric_spec(command, word);
 	if (text_to_unsigned(word, UINT64_MAX, &number) || strcasecmp(word, "all") == 0)
 		return true;

@@ -2,7 +2,6 @@
 
 #include "viewer/symbols/symbols.h"
 
-#include <gelf.h>
 #include <inttypes.h>
 
 #include "collector/base/file.h"
@@ -11,6 +10,7 @@
 #include "viewer/symbols/demangle.h"
 #include "viewer/symbols/generated.h"
 #include "viewer/symbols/image.h"
+#include "viewer/symbols/segments.h"
 
 enum {
 	FIRST_ARTIFICIAL = TOTAL_FUNCTION + 1
@@ -20,7 +20,7 @@ struct module {
 	char *identity;
 	const struct load_object *object;
 	VECTOR(char *) copies;
-	text_list originals;
+	text_list originals, archives;
 	bool is_loaded;
 	struct image *image;
 	code_ranges declared; /* by symbol records */
@@ -28,6 +28,7 @@ struct module {
 	struct map by_address, by_start; /* function ids */
 	struct debug_info *debug_info;	 /* on demand */
 	struct map chains;		 /* by address */
+	struct map parts;		 /* the addresses in them */
 };
 
 struct symbols {
@@ -61,6 +62,8 @@ static void module_destroy(struct module *module)
 		free(*copy);
 	vector_deinit(&module->copies);
 	vector_deinit(&module->originals);
+	vector_deinit(&module->archives);
+	map_deinit(&module->parts);
 	vector_deinit(&module->declared);
 	vector_deinit(&module->declared_lines);
 	debug_info_destroy(module->debug_info);
@@ -112,6 +115,9 @@ static void offer_files(struct module *module, const struct experiment *experime
 	    !(experiment->is_descendant && module->copies.count &&
 	      access(vector_last(&module->copies), R_OK) == 0))
 		vector_push(&module->copies, path_join(experiment->archives, object->archive));
+	if (!module->archives.count ||
+	    !text_equal(vector_last(&module->archives), experiment->archives))
+		vector_push(&module->archives, experiment->archives);
 	if (!module->originals.count || !text_equal(vector_last(&module->originals), object->path))
 		vector_push(&module->originals, object->path);
 }
@@ -149,6 +155,15 @@ static void try_file(struct module *module, const char *path, bool is_copy, stru
 	error_destroy(err);
 }
 
+static void read_image(struct symbols *symbols, struct module *module)
+{
+	vector_for_each (folder, &module->archives)
+		image_add_archives(module->image, *folder);
+	const char *warning = image_warning(module->image);
+	if (warning)
+		vector_push(&symbols->warnings, warning);
+}
+
 static void load(struct symbols *symbols, struct module *module)
 {
 	const struct load_object *object = module->object;
@@ -165,7 +180,9 @@ static void load(struct symbols *symbols, struct module *module)
 		vector_for_each (path, &module->originals)
 			try_file(module, *path, false, &cause);
 	}
-	if (!module->image && object->type != STORED_GENERATED)
+	if (module->image)
+		read_image(symbols, module);
+	else if (object->type != STORED_GENERATED)
 		vector_push(&symbols->warnings,
 			    xasprintf("no function names for %s, only offsets: %s",
 				      path_base(object->path),
@@ -190,6 +207,7 @@ static function_id add_function(struct symbols *symbols, struct module *module,
 		.name = text_printable(*name ? name : "<unnamed>"),
 		.symbol = range->name,
 		.object_path = path,
+		.unit_name = range->source,
 		.module = module,
 		.address = range->start,
 		.size = range->end - range->start,
@@ -222,6 +240,8 @@ static function_id look_up(struct symbols *symbols, struct module *module, uint6
 		range = *declared;
 	else if (module->image)
 		range = image_function_at(module->image, address);
+	if (range.is_part)
+		map_insert(&module->parts, address);
 
 	const bool goes_by_name = declared && module->object->type == STORED_GENERATED &&
 				  !generated_line_at(&module->declared_lines, address).file;
@@ -250,6 +270,11 @@ function_id symbols_resolve(struct symbols *symbols, struct module *module,
 	if (!entry->value)
 		entry->value = look_up(symbols, module, address);
 	return entry->value;
+}
+
+bool symbols_is_part(const struct module *module, const struct frame *frame)
+{
+	return module && map_find(&module->parts, address_of(frame));
 }
 
 static struct debug_info *debug_info_of(struct symbols *symbols, struct module *module)
@@ -407,22 +432,9 @@ line_table symbols_lines(struct symbols *symbols, struct module *module, const c
 
 struct cursor symbols_code(struct symbols *symbols, struct module *module, uint64_t address)
 {
-	GElf_Phdr segment;
-	size_t size = 0;
-
 	if (!module->is_loaded)
 		load(symbols, module);
-	Elf *elf = module->image ? image_elf(module->image) : NULL;
-	const char *bytes = elf_rawfile(elf, &size);
-	for (int i = 0; bytes && gelf_getphdr(elf, i, &segment); i++) {
-		const uint64_t skipped = address - segment.p_vaddr;
-
-		if (segment.p_type == PT_LOAD && skipped < segment.p_filesz &&
-		    segment.p_offset <= size && segment.p_filesz <= size - segment.p_offset)
-			return cursor_over(bytes + segment.p_offset + skipped,
-					   segment.p_filesz - skipped);
-	}
-	return cursor_over(NULL, 0);
+	return segments_bytes_at(module->image ? image_elf(module->image) : NULL, address);
 }
 
 size_t symbols_function_count(const struct symbols *symbols)

@@ -20,6 +20,7 @@ struct function {
 	char *name;		 /* demangled, and safe on a terminal */
 	const char *symbol;	 /* as in the symbol table, or NULL */
 	const char *object_path; /* NULL for an artificial function */
+	const char *unit_name;	 /* the source file of a static function, or NULL */
 	uint64_t address, size;	 /* in the load object; the size is 0 if unknown */
 	bool is_stripped;	 /* named `<static>@0x...` */
 	bool is_inlined;       /* all the inlined copies of a source function; it has no address */
@@ -55,6 +56,8 @@ struct module *symbols_module(struct symbols *symbols, const struct experiment *
 /* The function that owns the code, which takes no DWARF. */
 function_id symbols_resolve(struct symbols *symbols, struct module *module,
 			    const struct frame *frame);
+/* Whether a resolved frame is in a part that was split off its function, which calls it. */
+bool symbols_is_part(const struct module *module, const struct frame *frame);
 /* The same with lines and inlined calls. There is at least one location. */
 struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
 				     const struct frame *frame);

@@ -11,7 +11,7 @@ enum {
 	PER_UNDERSCORE = 4,
 	MAX_UNDERSCORES = 3,
 	IS_OBSOLETE = 16, /* kept for old programs, as `cfree` is */
-	HAS_SUFFIX = 32,  /* as in `f.localalias` */
+	IS_INTERNAL = 32, /* `f.localalias`, and glibc's `__GI_f` */
 };
 
 enum {
@@ -56,7 +56,8 @@ static uint8_t obscurity_of(const char *name, const GElf_Sym *symbol, GElf_Versy
 	return (binding == STB_WEAK ? IS_WEAK : 0) + (binding == STB_LOCAL ? IS_LOCAL : 0) +
 	       PER_UNDERSCORE * MIN(strspn(name, "_"), MAX_UNDERSCORES) +
 	       ((version & VERSION_HIDDEN) || (at && at[1] != '@') ? IS_OBSOLETE : 0) +
-	       (name[strcspn(name, ".@")] == '.' ? HAS_SUFFIX : 0);
+	       (name[strcspn(name, ".@")] == '.' || text_starts_with(name, "__GI_") ? IS_INTERNAL
+										    : 0);
 }
 
 static bool is_code(const char *name, const GElf_Sym *symbol)

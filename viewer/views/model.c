@@ -2,7 +2,6 @@
 
 #include "viewer/views/model.h"
 
-#include "collector/base/file.h"
 #include "collector/base/text.h"
 
 void model_reset_measures(struct model *model)
@@ -66,6 +65,12 @@ void model_fold_inlines(struct model *model, bool folds)
 	model->session->folds_inlines = folds;
 }
 
+void model_set_naming(struct model *model, struct naming naming)
+{
+	unload_profile(model);
+	model->session->naming = naming;
+}
+
 void model_destroy(struct model *model)
 {
 	if (!model)
@@ -74,36 +79,6 @@ void model_destroy(struct model *model)
 	vector_deinit(&model->measures);
 	session_destroy(model->session);
 	free(model);
-}
-
-/* A name that says little, or that several functions have, is followed by its load object. */
-static char **make_labels(const struct symbols *symbols)
-{
-	const size_t count = symbols_function_count(symbols);
-	AUTO_DEINIT(map_deinit) struct map uses = { 0 };
-	AUTO_FREE uint64_t *keys = xcalloc(count, sizeof(*keys));
-	char **labels = xcalloc(count + 1, sizeof(*labels));
-
-	for (size_t i = 0; i < count; i++) {
-		const struct function *function = symbols_function(symbols, i);
-
-		labels[i] =
-			xasprintf("%s%s", function->name, function->is_inlined ? " [inlined]" : "");
-		keys[i] = hash_bytes(labels[i], strlen(labels[i]));
-		map_insert(&uses, keys[i])->value++;
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct function *function = symbols_function(symbols, i);
-
-		if (function->object_path &&
-		    (function->is_stripped || map_insert(&uses, keys[i])->value > 1)) {
-			AUTO_FREE char *object = text_printable(path_base(function->object_path));
-			AUTO_FREE char *plain = labels[i];
-
-			labels[i] = xasprintf("%s (%s)", plain, object);
-		}
-	}
-	return labels;
 }
 
 struct error *model_load_profile(struct model *model)
@@ -115,7 +90,7 @@ struct error *model_load_profile(struct model *model)
 		return err;
 	model->values = xcalloc(model->session->metrics.count, sizeof(*model->values));
 	model->arcs = xcalloc(model->session->metrics.count, sizeof(*model->arcs));
-	model->labels = make_labels(model->session->symbols);
+	model->labels = naming_labels(&model->session->naming, model->session->symbols);
 	return NULL;
 }
 

@@ -44,6 +44,8 @@ void model_show_metric(struct model *model, size_t metric);
 
 /* Count inlined functions as part of their callers, or not. The profile must be loaded again. */
 void model_fold_inlines(struct model *model, bool folds);
+/* The profile must be loaded again after this too. */
+void model_set_naming(struct model *model, struct naming naming);
 
 /* Everything below needs this first. It does nothing the second time. */
 MUST_CHECK struct error *model_load_profile(struct model *model);
