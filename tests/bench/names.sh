@@ -12,10 +12,10 @@ require_perf_events
 make -s -C "$DWELL_BUILD" tests/names/locate tests/print/generate >/dev/null
 ADDRESSES=10000
 
-# Evenly spread over the bytes of all functions.
+# Evenly spread over the bytes of all functions. Weak symbols in the first page are thread-local data.
 choose_addresses() {
 	nm -nS -t d --defined-only "$1" | awk -v wanted=$ADDRESSES '
-		NF == 4 && $3 ~ /^[tTwW]$/ && $1 != last { last = $1; start[++n] = $1; all += size[n] = $2 }
+		NF == 4 && $3 ~ /^[tTwW]$/ && $1 >= 4096 && $1 != last { last = $1; start[++n] = $1; all += size[n] = $2 }
 		END {
 			for (i = 1; i <= n; before += size[i++])
 				for (; (at = int(made * all / wanted)) < before + size[i]; made++)
@@ -26,23 +26,34 @@ choose_addresses() {
 # Both tools' answers, one address to a line, become a count for each kind of outcome.
 classify() {
 	nm --defined-only "$1" | awk -F '\t' '
-		function plain(name) { sub(/[.@].*/, "", name); return name }
+		# Clones, and the variants of a constructor or destructor, are one source function.
+		function plain(name) {
+			sub(/[.@].*/, "", name); gsub(/C[1-5]E/, "CE", name); gsub(/C[1-5]I/, "CI", name)
+			gsub(/D[0-5]E/, "DE", name)
+			return name
+		}
 		function place(text) {
 			sub(/ \(discriminator.*/, "", text); sub(/.*\//, "", text)
 			return text ~ /:0$/ ? "" : text
 		}
-		function same_name(ours, theirs, is_owner) {
-			if (plain(ours) == plain(theirs) || (is_owner && at[ours] == at[theirs]))
+		function start(name) { sub(/[.@].*/, "", name); return at[name] }
+		function are_aliases(a, b) { return plain(a) == plain(b) || (start(a) && start(a) == start(b)) }
+		function same_name(ours, theirs) {
+			if (is_rejoined(theirs, ours) || (ours ~ /\./ && at[ours] && at[ours] == at[theirs]))
 				return 1
 			# Without a linkage name Dwell adds the scopes.
 			return substr(ours, length(ours) - length(theirs) - 1) == "::" theirs
 		}
+		# The inner name may be from the source, and the outer one mangled.
+		function is_rejoined(inner, outer) {
+			return are_aliases(inner, outer) || index(outer, length(inner) inner)
+		}
 		function outcome(ours, theirs,    a, b, n, m, i, j, kind) {
 			n = split(ours, a); m = split(theirs, b); kind = "agree"
 			for (i = j = 1; i < n && j < m; i += 2) {
-				if (!same_name(a[i], b[j], i == n - 1)) return "another function"
+				if (!same_name(a[i], b[j])) return "another function"
 				if (place(a[i + 1]) != place(b[j + 1])) return "another line"
-				for (j += 2; m - j > n - i - 2 && plain(b[j]) == plain(b[j - 2]); j += 2)
+				for (j += 2; m - j > n - i - 2 && is_rejoined(b[j - 2], b[j]); j += 2)
 					kind = "agree, but for a split function calling itself"
 			}
 			return i > n && j > m ? kind : "another depth"

@@ -8,6 +8,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/symbols/demangle.h"
 #include "viewer/symbols/dwarf_name.h"
 #include "viewer/symbols/dwarf_sections.h"
 #include "viewer/symbols/dwarf_unit.h"
@@ -195,10 +196,10 @@ static const struct source_function *function_of(struct debug_info *info, struct
 	const char *symbol = function_linkage_name(die);
 	AUTO_FREE char *name = symbol ? xstrdup(symbol) : function_source_name(die);
 	const struct source_line declared = declaration_of(unit, die);
-	/* Static functions of one name differ in their place. */
+	/* Static namesakes differ in their place; a constructor's variants only when mangled. */
 	const bool is_unique = symbol && dwarf_hasattr_integrate(die, DW_AT_external);
 	AUTO_FREE char *identity =
-		is_unique ? xstrdup(name)
+		is_unique ? demangle_symbol(name)
 			  : xasprintf("%s %p %" PRIu32, name, declared.file, declared.line);
 	struct map_entry *entry =
 		map_insert(&info->by_identity, hash_bytes(identity, strlen(identity)));
