@@ -40,6 +40,7 @@ static struct error *open_experiment(void *host, const struct settings *settings
 	struct agent *agent = host;
 
 	avoid_last_name(agent);
+	switches_block(settings);
 	struct error *err =
 		recorder_open(&agent->target, settings, &agent->notices, &agent->recorder);
 

@@ -59,6 +59,23 @@ static void reach_target(struct agent *agent)
 			   err->message, getpid());
 }
 
+static void add_signals(sigset_t *set, const struct settings *settings)
+{
+	if (settings->sample_signal)
+		sigaddset(set, settings->sample_signal);
+	if (settings->pause_signal)
+		sigaddset(set, settings->pause_signal);
+}
+
+void switches_block(const struct settings *settings)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	add_signals(&signals, settings);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
 void switches_start(struct agent *agent)
 {
 	const struct collection *collection = recorder_collection(agent->recorder);
@@ -69,11 +86,7 @@ void switches_start(struct agent *agent)
 	if (!switches->sample_signal && !switches->pause_signal)
 		return;
 	reach_target(agent);
-	if (switches->sample_signal)
-		sigaddset(&switches->caught, switches->sample_signal);
-	if (switches->pause_signal)
-		sigaddset(&switches->caught, switches->pause_signal);
-	sigprocmask(SIG_BLOCK, &switches->caught, NULL);
+	add_signals(&switches->caught, &collection->settings);
 	switches->fd = signalfd(switches->fd, &switches->caught, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (switches->pause_signal && !collection->settings.starts_recording)
 		agent_obey(agent, 1, (const char *[]){ "pause" });

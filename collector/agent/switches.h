@@ -7,6 +7,7 @@
 #include "collector/sources/procfs.h"
 
 struct agent;
+struct settings;
 
 /* The last signal of one number, which other processes may have had from the same hand. */
 struct volley {
@@ -26,7 +27,8 @@ struct switches {
 };
 
 void switches_deinit(struct switches *switches);
-/* For each experiment. */
+/* For each experiment: the first before it starts any thread, the second once it is open. */
+void switches_block(const struct settings *settings);
 void switches_start(struct agent *agent);
 /* When `fd` is readable. */
 void switches_serve(struct agent *agent);

@@ -39,6 +39,17 @@ kill -USR1 "$target" $job
 order pid
 finish
 
+start ./steered
+dwell collect -P "$target" -y RTMIN 2>attached.log 9>&- &
+agent=$!
+end_with_test $agent
+wait_until grep -q Creating attached.log
+expect_text attached.log "only to process $agent"
+kill -RTMIN $agent
+wait_until is_in_state $agent recording
+finish
+wait $agent
+
 build steered -static "$DWELL_BUILD/libcollectorAPI.a"
 start dwell collect -y 10 ./steered
 expect_text messages "statically linked.*send them to process $job"
