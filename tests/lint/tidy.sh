@@ -5,6 +5,8 @@
 require_program clang-tidy-14
 
 read -ra libraries < <(pkg-config --cflags libzstd libelf libdw libunwind-generic cmocka)
+# The analyzer's default of 225,000 nodes a function would take most of CI's time.
+libraries+=(-Xclang -analyzer-config -Xclang max-nodes=25000)
 cd "$DWELL_SOURCE"
 find collector gdbext viewer tests doc -name '*.c' -print0 |
 	xargs -0 -P "$(nproc)" -I {} clang-tidy-14 --quiet {} -- -std=gnu11 -D_GNU_SOURCE -I. \
