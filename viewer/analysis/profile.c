@@ -2,6 +2,8 @@
 
 #include "viewer/analysis/profile.h"
 
+#include "viewer/analysis/scan.h"
+
 struct builder {
 	struct profile *profile;
 	const struct event_filter *filter;
@@ -209,7 +211,7 @@ static node_id *place_stacks(struct builder *builder)
 static struct error *add_experiment(struct builder *builder, size_t index)
 {
 	const struct session *session = builder->profile->session;
-	struct experiment *experiment = session->experiments.items[index];
+	const struct experiment *experiment = session->experiments.items[index];
 	AUTO_FREE uint64_t **sums = xcalloc(session->metrics.count, sizeof(*sums));
 	AUTO_FREE bool *is_used = xcalloc(experiment->stacks.count, sizeof(*is_used));
 
@@ -217,8 +219,8 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 	builder->experiment = experiment;
 	builder->sums = sums;
 	builder->is_used = is_used;
-	struct error *err = events_read(experiment, builder->filter ? EVENTS_EACH : EVENTS_SUMMED,
-					add_batch, builder);
+	struct error *err = scan_events(
+		session, index, builder->filter ? EVENTS_EACH : EVENTS_SUMMED, add_batch, builder);
 	AUTO_FREE node_id *nodes = place_stacks(builder);
 	for (size_t metric = 0; metric < session->metrics.count; metric++) {
 		uint64_t total = 0;

@@ -44,7 +44,7 @@ struct selection {
 	bool by_location;
 };
 
-/* A NULL @selection takes every event of the session. */
+/* The filter in force always applies. A NULL @selection takes every experiment. */
 MUST_CHECK struct error *profile_build(const struct session *session,
 				       const struct selection *selection, struct profile **ret);
 void profile_destroy(struct profile *profile);

@@ -1,0 +1,16 @@
+/*
+ * Reads the events that the user's filter and selections leave. Profiles are made from these, so
+ * a view that sums a profile needs nothing more. Whatever else reads events does it here.
+ */
+#pragma once
+
+#include "viewer/analysis/session.h"
+#include "viewer/reader/events.h"
+
+/*
+ * As events_read(), for the experiment at @index. A filter on time cuts an event that spans time
+ * into parts, each with its own end time and duration; `counts` is 1 for the last and else 0.
+ */
+MUST_CHECK struct error *scan_events(const struct session *session, size_t index,
+				     enum event_detail detail, event_receiver *receive,
+				     void *context);
