@@ -3,7 +3,7 @@
 #include "viewer/cli/view.h"
 
 #include "collector/base/text.h"
-#include "viewer/print/commands.h"
+#include "viewer/print/printer.h"
 #include "viewer/tui/tui.h"
 
 static void print_help(void)
@@ -33,7 +33,7 @@ static struct error *run(const char *program, const text_list *paths)
 				isatty(STDIN_FILENO)
 					? "TERM names no terminal that can show a screen"
 					: "standard input is not a terminal");
-		err = command_top_functions(&(struct printer){ .model = model, .out = stdout });
+		err = printer_top_functions(&(struct printer){ .model = model, .out = stdout });
 		fflush(stdout);
 	}
 	return err ? err : session_report_problems(model->session, program);

@@ -1,40 +1,67 @@
-/* The commands of `dwell print`. A new one is a row in the table of commands.c. */
+/*
+ * The commands of `dwell print`. Each topic is a file commands_TOPIC.c with a table, which is
+ * declared here and listed in commands.c.
+ */
 #pragma once
 
-#include <stdio.h>
+#include "viewer/print/printer.h"
 
-#include "viewer/views/view.h"
-
-/* What commands act on, and the settings that they leave for later ones. */
-struct printer {
-	struct model *model;
-	FILE *out;
-	size_t limit;
-	size_t reports;	 /* printed so far */
-	bool has_echoed; /* a setting, since the last report */
-};
-
+/* What follows a command. The words that are not optional are there by the time that it runs. */
 enum command_argument {
 	ARGUMENT_NONE,
-	ARGUMENT_METRICS, /* optional */
-	ARGUMENT_SORT,
-	ARGUMENT_SWITCH,     /* `on` or `off` */
-	ARGUMENT_FORM,	     /* of names */
-	ARGUMENT_COUNT,	     /* optional */
-	ARGUMENT_EXPERIMENT, /* optional: `all` or an id */
+	ARGUMENT_WORD,
+	ARGUMENT_OPTIONAL_WORD,
+	ARGUMENT_TWO_WORDS,
+	ARGUMENT_TEXT,		/* one word, which in a script is the rest of the line */
+	ARGUMENT_WORD_AND_TEXT, /* two */
+	ARGUMENT_FUNCTION,	/* `fn [N]`: one word or two */
+	ARGUMENT_SORT,		/* a word that may start with `-` */
+	ARGUMENT_COUNT,		/* optional */
+	ARGUMENT_EXPERIMENT,	/* optional: `all` or an id */
+};
+
+struct call {
+	const struct command *command;
+	const char *words[2]; /* NULL where left out */
 };
 
 struct command {
-	const char *name, *summary;
+	const char *name, *synopsis, *summary; /* with no summary, the help leaves it out */
 	enum command_argument argument;
+	const char *alias; /* such as `src`, or NULL */
 	bool needs_no_experiment;
-	const struct view_ops *view; /* of a report */
-	/* @argument is NULL if it was left out. */
-	struct error *(*run)(struct printer *printer, const struct command *command,
-			     const char *argument);
+	bool is_default;	     /* allowed in .er.rc: writes no file and prints no report */
+	const struct view_ops *view; /* for command_run_view() */
+	/* The caller puts the command's name before an error. */
+	struct error *(*run)(struct printer *printer, const struct call *call);
 };
+
+struct command_topic {
+	const char *title;
+	const struct command *commands;
+	size_t count;
+};
+
+#define COMMAND_TOPIC(title, commands) \
+	{ \
+		title, commands, ARRAY_SIZE(commands) \
+	}
+
+extern const struct command_topic profile_topic;
+
+extern const struct command_topic metrics_topic;
+
+extern const struct command_topic experiments_topic;
+
+extern const struct command_topic output_topic;
+
+extern const struct command_topic control_topic;
+
+/* In the order of the help, then NULL. */
+extern const struct command_topic *const command_topics[];
 
 /* By any unambiguous prefix, ignoring case. */
 MUST_CHECK struct error *command_find(const char *word, const struct command **ret);
-/* The report for someone who asked for none. */
-MUST_CHECK struct error *command_top_functions(struct printer *printer);
+MUST_CHECK struct error *command_run(struct printer *printer, const struct call *call);
+/* The `run` of a report that is just its view, with an optional ARGUMENT_EXPERIMENT. */
+MUST_CHECK struct error *command_run_view(struct printer *printer, const struct call *call);

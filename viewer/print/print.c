@@ -8,13 +8,8 @@
 #include "collector/base/text.h"
 #include "viewer/print/commands.h"
 
-struct step {
-	const struct command *command;
-	const char *argument;
-};
-
 struct plan {
-	VECTOR(struct step) steps;
+	VECTOR(struct call) steps;
 	text_list paths;
 	bool needs_experiment;
 };
@@ -25,28 +20,53 @@ static void plan_deinit(struct plan *plan)
 	vector_deinit(&plan->paths);
 }
 
-static bool is_metric_spec(const struct command *command, const char *word)
+static bool is_experiment(const char *word)
+{
+	return text_ends_with(word, EXPERIMENT_SUFFIX) ||
+	       text_ends_with(word, EXPERIMENT_SUFFIX "g");
+}
+
+static bool is_number(const char *word)
+{
+	uint64_t number;
+
+	return text_to_unsigned(word + (word[0] == '-'), UINT64_MAX, &number);
+}
+
+static bool is_optional_word(const struct command *command, const char *word)
 {
 	const struct command *next;
 
 	if (word[0] != '-')
-		return !strchr(word, '/') && !text_ends_with(word, EXPERIMENT_SUFFIX) &&
-		       !text_ends_with(word, EXPERIMENT_SUFFIX "g");
+		return !strchr(word, '/') && !is_experiment(word);
 	AUTO(error_destroy) struct error *is_no_command = command_find(word + 1, &next);
 	return command->argument == ARGUMENT_SORT && is_no_command;
 }
 
 /* An argument that may be left out has to be told from the next command or an experiment. */
-static bool is_argument(const struct command *command, const char *word)
+static bool is_argument(const struct command *command, size_t index, const char *word)
 {
-	uint64_t number;
-
-	if (!word || command->argument == ARGUMENT_NONE)
+	switch (command->argument) {
+	case ARGUMENT_NONE:
 		return false;
-	if (command->argument == ARGUMENT_METRICS || command->argument == ARGUMENT_SORT ||
-	    command->argument == ARGUMENT_SWITCH || command->argument == ARGUMENT_FORM)
-		return is_metric_spec(command, word);
-	if (text_to_unsigned(word, UINT64_MAX, &number) || strcasecmp(word, "all") == 0)
+	case ARGUMENT_WORD:
+	case ARGUMENT_TEXT:
+		return !index;
+	case ARGUMENT_TWO_WORDS:
+	case ARGUMENT_WORD_AND_TEXT:
+		return true;
+	case ARGUMENT_FUNCTION:
+		return !index || is_number(word) ||
+		       (text_starts_with(word, "0x") && !is_experiment(word));
+	case ARGUMENT_OPTIONAL_WORD:
+	case ARGUMENT_SORT:
+		return !index && is_optional_word(command, word);
+	default:
+		break;
+	}
+	if (index)
+		return false;
+	if (is_number(word) || strcasecmp(word, "all") == 0)
 		return true;
 	if (word[0] == '-')
 		return isdigit((unsigned char)word[1]);
@@ -68,7 +88,7 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 	bool only_paths = false;
 
 	for (int i = 1; i < argc; i++) {
-		struct step step = { 0 };
+		struct call step = { 0 };
 
 		if (only_paths || argv[i][0] != '-') {
 			vector_push(&plan->paths, argv[i]);
@@ -79,8 +99,10 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 		struct error *err = command_find(command_word(argv[i]), &step.command);
 		if (err)
 			return err;
-		if (is_argument(step.command, argv[i + 1]))
-			step.argument = argv[++i];
+		for (size_t n = 0; n < ARRAY_SIZE(step.words) && argv[i + 1] &&
+				   is_argument(step.command, n, argv[i + 1]);
+		     n++)
+			step.words[n] = argv[++i];
 		plan->needs_experiment |= !step.command->needs_no_experiment;
 		vector_push(&plan->steps, step);
 	}
@@ -90,19 +112,18 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 
 static struct error *run_plan(const struct plan *plan, struct printer *printer)
 {
-	const struct command *functions;
 	struct error *err;
 
 	vector_for_each (step, &plan->steps)
-		if ((err = step->command->run(printer, step->command, step->argument)))
+		if ((err = command_run(printer, step)))
 			return err;
 	if (!plan->steps.count)
-		return command_top_functions(printer);
+		return printer_top_functions(printer);
 	/* A setting with no report after it can only be meant for the usual one. */
-	if (printer->reports || !vector_last(&plan->steps).argument)
+	if (printer->reports || !vector_last(&plan->steps).words[0])
 		return NULL;
-	err = command_find("functions", &functions);
-	return err ? err : functions->run(printer, functions, NULL);
+	return printer_view(printer, &functions_view,
+			    &(struct view_request){ .limit = printer->limit });
 }
 
 struct error *print_main(const char *program, int argc, char **argv)

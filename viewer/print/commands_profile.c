@@ -1,0 +1,42 @@
+/* The reports of functions, and how functions are named. */
+#include "config.h"
+
+#include <strings.h>
+
+#include "viewer/print/commands.h"
+
+static struct error *run_inlines(struct printer *printer, const struct call *call)
+{
+	const char *word = call->words[0];
+
+	if (!word || (strcasecmp(word, "on") != 0 && strcasecmp(word, "off") != 0))
+		return error_new("give 'on' or 'off'");
+	model_fold_inlines(printer->model, strcasecmp(word, "off") == 0);
+	return NULL;
+}
+
+static struct error *run_name(struct printer *printer, const struct call *call)
+{
+	struct naming naming = { 0 };
+	struct error *err = call->words[0] ? naming_parse(call->words[0], &naming)
+					   : error_new("give " NAMING_SYNOPSIS);
+
+	if (!err)
+		model_set_naming(printer->model, naming);
+	return err;
+}
+
+static const struct command commands[] = {
+	{ "functions", "", "the time in and beneath each function", .view = &functions_view,
+	  .run = command_run_view },
+	{ "callers-callees", "", "for each function, who calls it and what it calls",
+	  .view = &callers_view, .run = command_run_view },
+	{ "calltree", "", "the tree of calls from <Total> down", .view = &calltree_view,
+	  .run = command_run_view },
+	{ "inlines", "on|off", "off counts inlined functions as part of their callers",
+	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_inlines },
+	{ "name", "FORM", "long, short or mangled names; add :soname for objects",
+	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_name },
+};
+
+const struct command_topic profile_topic = COMMAND_TOPIC("Functions", commands);

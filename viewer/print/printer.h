@@ -1,0 +1,26 @@
+/* What commands act on, the settings that they leave for later ones, and their way out. */
+#pragma once
+
+#include <stdio.h>
+
+#include "viewer/views/view.h"
+
+struct printer {
+	struct model *model;
+	FILE *out;
+	size_t limit;
+	size_t reports;	 /* printed so far */
+	bool has_echoed; /* a setting, since the last report */
+};
+
+/* Print a report in the print mode, with the quality of its data. */
+void printer_table(struct printer *printer, const struct table *table);
+/* Build the view and print it. */
+MUST_CHECK struct error *printer_view(struct printer *printer, const struct view_ops *view,
+				      const struct view_request *request);
+/* The stream for a report that is no table, such as a graph. */
+FILE *printer_begin_report(struct printer *printer);
+/* Confirm a setting in one line, without its newline. It stays out of CSV, JSON and HTML. */
+PRINTF_LIKE(2, 3) void printer_echo(struct printer *printer, const char *format, ...);
+/* The report for someone who asked for none. */
+MUST_CHECK struct error *printer_top_functions(struct printer *printer);
