@@ -10,3 +10,9 @@ dwell gdb -q -nx -batch -ex 'break work' -ex run -ex 'collector enable' -ex fini
 	-ex 'collector report' --args ./shares 300 >session 2>&1
 expect_text session ' fifty$'
 expect_near 'the time under work' "$(inclusive test.1.er work)" 0.3e9 20
+
+studio=$DWELL_BUILD/../lib/dwell/studio
+if [[ -d $studio ]]; then
+	"$studio/collect" -o studio.er ./shares 100 >/dev/null
+	expect_text <("$studio/er_print" -functions studio.er) ' fifty$'
+fi

@@ -1,8 +1,11 @@
 #include "config.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "collector/base/alloc.h"
 #include "collector/base/error.h"
+#include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
 
@@ -21,6 +24,9 @@ static const struct command commands[] = {
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
+	{ "cp", viewer_main, "copy experiments" },
+	{ "mv", viewer_main, "move experiments" },
+	{ "rm", viewer_main, "remove experiments and groups" },
 	{ "doctor", doctor_main, "show what this machine allows, and how to allow more" },
 	{ "agent", agent_main, NULL },
 };
@@ -47,8 +53,41 @@ static int run(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
+/* The command that a link to `dwell` stands for, by its name in Studio; or NULL. */
+static const char *studio_command(const char *name)
+{
+	static const char *const others[][2] = {
+		{ "collect", "collect" },
+		{ "analyzer", "view" },
+		{ "dbx", "gdb" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (text_equal(name, others[i][0]))
+			return others[i][1];
+	return text_starts_with(name, "er_") ? name + strlen("er_") : NULL;
+}
+
+static int run_as_studio(const char *command, int argc, char **argv)
+{
+	AUTO_FREE char **words = xcalloc((size_t)argc + 2, sizeof(*words));
+	int count = 0;
+
+	words[count++] = (char *)command;
+	/* er_export knows one format, and takes no name for it. */
+	if (text_equal(command, "export") && argc > 1 && argv[1][0] != '-')
+		words[count++] = "raw";
+	for (int i = 1; i < argc; i++)
+		words[count++] = argv[i];
+	return run(count, words);
+}
+
 int main(int argc, char **argv)
 {
+	const char *command = argc ? studio_command(path_base(argv[0])) : NULL;
+
+	if (command)
+		return run_as_studio(command, argc, argv);
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;

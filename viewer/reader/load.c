@@ -2,19 +2,13 @@
 
 #include "viewer/reader/load.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <sys/stat.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/base/text.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-enum {
-	MAX_GROUP_SIZE = 64 << 20
-};
+#include "viewer/reader/group.h"
 
 static int is_experiment_name(const struct dirent *entry)
 {
@@ -64,55 +58,22 @@ static struct error *load_family(experiment_list *list, const char *path)
 	return NULL;
 }
 
-static char *trim(char *line)
-{
-	size_t length = strlen(line);
-
-	while (length && isspace((unsigned char)line[length - 1]))
-		line[--length] = '\0';
-	return line + strspn(line, " \t");
-}
-
 static struct error *load_group(experiment_list *list, const char *path)
 {
-	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
-	AUTO_FREE char *directory = path_directory(path);
-	const size_t count_before = list->count;
-	bool has_heading = false;
-	struct error *err = file_read(path, MAX_GROUP_SIZE, &contents);
+	AUTO_DEINIT(group_deinit) member_list members = { 0 };
+	struct error *err = group_read(path, &members);
 
 	if (err)
 		return err;
-	char *rest = buffer_string(&contents);
-	if (strlen(rest) != contents.size)
-		return error_new("%s is not an experiment group: it is not text", path);
-	if (text_starts_with(rest, BYTE_ORDER_MARK))
-		rest += strlen(BYTE_ORDER_MARK);
-	for (size_t number = 1; rest; number++) {
-		const char *line = trim(strsep(&rest, "\n"));
-
-		if (!has_heading && *line && !text_equal(line, GROUP_FIRST_LINE))
-			return error_new(
-				"%s is not an experiment group: it does not open with '%s'", path,
-				GROUP_FIRST_LINE);
-		has_heading |= *line != '\0';
-		if (!*line || *line == '#')
-			continue;
-		AUTO_FREE char *member = path_join(directory, line);
-		if ((err = load_family(list, member)))
-			return error_wrap(err, "%s, line %zu", path, number);
-	}
-	return list->count > count_before ? NULL : error_new("group %s has no experiments", path);
+	vector_for_each (member, &members)
+		if ((err = load_family(list, member->path)))
+			return error_wrap(err, "%s, line %zu", path, member->line);
+	return members.count ? NULL : error_new("group %s has no experiments", path);
 }
 
 struct error *experiments_load(experiment_list *list, const char *path)
 {
-	struct stat status;
-
-	if (text_ends_with(path, GROUP_SUFFIX) && stat(path, &status) == 0 &&
-	    S_ISREG(status.st_mode))
-		return load_group(list, path);
-	return load_family(list, path);
+	return group_is_at(path) ? load_group(list, path) : load_family(list, path);
 }
 
 void experiments_deinit(experiment_list *list)
