@@ -64,7 +64,8 @@ int error_report(const char *program, struct error *err)
 	if (!err)
 		return EXIT_SUCCESS;
 	AUTO_FREE char *message = text_printable(err->message);
-	fprintf(stderr, "%s: %s\n", program, message);
+	if (*message)
+		fprintf(stderr, "%s: %s\n", program, message);
 	error_destroy(err);
 	return EXIT_FAILURE;
 }

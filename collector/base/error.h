@@ -22,5 +22,5 @@ MUST_CHECK PRINTF_LIKE(2, 3) struct error *error_wrap(struct error *err, const c
 void error_destroy(struct error *err);
 DEFINE_AUTO(struct error, error_destroy)
 
-/* Print "@program: message" on standard error, destroy @err, and return an exit status. */
+/* Print "@program: message" (if any) on standard error, destroy @err, and return an exit status. */
 int error_report(const char *program, struct error *err);

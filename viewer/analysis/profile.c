@@ -3,6 +3,7 @@
 #include "viewer/analysis/profile.h"
 
 #include "viewer/analysis/scan.h"
+#include "viewer/reader/progress.h"
 
 struct builder {
 	struct profile *profile;
@@ -188,8 +189,11 @@ static node_id *place_stacks(struct builder *builder)
 		if (!builder->is_used[i])
 			continue;
 		struct resolved *frame = &frames[stacks[i].frame];
-		if (frame->function == TOTAL_FUNCTION)
+		if (frame->function == TOTAL_FUNCTION) {
+			if (!progress_step("Naming functions", i, experiment->stacks.count))
+				break;
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
+		}
 		uint32_t caller = stacks[i].parent;
 		if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
 			caller = stacks[caller].parent;
@@ -234,7 +238,8 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 		builder->profile->largest[metric] = MAX(builder->profile->largest[metric], total);
 		free(sums[metric]);
 	}
-	return err;
+	progress_clear();
+	return !err && progress_is_cancelled() ? error_new("cancelled") : err;
 }
 
 struct error *profile_build(const struct session *session, const struct selection *selection,

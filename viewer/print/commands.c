@@ -6,6 +6,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/print/nearest.h"
+#include "viewer/reader/progress.h"
 
 const struct command_topic *const command_topics[] = {
 	&profile_topic,
@@ -16,7 +17,7 @@ const struct command_topic *const command_topics[] = {
 
 	&output_topic,
 
-	&control_topic,	    NULL,
+	&control_topic,	    &absent_topic, NULL,
 };
 
 /* Saved command lines use these, so a prefix that fits just one of them goes on meaning it. */
@@ -49,7 +50,7 @@ static bool is_named(const struct command *command, const char *word)
 	       (command->alias && strcasecmp(word, command->alias) == 0);
 }
 
-struct error *command_find(const char *word, const struct command **ret)
+static struct error *find(const char *word, const char *dash, const struct command **ret)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer candidates = { 0 };
 	struct nearest nearest = { .wanted = word };
@@ -68,19 +69,32 @@ struct error *command_find(const char *word, const struct command **ret)
 				return NULL;
 			if (is_established(command) && !preferences++)
 				preferred = command;
-			buffer_printf(&candidates, "%s-%s", matches++ ? " or " : "", command->name);
+			buffer_printf(&candidates, "%s%s%s", matches++ ? " or " : "", dash,
+				      command->name);
 		}
 	}
 	if (!matches && nearest.name)
-		return error_new("unknown command -%s; did you mean -%s?", word, nearest.name);
+		return error_new("unknown command %s%s; did you mean %s%s?", dash, word, dash,
+				 nearest.name);
 	if (!matches)
-		return error_new("unknown command -%s; 'dwell print --help' lists them", word);
+		return error_new("unknown command %s%s; '%shelp' lists them", dash, word,
+				 *dash ? "dwell print --" : "");
 	if (preferences == 1)
 		*ret = preferred;
 	else if (matches > 1)
-		return error_new("-%s is ambiguous: it could be %s", word,
+		return error_new("%s%s is ambiguous: it could be %s", dash, word,
 				 buffer_string(&candidates));
 	return NULL;
+}
+
+struct error *command_find(const char *word, const struct command **ret)
+{
+	return find(word, "-", ret);
+}
+
+struct error *command_find_typed(const char *word, const struct command **ret)
+{
+	return find(word, "", ret);
 }
 
 static size_t required_words(enum command_argument argument)
@@ -98,7 +112,15 @@ struct error *command_run(struct printer *printer, const struct call *call)
 
 	if (required && !call->words[required - 1])
 		return error_new("%s: give %s", command->name, command->synopsis);
-	return error_wrap(command->run(printer, call), "%s", command->name);
+	printer->command = command->name;
+	printer->commands++;
+	struct error *err = command->run(printer, call);
+	progress_clear();
+	if (!err && progress_is_cancelled())
+		err = error_new("cancelled");
+	if (!err && fflush(printer->out) && printer->out_path)
+		err = error_from_errno(errno, "cannot write to %s", printer->out_path);
+	return error_wrap(err, "%s", command->name);
 }
 
 struct error *command_run_view(struct printer *printer, const struct call *call)

@@ -56,12 +56,15 @@ extern const struct command_topic experiments_topic;
 extern const struct command_topic output_topic;
 
 extern const struct command_topic control_topic;
+extern const struct command_topic absent_topic;
 
 /* In the order of the help, then NULL. */
 extern const struct command_topic *const command_topics[];
 
 /* By any unambiguous prefix, ignoring case. */
 MUST_CHECK struct error *command_find(const char *word, const struct command **ret);
+/* The same for a script or the prompt, where names have no dash. */
+MUST_CHECK struct error *command_find_typed(const char *word, const struct command **ret);
 MUST_CHECK struct error *command_run(struct printer *printer, const struct call *call);
 /* The `run` of a report that is just its view, with an optional ARGUMENT_EXPERIMENT. */
 MUST_CHECK struct error *command_run_view(struct printer *printer, const struct call *call);

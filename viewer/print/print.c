@@ -3,10 +3,14 @@
 #include "viewer/print/print.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <strings.h>
 
 #include "collector/base/text.h"
 #include "viewer/print/commands.h"
+#include "viewer/print/prompt.h"
+#include "viewer/print/script.h"
+#include "viewer/reader/progress.h"
 
 struct plan {
 	VECTOR(struct call) steps;
@@ -40,7 +44,7 @@ static bool is_optional_word(const struct command *command, const char *word)
 	if (word[0] != '-')
 		return !strchr(word, '/') && !is_experiment(word);
 	AUTO(error_destroy) struct error *is_no_command = command_find(word + 1, &next);
-	return command->argument == ARGUMENT_SORT && is_no_command;
+	return command->argument == ARGUMENT_SORT && word[1] && is_no_command;
 }
 
 /* An argument that may be left out has to be told from the next command or an experiment. */
@@ -78,6 +82,8 @@ static const char *command_word(const char *option)
 {
 	if (text_equal(option, "-V"))
 		return "version";
+	if (text_equal(option, "-"))
+		return "script";
 	if (text_equal(option, "-h"))
 		return "help";
 	return option + (option[1] == '-' ? 2 : 1);
@@ -99,8 +105,10 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 		struct error *err = command_find(command_word(argv[i]), &step.command);
 		if (err)
 			return err;
-		for (size_t n = 0; n < ARRAY_SIZE(step.words) && argv[i + 1] &&
-				   is_argument(step.command, n, argv[i + 1]);
+		if (text_equal(argv[i], "-"))
+			step.words[0] = argv[i];
+		for (size_t n = step.words[0] != NULL; n < ARRAY_SIZE(step.words) && argv[i + 1] &&
+						       is_argument(step.command, n, argv[i + 1]);
 		     n++)
 			step.words[n] = argv[++i];
 		plan->needs_experiment |= !step.command->needs_no_experiment;
@@ -110,18 +118,50 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 	return NULL;
 }
 
+/* nohup leaves standard input open for writing only. */
+static bool is_readable(int fd)
+{
+	const int flags = fcntl(fd, F_GETFL);
+
+	return flags >= 0 && (flags & O_ACCMODE) != O_WRONLY;
+}
+
+/* Someone at a terminal gets an answer first, and then the prompt for more. */
+static struct error *run_unasked(struct printer *printer)
+{
+	AUTO_DEINIT(script_deinit) struct script input = { stdin, .name = "standard input" };
+	const size_t commands = printer->commands;
+	struct error *err = NULL;
+
+	if (!isatty(STDIN_FILENO) && is_readable(STDIN_FILENO))
+		err = script_run(printer, &input);
+	if (err || printer->commands > commands || printer->failures ||
+	    (err = printer_top_functions(printer)))
+		return err;
+	if (tcgetpgrp(STDIN_FILENO) == getpgrp() && isatty(STDOUT_FILENO)) {
+		puts("\nType 'help' for the commands, or 'quit'.");
+		prompt_run(printer);
+	}
+	return NULL;
+}
+
 static struct error *run_plan(const struct plan *plan, struct printer *printer)
 {
+	bool has_script = false;
 	struct error *err;
 
-	vector_for_each (step, &plan->steps)
-		if ((err = command_run(printer, step)))
-			return err;
 	if (!plan->steps.count)
-		return printer_top_functions(printer);
+		return run_unasked(printer);
+	vector_for_each (step, &plan->steps) {
+		if ((err = command_run(printer, step)) || printer->is_done)
+			return err;
+		has_script |= text_equal(step->command->name, "script");
+	}
 	/* A setting with no report after it can only be meant for the usual one. */
-	if (printer->reports || !vector_last(&plan->steps).words[0])
+	const struct call *last = &vector_last(&plan->steps);
+	if (printer->reports || has_script || !last->words[0] || !printer->model)
 		return NULL;
+	printer->command = "functions";
 	return printer_view(printer, &functions_view,
 			    &(struct view_request){ .limit = printer->limit });
 }
@@ -129,15 +169,17 @@ static struct error *run_plan(const struct plan *plan, struct printer *printer)
 struct error *print_main(const char *program, int argc, char **argv)
 {
 	AUTO_DEINIT(plan_deinit) struct plan plan = { 0 };
-	AUTO(model_destroy) struct model *model = NULL;
+	struct printer printer = { .program = program, .out = stdout };
 	struct error *err = parse_arguments(argc, argv, &plan);
 
-	if (err || (plan.needs_experiment && (err = model_open(&plan.paths, &model))))
-		return err;
-	struct printer printer = { .model = model, .out = stdout };
-	if ((err = run_plan(&plan, &printer)) || !model)
-		return err;
+	progress_begin();
+	if (!err && plan.needs_experiment)
+		err = model_open(&plan.paths, &printer.model);
+	printer_fail(&printer, err ?: run_plan(&plan, &printer));
+	printer_fail(&printer, printer_close(&printer));
 	/* Warnings come last, where a long report does not scroll them away. */
-	fflush(stdout);
-	return session_report_problems(model->session, program);
+	if (printer.model && (printer.reports || !printer.failures))
+		printer_fail(&printer, session_report_problems(printer.model->session, program));
+	model_destroy(printer.model);
+	return printer.failures ? error_new("%s", "") : NULL;
 }

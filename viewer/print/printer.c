@@ -4,34 +4,38 @@
 
 #include "collector/base/text.h"
 #include "viewer/print/text.h"
+#include "viewer/reader/progress.h"
 #include "viewer/views/quality.h"
 
 enum {
 	TOP_FUNCTIONS = 20
 };
 
-static void note_waiting(const struct printer *printer)
+static void note_waiting(FILE *out, const struct model *model)
 {
-	AUTO_FREE char *note = quality_waiting_note(printer->model);
+	AUTO_FREE char *note = quality_waiting_note(model);
 	AUTO_DEINIT(buffer_deinit) struct buffer paths = { 0 };
 
 	if (!note)
 		return;
-	vector_for_each (experiment, &printer->model->session->experiments) {
+	vector_for_each (experiment, &model->session->experiments) {
 		if ((*experiment)->is_descendant)
 			continue;
 		buffer_append_byte(&paths, ' ');
 		text_append_shell_word(&paths, (*experiment)->path);
 	}
 	AUTO_FREE char *printable = text_printable(buffer_string(&paths));
-	fprintf(printer->out, "\n%s.\nTo see where: dwell print -metrics %s%s\n", note,
-		WAITING_METRIC, printable);
+	fprintf(out, "\n%s.\nTo see where: dwell print -metrics %s%s\n", note, WAITING_METRIC,
+		printable);
 }
 
 FILE *printer_begin_report(struct printer *printer)
 {
-	if (printer->reports++ || printer->has_echoed)
+	progress_clear();
+	if ((printer->is_after_report || printer->has_echoed) && printer->mode != PRINT_JSON)
 		fputc('\n', printer->out);
+	printer->reports++;
+	printer->is_after_report = true;
 	printer->has_echoed = false;
 	return printer->out;
 }
@@ -44,7 +48,14 @@ void printer_echo(struct printer *printer, const char *format, ...)
 	AUTO_FREE char *text = xvasprintf(format, args);
 	va_end(args);
 	AUTO_FREE char *printable = text_printable(text);
-	if (printer->reports && !printer->has_echoed)
+	if (printer->is_quiet)
+		return;
+	progress_clear();
+	if (printer->mode != PRINT_TEXT) {
+		fprintf(stderr, "%s\n", printable);
+		return;
+	}
+	if (printer->is_after_report && !printer->has_echoed)
 		fputc('\n', printer->out);
 	printer->has_echoed = true;
 	fprintf(printer->out, "%s\n", printable);
@@ -57,12 +68,51 @@ static bool has_measures(const struct table *table)
 	       strpbrk(table->columns.items[0].key, ".%+");
 }
 
+/* The caller frees it. */
+static char *footer_of(const struct printer *printer, const struct table *table)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = printer->model ? open_memstream(&text, &size) : NULL;
+
+	if (!out)
+		return xstrdup("");
+	if (has_measures(table))
+		note_waiting(out, printer->model);
+	text_print_quality(out, printer->model->session);
+	fclose(out);
+	return text;
+}
+
 void printer_table(struct printer *printer, const struct table *table)
 {
-	text_print_table(printer_begin_report(printer), table);
-	if (has_measures(table))
-		note_waiting(printer);
-	text_print_quality(printer->out, printer->model->session);
+	AUTO_FREE char *footer = footer_of(printer, table);
+	FILE *out = printer_begin_report(printer);
+
+	switch (printer->mode) {
+	case PRINT_TEXT:
+		text_print_table(out, table);
+		fputs(footer, out);
+		return;
+	case PRINT_JSON:
+		json_print(out, table, printer->command, printer->model);
+		return;
+	case PRINT_HTML:
+		if (!printer->has_html_head)
+			html_print_head(out);
+		printer->has_html_head = true;
+		html_print(out, table, footer);
+		return;
+	case PRINT_CSV:
+		csv_print(out, table);
+		break;
+	case PRINT_DELIMITED:
+		delimited_print(out, table, printer->delimiter);
+		break;
+	}
+	/* These forms have no place for it that their readers would skip. */
+	fflush(out);
+	fputs(footer + (*footer == '\n'), stderr);
 }
 
 struct error *printer_view(struct printer *printer, const struct view_ops *view,
@@ -79,17 +129,56 @@ struct error *printer_view(struct printer *printer, const struct view_ops *view,
 struct error *printer_top_functions(struct printer *printer)
 {
 	const struct view_request request = { .limit = TOP_FUNCTIONS + 1 };
-	AUTO_DEINIT(table_deinit) struct table table = { 0 };
-	struct error *err = view_build(&functions_view, printer->model, &request, &table);
+	AUTO_DEINIT(table_deinit) struct table overview = { 0 }, table = { 0 };
+	struct error *err =
+		view_build(&overview_view, printer->model, &request, &overview)
+			?: view_build(&functions_view, printer->model, &request, &table);
 
 	if (err)
 		return err;
-	text_print_table(printer->out, &table);
+	if (printer->mode != PRINT_TEXT) {
+		printer->command = "overview";
+		printer_table(printer, &overview);
+		printer->command = "functions";
+		printer_table(printer, &table);
+		return NULL;
+	}
+	text_print_table(printer_begin_report(printer), &overview);
+	text_print_table(printer_begin_report(printer), &table);
 	if (table.omitted)
 		fprintf(printer->out,
 			"\n... and %zu more: 'dwell print -functions' lists them all\n",
 			table.omitted);
-	note_waiting(printer);
-	text_print_quality(printer->out, printer->model->session);
+	AUTO_FREE char *footer = footer_of(printer, &table);
+	fputs(footer, printer->out);
+	return NULL;
+}
+
+void printer_warn(struct printer *printer, struct error *err)
+{
+	printer_fail(printer, error_wrap(err, "warning"));
+	printer->failures -= err != NULL;
+}
+
+void printer_fail(struct printer *printer, struct error *err)
+{
+	if (!err)
+		return;
+	progress_clear();
+	fflush(printer->out);
+	error_report(printer->program, err);
+	printer->failures++;
+}
+
+struct error *printer_close(struct printer *printer)
+{
+	AUTO_FREE char *path = TAKE(printer->out_path);
+	FILE *out = printer->out;
+	const bool has_failed = fflush(out) || ferror(out);
+
+	printer->out = stdout;
+	printer->is_after_report = printer->has_echoed = printer->has_html_head = false;
+	if (path && (fclose(out) || has_failed))
+		return error_from_errno(errno, "cannot write to %s", path);
 	return NULL;
 }

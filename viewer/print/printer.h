@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "viewer/print/modes.h"
 #include "viewer/views/view.h"
 
 struct printer {
@@ -11,6 +12,20 @@ struct printer {
 	size_t limit;
 	size_t reports;	 /* printed so far */
 	bool has_echoed; /* a setting, since the last report */
+
+	enum print_mode mode;
+	char delimiter;
+	char *out_path;	      /* NULL for a standard stream */
+	bool is_after_report; /* in this output */
+	bool has_html_head;   /* the same */
+	bool is_quiet;	      /* settings are not confirmed */
+
+	const char *program, *command; /* the names of what is running */
+	size_t commands, failures;     /* run and reported so far */
+	size_t nesting;		       /* of scripts */
+	bool is_abandoned;	       /* every script that is running */
+	bool is_done;		       /* after `quit` */
+	bool has_prompt;
 };
 
 /* Print a report in the print mode, with the quality of its data. */
@@ -24,3 +39,9 @@ FILE *printer_begin_report(struct printer *printer);
 PRINTF_LIKE(2, 3) void printer_echo(struct printer *printer, const char *format, ...);
 /* The report for someone who asked for none. */
 MUST_CHECK struct error *printer_top_functions(struct printer *printer);
+/* Report and destroy an error, or NULL, that later commands survive. The exit status tells. */
+void printer_fail(struct printer *printer, struct error *err);
+/* The same for one that leaves the status alone. */
+void printer_warn(struct printer *printer, struct error *err);
+/* Finish the output file, if there is one, and go back to standard output. */
+MUST_CHECK struct error *printer_close(struct printer *printer);

@@ -2,6 +2,7 @@
 
 #include "viewer/print/text.h"
 
+#include "viewer/reader/progress.h"
 #include "viewer/views/layout.h"
 #include "viewer/views/quality.h"
 
@@ -20,7 +21,7 @@ static void print_metrics(FILE *out, const struct table *table)
 	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 }, branches = { 0 };
 	VECTOR(size_t) indents = { 0 }; /* by depth: how much of `branches` comes first */
 
-	for (size_t i = 0; i < table->rows.count && !ferror(out); i++) {
+	for (size_t i = 0; i < table->rows.count && !ferror(out) && !progress_is_cancelled(); i++) {
 		const struct row *row = &table->rows.items[i];
 
 		if (i && row->opens_section)

@@ -3,6 +3,7 @@
 #include "viewer/reader/events.h"
 
 #include "viewer/reader/data_file.h"
+#include "viewer/reader/progress.h"
 #include "viewer/reader/stacks.h"
 
 enum event_column {
@@ -113,6 +114,14 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk)
 	return true;
 }
 
+static bool step(const struct event_reader *reader, const struct chunk *chunk, bool is_backwards)
+{
+	const size_t count = reader->experiment->event_chunks.count;
+	const size_t index = chunk - reader->experiment->event_chunks.items;
+
+	return progress_step("Reading events", is_backwards ? count - 1 - index : index, count);
+}
+
 /* Backwards, so that totals are known to be sound before their events are skipped. */
 static void read_summed(struct event_reader *reader)
 {
@@ -123,6 +132,8 @@ static void read_summed(struct event_reader *reader)
 		const struct chunk_header *header = &chunk->header;
 		const struct map_entry *covered = map_find(&covered_from, header->kind);
 
+		if (!step(reader, chunk, true))
+			return;
 		if (covered && header->sequence >= covered->value)
 			continue;
 		if (deliver(reader, chunk) && header->type == CHUNK_TOTALS)
@@ -133,7 +144,7 @@ static void read_summed(struct event_reader *reader)
 static void read_each(struct event_reader *reader)
 {
 	vector_for_each (chunk, &reader->experiment->event_chunks)
-		if (chunk->header.type == CHUNK_EVENTS)
+		if (chunk->header.type == CHUNK_EVENTS && step(reader, chunk, false))
 			deliver(reader, chunk);
 }
 
@@ -148,5 +159,6 @@ struct error *events_read(struct experiment *experiment, enum event_detail detai
 		(detail == EVENTS_SUMMED ? read_summed : read_each)(&reader);
 	data_file_close(&reader.file);
 	columns_deinit(&reader.columns);
-	return err;
+	progress_clear();
+	return !err && progress_is_cancelled() ? error_new("cancelled") : err;
 }

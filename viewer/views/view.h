@@ -16,6 +16,7 @@ struct view_ops {
 
 extern const struct view_ops functions_view, callers_view, calltree_view;
 extern const struct view_ops header_view, metrics_view, sample_list_view, sample_detail_view;
+extern const struct view_ops overview_view;
 
 /* Replace the contents of @table. It must not outlive @model. */
 MUST_CHECK struct error *view_build(const struct view_ops *view, struct model *model,

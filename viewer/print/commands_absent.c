@@ -1,0 +1,96 @@
+/* The rest of er_print's commands, so that a script that has them gets a plain answer. */
+#include "config.h"
+
+#include <strings.h>
+
+#include "viewer/print/commands.h"
+
+#define ABSENT(name, synopsis, argument, what) \
+	{ \
+		name, synopsis, NULL, argument, .run = say_no_##what \
+	}
+#define IGNORED(name, synopsis, argument) \
+	{ \
+		name, synopsis, NULL, argument, .is_default = true, .run = ignore \
+	}
+
+#define DEFINE_ANSWER(what, data) \
+	static struct error *say_no_##what(struct printer *printer, \
+					   const struct call *call UNUSED) \
+	{ \
+		return say_absent(printer, data); \
+	}
+
+/* It is an answer rather than a failure: scripts ask for everything that there might be. */
+static struct error *say_absent(struct printer *printer, const char *data)
+{
+	AUTO_DEINIT(table_deinit) struct table table = { .style = TABLE_FIELDS };
+
+	table_add_section(&table, table_text(&table, "The experiment has no %s data", data));
+	printer_table(printer, &table);
+	return NULL;
+}
+
+DEFINE_ANSWER(heap, "heap tracing")
+DEFINE_ANSWER(io, "I/O tracing")
+DEFINE_ANSWER(traces, "heap, I/O or synchronization tracing")
+DEFINE_ANSWER(addresses, "memory address")
+DEFINE_ANSWER(openmp, "OpenMP")
+DEFINE_ANSWER(races, "race detection")
+DEFINE_ANSWER(deadlocks, "deadlock detection")
+DEFINE_ANSWER(counts, "instruction count")
+
+static struct error *ignore(struct printer *printer UNUSED, const struct call *call UNUSED)
+{
+	return NULL;
+}
+
+static struct error *run_viewmode(struct printer *printer UNUSED, const struct call *call)
+{
+	const char *mode = call->words[0];
+
+	if (strcasecmp(mode, "user") != 0 && strcasecmp(mode, "expert") != 0 &&
+	    strcasecmp(mode, "machine") != 0)
+		return error_new("'%s' is not a view mode; give user, expert or machine", mode);
+	return NULL;
+}
+
+static const struct command commands[] = {
+	{ "viewmode", "MODE", "user, expert or machine: the same for native code", ARGUMENT_WORD,
+	  .is_default = true, .run = run_viewmode },
+	ABSENT("leaks", "", ARGUMENT_NONE, heap),
+	ABSENT("allocs", "", ARGUMENT_NONE, heap),
+	ABSENT("heap", "", ARGUMENT_NONE, heap),
+	ABSENT("heapstat", "", ARGUMENT_NONE, heap),
+	ABSENT("ioactivity", "", ARGUMENT_NONE, io),
+	ABSENT("iodetail", "", ARGUMENT_NONE, io),
+	ABSENT("iocallstack", "", ARGUMENT_NONE, io),
+	ABSENT("iostat", "", ARGUMENT_NONE, io),
+	ABSENT("datasize", "", ARGUMENT_NONE, traces),
+	ABSENT("duration", "", ARGUMENT_NONE, traces),
+	ABSENT("data_objects", "", ARGUMENT_NONE, addresses),
+	ABSENT("data_single", "NAME [N]", ARGUMENT_FUNCTION, addresses),
+	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),
+	ABSENT("data_metric_list", "", ARGUMENT_NONE, addresses),
+	ABSENT("memobj", "TYPE", ARGUMENT_WORD, addresses),
+	ABSENT("mobj_list", "", ARGUMENT_NONE, addresses),
+	ABSENT("memobj_drop", "TYPE", ARGUMENT_WORD, addresses),
+	ABSENT("machinemodel", "NAME", ARGUMENT_WORD, addresses),
+	ABSENT("OMP_preg", "", ARGUMENT_NONE, openmp),
+	ABSENT("OMP_task", "", ARGUMENT_NONE, openmp),
+	ABSENT("races", "", ARGUMENT_NONE, races),
+	ABSENT("rdetail", "[ID|all]", ARGUMENT_EXPERIMENT, races),
+	ABSENT("rsummary", "[ID|all]", ARGUMENT_EXPERIMENT, races),
+	ABSENT("deadlocks", "", ARGUMENT_NONE, deadlocks),
+	ABSENT("ddetail", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
+	ABSENT("dsummary", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
+	ABSENT("ifreq", "", ARGUMENT_NONE, counts),
+	IGNORED("mobj_define", "TYPE EXPRESSION", ARGUMENT_WORD_AND_TEXT),
+	/* Settings of Studio's graphical analyzer, which shares .er.rc. */
+	IGNORED("tabs", "TABS", ARGUMENT_TEXT),
+	IGNORED("rtabs", "TABS", ARGUMENT_TEXT),
+	IGNORED("tlmode", "MODE", ARGUMENT_TEXT),
+	IGNORED("tldata", "DATA", ARGUMENT_TEXT),
+};
+
+const struct command_topic absent_topic = COMMAND_TOPIC("For Studio's scripts", commands);

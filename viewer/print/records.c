@@ -1,0 +1,117 @@
+#include "config.h"
+
+#include "viewer/print/records.h"
+
+#include <inttypes.h>
+
+#include "collector/base/clock.h"
+#include "viewer/views/layout.h"
+
+const char *records_unit(const struct cell *cell)
+{
+	return cell->type == CELL_TIME	    ? "s"
+	       : cell->type == CELL_BYTES   ? "bytes"
+	       : cell->type == CELL_PERCENT ? "%"
+					    : "";
+}
+
+void records_format(const struct cell *cell, struct buffer *out)
+{
+	if (cell->type == CELL_TIME)
+		buffer_printf(out, "%" PRIu64 ".%09" PRIu64, cell->number / NS_PER_SECOND,
+			      cell->number % NS_PER_SECOND);
+	else if (cell->type == CELL_PERCENT)
+		buffer_printf(out, "%.6f", cell->real);
+	else
+		cell_format(cell, out);
+}
+
+static void add_column(struct table *records, const char *key, const char *heading)
+{
+	vector_push(&records->columns,
+		    (struct column){ .key = key, .heading = heading, .unit = "" });
+}
+
+static void add_fields(const struct table *table, struct table *records)
+{
+	const char *section = "";
+
+	add_column(records, "section", "Section");
+	add_column(records, "name", "Name");
+	add_column(records, "value", "Value");
+	add_column(records, "unit", "Unit");
+	for (size_t i = 0; i < table->rows.count; i++) {
+		const struct row *row = &table->rows.items[i];
+		const struct cell *value = table_cells(table, i);
+		struct cell *cells = table_add_row(records, *row);
+
+		if (row->opens_section)
+			section = row->name;
+		cells[0] = cell_of_text(section);
+		cells[1] = cell_of_text(row->name);
+		cells[2] = *value;
+		cells[3] = cell_of_text(records_unit(value));
+	}
+}
+
+static void add_measured_columns(const struct table *table, struct table *records)
+{
+	const char *heading = "";
+
+	vector_for_each (column, &table->columns) {
+		heading = column->heading ?: heading;
+		vector_push(&records->columns, *column);
+		vector_last(&records->columns).heading = heading;
+	}
+}
+
+static void add_rows(const struct table *table, struct table *records)
+{
+	static const char *const roles[] = {
+		[ROW_PLAIN] = "",
+		[ROW_CALLER] = "caller",
+		[ROW_CENTRE] = "self",
+		[ROW_CALLEE] = "callee",
+	};
+	bool has_panels = false;
+	uint64_t panel = 0;
+
+	vector_for_each (row, &table->rows)
+		has_panels |= row->role == ROW_CENTRE;
+	add_measured_columns(table, records);
+	if (table->style != TABLE_LIST)
+		add_column(records, "name", "Name");
+	if (table->style == TABLE_TREE)
+		add_column(records, "depth", "Depth");
+	if (has_panels) {
+		add_column(records, "panel", "Panel");
+		add_column(records, "role", "Role");
+	}
+	for (size_t i = 0; i < table->rows.count; i++) {
+		const struct row *row = &table->rows.items[i];
+		struct cell *cells = table_add_row(records, *row);
+
+		for (size_t j = 0; j < table->columns.count; j++)
+			*cells++ = table_cells(table, i)[j];
+		if (table->style != TABLE_LIST)
+			*cells++ = cell_of_text(row->name);
+		if (table->style == TABLE_TREE)
+			*cells++ = cell_of_unit(UNIT_NUMBER, row->depth);
+		panel += !i || row->opens_section;
+		if (has_panels) {
+			cells[0] = cell_of_unit(UNIT_NUMBER, panel);
+			cells[1] =
+				cell_of_text(row->role < ARRAY_SIZE(roles) ? roles[row->role] : "");
+		}
+	}
+}
+
+struct table records_of(const struct table *table)
+{
+	struct table records = { .style = TABLE_LIST,
+				 .title = table->title,
+				 .omitted = table->omitted };
+
+	(table->style == TABLE_FIELDS ? add_fields : add_rows)(table, &records);
+	return records;
+}
