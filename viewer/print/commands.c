@@ -11,6 +11,8 @@
 const struct command_topic *const command_topics[] = {
 	&profile_topic,
 
+	&tuning_topic,
+
 	&metrics_topic,
 
 	&experiments_topic,

@@ -49,6 +49,8 @@ struct command_topic {
 
 extern const struct command_topic profile_topic;
 
+extern const struct command_topic tuning_topic;
+
 extern const struct command_topic metrics_topic;
 
 extern const struct command_topic experiments_topic;

@@ -235,3 +235,15 @@ void function_table_aliases(const struct function_table *table, uint64_t start, 
 			vector_push(symbols, name);
 	}
 }
+
+uint64_t function_table_linker_names(const struct function_table *table, uint64_t address,
+				     text_list *symbols)
+{
+	const struct code_range *symbol = code_ranges_find(&table->symbols.sized, address);
+
+	if (!symbol)
+		return 0;
+	vector_push(symbols, symbol->name);
+	function_table_aliases(table, symbol->start, symbols);
+	return symbol->end - symbol->start;
+}

@@ -18,3 +18,5 @@ void function_table_destroy(struct function_table *table);
 
 struct code_range function_table_find(struct function_table *table, uint64_t address);
 void function_table_aliases(const struct function_table *table, uint64_t start, text_list *symbols);
+uint64_t function_table_linker_names(const struct function_table *table, uint64_t address,
+				     text_list *symbols);

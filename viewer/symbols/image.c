@@ -154,6 +154,11 @@ struct code_range image_function_at(struct image *image, uint64_t address)
 	return function_table_find(functions_of(image), address);
 }
 
+uint64_t image_linker_names(struct image *image, uint64_t address, text_list *symbols)
+{
+	return function_table_linker_names(functions_of(image), address, symbols);
+}
+
 void image_aliases(struct image *image, uint64_t start, text_list *symbols)
 {
 	function_table_aliases(functions_of(image), start, symbols);

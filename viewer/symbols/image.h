@@ -21,6 +21,8 @@ DEFINE_AUTO(struct image, image_destroy)
 struct code_range image_function_at(struct image *image, uint64_t address);
 /* Append the other symbols of the function at @start, best first. */
 void image_aliases(struct image *image, uint64_t start, text_list *symbols);
+/* Append the symbols that hold @address, a clone's own too. Returns their size, or 0. */
+uint64_t image_linker_names(struct image *image, uint64_t address, text_list *symbols);
 /* What is damaged or was refused, as one warning, or NULL. Free it. */
 char *image_warning(struct image *image);
 

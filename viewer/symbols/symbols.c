@@ -272,6 +272,11 @@ function_id symbols_resolve(struct symbols *symbols, struct module *module,
 	return entry->value;
 }
 
+uint64_t symbols_linker_names(struct module *module, uint64_t address, text_list *names)
+{
+	return module->image ? image_linker_names(module->image, address, names) : 0;
+}
+
 bool symbols_is_part(const struct module *module, const struct frame *frame)
 {
 	return module && map_find(&module->parts, address_of(frame));

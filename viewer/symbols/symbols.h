@@ -58,6 +58,8 @@ function_id symbols_resolve(struct symbols *symbols, struct module *module,
 			    const struct frame *frame);
 /* Whether a resolved frame is in a part that was split off its function, which calls it. */
 bool symbols_is_part(const struct module *module, const struct frame *frame);
+/* Append the symbols of the code at a located @address, as a linker has them. Returns its size. */
+uint64_t symbols_linker_names(struct module *module, uint64_t address, text_list *names);
 /* The same with lines and inlined calls. There is at least one location. */
 struct location_chain symbols_locate(struct symbols *symbols, struct module *module,
 				     const struct frame *frame);

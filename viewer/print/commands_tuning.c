@@ -1,0 +1,52 @@
+/* Commands that compare runs, and that hand a profile to Graphviz or a linker. */
+#include "config.h"
+
+#include "collector/base/text.h"
+#include "viewer/print/callgraph.h"
+#include "viewer/print/commands.h"
+#include "viewer/print/mapfile.h"
+
+static struct error *require_metric(const struct model *model)
+{
+	return model_sort_measure(model) ? NULL : error_new("there is no metric to go by");
+}
+
+static struct error *run_callgraph(struct printer *printer, const struct call *call UNUSED)
+{
+	struct error *err;
+
+	if ((err = require_metric(printer->model)) || (err = model_load_profile(printer->model)))
+		return err;
+	callgraph_print(printer_begin_report(printer), printer->model, printer->limit);
+	return NULL;
+}
+
+static struct error *run_mapfile(struct printer *printer, const struct call *call)
+{
+	const struct model *model = printer->model;
+	const struct selection selection = { .experiment_count = model->session->experiments.count,
+					     .by_location = true };
+	const char *object = call->words[0], *path = call->words[1];
+	AUTO(profile_destroy) struct profile *profile = NULL;
+	AUTO_DEINIT(link_order_deinit) link_order order = { 0 };
+	struct error *err;
+
+	if ((err = require_metric(model)) ||
+	    (err = profile_build(model->session, &selection, &profile)) ||
+	    (err = link_order_build(profile, model_sort_measure(model)->metric, object, &order)))
+		return err;
+	if (text_equal(path, "-"))
+		mapfile_print(printer_begin_report(printer), &order);
+	else if (!(err = mapfile_write(path, &order)))
+		fprintf(printer_begin_report(printer), "Functions in the mapfile: %zu\n",
+			order.count);
+	return err;
+}
+
+static const struct command commands[] = {
+	{ "callgraph", "", "functions and their calls, as Graphviz DOT", .run = run_callgraph },
+	{ "mapfile", "OBJECT FILE", "write a function order for lld or gold", ARGUMENT_TWO_WORDS,
+	  .run = run_mapfile },
+};
+
+const struct command_topic tuning_topic = COMMAND_TOPIC("Tuning", commands);
