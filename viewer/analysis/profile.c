@@ -2,6 +2,7 @@
 
 #include "viewer/analysis/profile.h"
 
+#include "collector/base/text.h"
 #include "viewer/analysis/scan.h"
 #include "viewer/reader/progress.h"
 
@@ -123,6 +124,7 @@ struct resolved {
 	function_id function;
 	struct location_chain chain;
 	bool is_part;
+	enum object_state state;
 };
 
 static struct resolved resolve(const struct builder *builder, const struct frame *frame)
@@ -132,6 +134,11 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 	struct resolved resolved = { .function = symbols_resolve(session->symbols, module, frame) };
 
 	resolved.is_part = symbols_is_part(module, frame);
+	resolved.state = object_rules_state(
+		&session->objects,
+		symbols_function(session->symbols, resolved.function)->object_path);
+	if (resolved.state == OBJECT_HIDE)
+		return resolved;
 	if (builder->by_location || !session->folds_inlines)
 		resolved.chain = symbols_locate(session->symbols, module, frame);
 	if (session->folds_inlines)
@@ -139,11 +146,30 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 	return resolved;
 }
 
+/* What an object does within itself goes to the frame by which it was entered. */
+static node_id place_folded(struct builder *builder, node_id parent, const struct resolved *frame)
+{
+	struct symbols *symbols = builder->profile->session->symbols;
+	const function_id caller = builder->profile->nodes.items[parent].function;
+	const char *outer = symbols_function(symbols, caller)->object_path;
+	const char *path = symbols_function(symbols, frame->function)->object_path;
+
+	if (frame->state == OBJECT_API)
+		return outer && text_equal(outer, path)
+			       ? parent
+			       : child_of(builder, parent, frame->function, frame->chain.first);
+	const location_id location = symbols_object_location(symbols, path);
+	const function_id whole = symbols_location(symbols, location)->function;
+	return whole == caller ? parent : child_of(builder, parent, whole, location);
+}
+
 static node_id place_frame(struct builder *builder, node_id parent, const struct resolved *frame)
 {
 	const struct symbols *symbols = builder->profile->session->symbols;
-	node_id node = child_of(builder, parent, frame->function, frame->chain.first);
 
+	if (frame->state != OBJECT_SHOW)
+		return place_folded(builder, parent, frame);
+	node_id node = child_of(builder, parent, frame->function, frame->chain.first);
 	for (location_id id = frame->chain.first + 1; id < frame->chain.first + frame->chain.count;
 	     id++)
 		node = child_of(builder, node, symbols_location(symbols, id)->function, id);
@@ -155,7 +181,7 @@ static node_id place_tail_caller(struct builder *builder, node_id parent,
 {
 	const struct session *session = builder->profile->session;
 
-	if (session->folds_inlines)
+	if (session->folds_inlines || caller->state != OBJECT_SHOW)
 		return parent;
 	const struct location_chain chain = symbols_tail_caller(
 		session->symbols, caller->chain.first + caller->chain.count - 1, callee);

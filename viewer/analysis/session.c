@@ -86,6 +86,7 @@ void session_destroy(struct session *session)
 	if (!session)
 		return;
 	symbols_destroy(session->symbols);
+	object_rules_deinit(&session->objects);
 	vector_for_each (modules, &session->modules)
 		free(*modules);
 	vector_deinit(&session->modules);

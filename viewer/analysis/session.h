@@ -1,6 +1,7 @@
 /* The experiments that the user named, with the symbols and metrics that they share. */
 #pragma once
 
+#include "viewer/analysis/objects.h"
 #include "viewer/reader/load.h"
 #include "viewer/symbols/naming.h"
 
@@ -17,6 +18,7 @@ struct session {
 	VECTOR(struct metric) metrics;
 	struct symbols *symbols;
 	struct naming naming;
+	struct object_rules objects; /* for later profiles */
 	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 

@@ -2,6 +2,7 @@
 
 #include "viewer/analysis/sites.h"
 
+#include "collector/base/file.h"
 #include "collector/base/text.h"
 
 struct finder {
@@ -26,8 +27,17 @@ static uint64_t holder_of(const struct finder *finder, const struct site *site)
 		       : site->function;
 }
 
+static const char *object_of(const struct finder *finder, const struct site *site)
+{
+	const struct function *function = symbols_function(finder->symbols, site->function);
+
+	return function->object_path ? path_base(function->object_path) : function->name;
+}
+
 static uint64_t hash_of(const struct finder *finder, const struct site *site)
 {
+	if (finder->kind == SITE_OBJECT)
+		return hash_bytes(object_of(finder, site), strlen(object_of(finder, site)));
 	const char *file = site->source.file;
 	const uint64_t key[] = {
 		goes_by_file(finder, site) ? hash_bytes(file, strlen(file))
@@ -40,6 +50,8 @@ static uint64_t hash_of(const struct finder *finder, const struct site *site)
 
 static bool are_same(const struct finder *finder, const struct site *a, const struct site *b)
 {
+	if (finder->kind == SITE_OBJECT)
+		return text_equal(object_of(finder, a), object_of(finder, b));
 	if (finder->kind == SITE_PC)
 		return a->address == b->address && holder_of(finder, a) == holder_of(finder, b);
 	if (a->source.line != b->source.line || !a->source.file != !b->source.file)
@@ -67,7 +79,7 @@ static site_id find(struct finder *finder, const struct location *location)
 		if (!are_same(finder, found, &site))
 			continue;
 		/* The locations of an address are first met from the outside in. */
-		if (finder->kind == SITE_PC)
+		if (finder->kind == SITE_PC && site.source.file)
 			found->source = site.source;
 		else if (found->function == site.function)
 			found->address = MIN(found->address, site.address);
@@ -78,20 +90,27 @@ static site_id find(struct finder *finder, const struct location *location)
 struct sites *sites_create(struct profile *profile, enum site_kind kind)
 {
 	const struct symbols *symbols = profile->session->symbols;
-	AUTO_FREE site_id *known = xcalloc(symbols_location_count(symbols), sizeof(*known));
+	const size_t count = kind == SITE_OBJECT ? symbols_function_count(symbols)
+						 : symbols_location_count(symbols);
+	AUTO_FREE site_id *known = xcalloc(count, sizeof(*known));
 	struct sites *sites = NEW(struct sites);
 	struct finder finder = { .sites = sites, .symbols = symbols, .kind = kind };
 
 	sites->profile = profile;
+	sites->kind = kind;
 	sites->by_node = xcalloc(profile->nodes.count, sizeof(*sites->by_node));
 	sites->values = xcalloc(profile->session->metrics.count, sizeof(*sites->values));
 	vector_push(&sites->list, (struct site){ .function = TOTAL_FUNCTION });
 	for (node_id id = ROOT_NODE + 1; id < profile->nodes.count; id++) {
-		const location_id location = profile->nodes.items[id].location;
+		const struct node *node = &profile->nodes.items[id];
+		const struct location whole = { .function = node->function };
+		site_id *site = &known[kind == SITE_OBJECT ? node->function : node->location];
 
-		if (!known[location])
-			known[location] = find(&finder, symbols_location(symbols, location));
-		sites->by_node[id] = known[location];
+		if (!*site)
+			*site = find(&finder, kind == SITE_OBJECT
+						      ? &whole
+						      : symbols_location(symbols, node->location));
+		sites->by_node[id] = *site;
 	}
 	map_deinit(&finder.ids);
 	return sites;

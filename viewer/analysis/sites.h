@@ -1,12 +1,14 @@
-/* A profile's values by source line or by instruction. The profile must be `by_location`. */
+/* A profile's values by source line, instruction or load object. */
 #pragma once
 
 #include "viewer/analysis/calls.h"
 
+/* All but the last need a profile that is `by_location`. */
 enum site_kind {
 	SITE_LINE,	/* a line of one function; all its code without lines is one site */
 	SITE_FILE_LINE, /* a line of a file, whichever functions and modules have code from it */
 	SITE_PC,	/* an address in a module, with all that is inlined there */
+	SITE_OBJECT,	/* the load objects of one file name; an artificial function is its own */
 };
 
 typedef uint32_t site_id;
@@ -16,13 +18,14 @@ enum {
 };
 
 struct site {
-	function_id function; /* for a PC, the one that owns the code; for a file's line, any */
+	function_id function; /* for a PC, the one that owns the code; else any of those there */
 	uint64_t address;     /* for a caller, the call's last byte; for a line, the lowest seen */
 	struct source_line source; /* for a PC, that of the innermost inlined function */
 };
 
 struct sites {
 	struct profile *profile;
+	enum site_kind kind;
 	VECTOR(struct site) list; /* by id */
 	site_id *by_node;
 	struct function_value **values; /* by metric, on demand: use sites_values() */

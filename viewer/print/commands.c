@@ -9,7 +9,7 @@
 #include "viewer/reader/progress.h"
 
 const struct command_topic *const command_topics[] = {
-	&profile_topic,
+	&profile_topic,	    &details_topic, &objects_topic,
 
 	&tuning_topic,
 

@@ -48,6 +48,7 @@ struct command_topic {
 	}
 
 extern const struct command_topic profile_topic;
+extern const struct command_topic details_topic, objects_topic;
 
 extern const struct command_topic tuning_topic;
 

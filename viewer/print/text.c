@@ -42,6 +42,32 @@ static void print_metrics(FILE *out, const struct table *table)
 	vector_deinit(&indents);
 }
 
+static void print_panel(FILE *out, const struct table *table)
+{
+	static const char *const parts[] = {
+		[ROW_CALLER] = "Callers",
+		[ROW_CENTRE] = "Stack Fragment",
+		[ROW_CALLEE] = "Callees",
+	};
+	AUTO_DEINIT(layout_deinit) struct layout layout = layout_of(table);
+	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 };
+	size_t row = 0;
+
+	print_headings(out, &layout, &line);
+	for (enum row_role role = ROW_CALLER; role <= ROW_CALLEE; role++) {
+		if (role != ROW_CALLER)
+			fputc('\n', out);
+		for (size_t i = 1; i < layout.name_start; i++)
+			fputc('=', out);
+		fprintf(out, " %s\n", parts[role]);
+		for (; row < table->rows.count && table->rows.items[row].role == role; row++) {
+			layout_cells(&layout, row, &line);
+			line.data[line.size - 1] = ' '; /* the rule marks the centre, not a star */
+			fprintf(out, "%s%s\n", buffer_string(&line), table->rows.items[row].name);
+		}
+	}
+}
+
 static const char *format(const struct cell *cell, struct buffer *scratch)
 {
 	scratch->size = 0;
@@ -103,19 +129,21 @@ static void print_fields(FILE *out, const struct table *table)
 		if (i && row->opens_section)
 			fputc('\n', out);
 		if (cell->type == CELL_BLANK)
-			fprintf(out, "%s\n", row->name);
+			fputs(row->name, out);
 		else
-			fprintf(out, "  %s:%*s %s\n", row->name, (int)(width - strlen(row->name)),
-				"", format_with_unit(cell, &text));
+			fprintf(out, "  %s:%*s %s", row->name, (int)(width - strlen(row->name)), "",
+				format_with_unit(cell, &text));
+		if (table->columns.count > 1 && cell[1].type == CELL_PERCENT)
+			fprintf(out, " (%.2f%%)", cell[1].real);
+		fputc('\n', out);
 	}
 }
 
 void text_print_table(FILE *out, const struct table *table)
 {
 	static void (*const printers[])(FILE *, const struct table *) = {
-		[TABLE_METRICS] = print_metrics,
-		[TABLE_TREE] = print_metrics,
-		[TABLE_LIST] = print_list,
+		[TABLE_METRICS] = print_metrics, [TABLE_TREE] = print_metrics,
+		[TABLE_PANEL] = print_panel,	 [TABLE_LIST] = print_list,
 		[TABLE_FIELDS] = print_fields,
 	};
 

@@ -39,6 +39,7 @@ struct symbols {
 	struct map definitions;		   /* source functions, by function id */
 	struct map tail_callers;	   /* chains, by caller and callee */
 	struct map generated;		   /* function ids, by the hash of their symbol */
+	struct map objects;		   /* location ids, by the hash of a file's name */
 	source_frames frames;		   /* for one address at a time */
 	text_list warnings;
 };
@@ -91,6 +92,7 @@ void symbols_destroy(struct symbols *symbols)
 	map_deinit(&symbols->tail_callers);
 	map_deinit(&symbols->definitions);
 	map_deinit(&symbols->generated);
+	map_deinit(&symbols->objects);
 	vector_for_each (warning, &symbols->warnings)
 		free((char *)*warning);
 	vector_deinit(&symbols->warnings);
@@ -192,7 +194,7 @@ static void load(struct symbols *symbols, struct module *module)
 static function_id add_function(struct symbols *symbols, struct module *module,
 				const struct code_range *range, bool is_declared)
 {
-	const char *path = *module->object->path ? module->object->path : "<generated>";
+	const char *path = *module->object->path ? module->object->path : GENERATED_PATH;
 	AUTO_FREE char *name = NULL;
 
 	if (range->name && is_declared && !text_starts_with(range->name, "_"))
@@ -409,6 +411,31 @@ size_t symbols_location_count(const struct symbols *symbols)
 const struct location *symbols_location(const struct symbols *symbols, location_id id)
 {
 	return &symbols->locations.items[id];
+}
+
+location_id symbols_object_location(struct symbols *symbols, const char *path)
+{
+	const char *base = path_base(path);
+	struct map_entry *entry = map_insert(&symbols->objects, hash_bytes(base, strlen(base)));
+
+	if (entry->value)
+		return entry->value;
+	AUTO_FREE char *name = *base == '<' ? xstrdup(base) : xasprintf("<%s>", base);
+	entry->value = symbols->locations.count;
+	vector_push(&symbols->locations, (struct location){ .function = symbols->functions.count });
+	vector_push(&symbols->functions,
+		    (struct function){ .name = text_printable(name), .object_path = path });
+	return entry->value;
+}
+
+text_list symbols_aliases(const struct symbols *symbols, function_id id)
+{
+	const struct function *function = symbols_function(symbols, id);
+	text_list aliases = { 0 };
+
+	if (function->symbol && !function->is_inlined && function->module->image)
+		image_aliases(function->module->image, function->address, &aliases);
+	return aliases;
 }
 
 struct source_line symbols_definition(struct symbols *symbols, function_id id)

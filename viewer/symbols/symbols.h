@@ -8,6 +8,8 @@
 #include "viewer/reader/experiment.h"
 #include "viewer/symbols/source.h"
 
+#define GENERATED_PATH "<generated>" /* the `object_path` of code that has no file */
+
 typedef uint32_t function_id; /* from 0, without gaps */
 
 enum {
@@ -73,6 +75,11 @@ size_t symbols_location_count(const struct symbols *symbols);
 /* Valid until the next address is located. */
 const struct location *symbols_location(const struct symbols *symbols, location_id id);
 
+/* Where a whole load object is one frame, of the function `<NAME>`, which has no module. */
+location_id symbols_object_location(struct symbols *symbols, const char *path);
+
+/* The other symbols at its address. The caller frees the list but not the texts. */
+text_list symbols_aliases(const struct symbols *symbols, function_id id);
 /* The file and line of a function's heading. */
 struct source_line symbols_definition(struct symbols *symbols, function_id id);
 /*

@@ -56,6 +56,12 @@ static void unload_profile(struct model *model)
 	free(TAKE(model->values));
 	free(TAKE(model->arcs));
 	profile_destroy(TAKE(model->profile));
+	profile_destroy(TAKE(model->located));
+}
+
+void model_unload(struct model *model)
+{
+	unload_profile(model);
 }
 
 void model_fold_inlines(struct model *model, bool folds)
@@ -77,6 +83,7 @@ void model_destroy(struct model *model)
 		return;
 	unload_profile(model);
 	vector_deinit(&model->measures);
+	vector_deinit(&model->fragment);
 	session_destroy(model->session);
 	free(model);
 }
@@ -92,6 +99,15 @@ struct error *model_load_profile(struct model *model)
 	model->arcs = xcalloc(model->session->metrics.count, sizeof(*model->arcs));
 	model->labels = naming_labels(&model->session->naming, model->session->symbols);
 	return NULL;
+}
+
+struct error *model_load_locations(struct model *model)
+{
+	const struct selection all = { .experiment_count = model->session->experiments.count,
+				       .by_location = true };
+	struct error *err = model_load_profile(model);
+
+	return err || model->located ? err : profile_build(model->session, &all, &model->located);
 }
 
 const struct function_value *model_values(struct model *model, size_t metric)
@@ -154,11 +170,10 @@ static bool is_listed(struct model *model, function_id function)
 function_list model_functions(struct model *model)
 {
 	const struct measure *sort = model_sort_measure(model);
-	const size_t count = symbols_function_count(model->session->symbols);
 	function_list functions = { 0 };
 	ranking entries = { 0 };
 
-	for (function_id id = TOTAL_FUNCTION + 1; sort && id < count; id++) {
+	for (function_id id = TOTAL_FUNCTION + 1; sort && model->labels[id]; id++) {
 		const struct function_value *value = &model_values(model, sort->metric)[id];
 
 		/* Where one flavor ties, the other decides. */

@@ -25,12 +25,14 @@ struct model {
 	measure_list measures;
 	size_t sort; /* an index into `measures`; one past the last sorts by name */
 	bool is_reversed;
+	function_list fragment; /* the stack fragment, from the outermost function in */
 
 	/* Set by model_load_profile(). */
 	struct profile *profile;
 	struct function_value **values; /* by metric, on demand */
 	arc_list *arcs;			/* the same */
 	char **labels;			/* by function */
+	struct profile *located;	/* set by model_load_locations() */
 };
 
 /* Opens the session, and starts with the columns that its metrics ask for. */
@@ -46,6 +48,11 @@ void model_show_metric(struct model *model, size_t metric);
 void model_fold_inlines(struct model *model, bool folds);
 /* The profile must be loaded again after this too. */
 void model_set_naming(struct model *model, struct naming naming);
+
+/* Drop the sums, after a change to what they are made from. */
+void model_unload(struct model *model);
+/* Load the profile, and another with a node for each address. */
+MUST_CHECK struct error *model_load_locations(struct model *model);
 
 /* Everything below needs this first. It does nothing the second time. */
 MUST_CHECK struct error *model_load_profile(struct model *model);

@@ -50,6 +50,7 @@ struct row {
 enum table_style {
 	TABLE_METRICS, /* the columns, then the name */
 	TABLE_TREE,    /* the same, with the names drawn as a tree */
+	TABLE_PANEL,   /* the same, with a rule above the rows of each role */
 	TABLE_LIST,    /* columns under ruled headings, without names */
 	TABLE_FIELDS,  /* the name, then one cell; a blank one makes the name a line of its own */
 };

@@ -7,6 +7,8 @@ struct error *view_build(const struct view_ops *view, struct model *model,
 {
 	struct error *err = view->needs_profile ? model_load_profile(model) : NULL;
 
+	if (!err && view->needs_locations)
+		err = model_load_locations(model);
 	table_deinit(table);
 	if (!err)
 		view->fill(model, request, table);

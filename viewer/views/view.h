@@ -7,14 +7,18 @@ struct view_request {
 	size_t limit;		   /* of entries; 0 for none */
 	size_t experiment;	   /* from 1; 0 for all */
 	const function_id *centre; /* callers-callees: the one panel to make, or NULL for all */
+	size_t centre_length;	   /* a stack fragment: how many functions there are at `centre` */
 };
 
 struct view_ops {
 	bool needs_profile;
+	bool needs_locations; /* and the profile with them */
 	void (*fill)(struct model *model, const struct view_request *request, struct table *table);
 };
 
 extern const struct view_ops functions_view, callers_view, calltree_view;
+extern const struct view_ops fragment_view, lines_view, pcs_view, objects_view, object_list_view;
+extern const struct view_ops function_summary_view, line_summary_view, pc_summary_view;
 extern const struct view_ops header_view, metrics_view, sample_list_view, sample_detail_view;
 extern const struct view_ops overview_view;
 

@@ -1,0 +1,34 @@
+/* The lists of source lines and of instructions. */
+#include "config.h"
+
+#include "viewer/views/measures.h"
+#include "viewer/views/site_list.h"
+
+static void fill(struct model *model, const struct view_request *request, enum site_kind kind,
+		 struct table *table)
+{
+	AUTO(sites_destroy) struct sites *sites = sites_create(model->located, kind);
+	site_list list = site_list_ranked(model, sites);
+
+	table->title =
+		table_text(table, "%s sorted by metric: %s", kind == SITE_PC ? "PCs" : "Lines",
+			   measures_sort_title(model, false, table));
+	measures_add_columns(model, &model->measures, table);
+	list.count = view_limit(request, list.count, table);
+	vector_for_each (id, &list)
+		site_add_row(model, sites, *id, table);
+	vector_deinit(&list);
+}
+
+static void fill_lines(struct model *model, const struct view_request *request, struct table *table)
+{
+	fill(model, request, SITE_LINE, table);
+}
+
+static void fill_pcs(struct model *model, const struct view_request *request, struct table *table)
+{
+	fill(model, request, SITE_PC, table);
+}
+
+const struct view_ops lines_view = { .needs_locations = true, .fill = fill_lines };
+const struct view_ops pcs_view = { .needs_locations = true, .fill = fill_pcs };

@@ -1,0 +1,15 @@
+/* What the reports of lines, PCs and load objects share: their order, names and rows. */
+#pragma once
+
+#include "viewer/analysis/sites.h"
+#include "viewer/views/view.h"
+
+typedef VECTOR(site_id) site_list;
+
+/* <Total>, then the sites that have a value in some column, in the user's order. */
+site_list site_list_ranked(struct model *model, struct sites *sites);
+/* Such as `f, line 12 in "f.c"` or `f + 0x0000001C`. It lives as long as @table. */
+const char *site_name(const struct model *model, const struct sites *sites, site_id id,
+		      struct table *table);
+/* A row with the model's measures, for a table that has their columns. */
+void site_add_row(struct model *model, struct sites *sites, site_id id, struct table *table);
