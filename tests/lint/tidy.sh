@@ -10,5 +10,6 @@ libraries+=(-Xclang -analyzer-config -Xclang max-nodes=25000)
 cd "$DWELL_SOURCE"
 find collector gdbext viewer tests doc -name '*.c' -print0 |
 	xargs -0 -P "$(nproc)" -I {} clang-tidy-14 --quiet {} -- -std=gnu11 -D_GNU_SOURCE -I. \
+		-DDWELL_SYSCONFDIR='"/etc"' \
 		-I"$DWELL_BUILD" -DDWELL_BINDIR='"/bin"' -DDWELL_PRIVATEDIR='"/lib"' "${libraries[@]}" \
 		2> >(grep -v 'warnings\? generated' >&2)

@@ -58,6 +58,17 @@ dwell print -metrics test.1.er >setting
 expect_no_text setting '<Total>'
 
 expect_error "no metric 'bogus'; it has: totalcpu user" dwell print -metrics e.user:e.bogus
-expect_error 'flavor must be e, i or both' dwell print -metrics d.user
+expect_error 'no data-space metrics' dwell print -metrics d.user
 expect_error 'cannot go with' dwell print -metrics 'e!.user'
 expect_error 'sort: give a metric' dwell print -sort -functions test.1.er
+
+[[ $(rows -metrics a.user -callers) == "$(rows -metrics e.user -sort a.user -sort i!user -callers)" ]] ||
+	fail "flavor a does not choose the panels' metric"
+[[ $(rows -metrics e.user:a.user:e.hwc) == "$(rows -metrics e.user)" ]] || fail "columns from nowhere"
+dwell print -cmetrics a.user -csort a.user -cmetric_list -indx_metric_list >list
+expect_text list '^Current metrics: a\.%totalcpu:name$'
+expect_text list '^Current metrics: e\.%totalcpu:name$'
+dwell print -metrics e.user:size:address -sort -address -functions >static
+expect_text static '^Functions sorted by metric: PC Address$'
+expect_text static '^3\.000 +64 +[^ ]*:0x[0-9a-f]{8} +kernel$'
+[[ $(names -sort address) == '<Total> main solve kernel load' ]] || fail "not sorted by address"

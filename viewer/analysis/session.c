@@ -63,7 +63,29 @@ static struct error *adopt(struct session *session, const struct experiment *exp
 	return error_wrap(err, "%s", experiment->path);
 }
 
+static struct error *load_chosen(experiment_list *list, const char *path,
+				 const struct experiment_choice *choice)
+{
+	size_t kept = list->count;
+	struct error *err = experiments_load(list, path);
+
+	for (size_t i = kept; i < list->count; i++) {
+		if (!choice || choice->is_wanted(choice->context, list->items[i]))
+			list->items[kept++] = list->items[i];
+		else
+			experiment_destroy(list->items[i]);
+	}
+	list->count = kept;
+	return err;
+}
+
 struct error *session_open(const text_list *paths, struct session **ret)
+{
+	return session_open_chosen(paths, NULL, ret);
+}
+
+struct error *session_open_chosen(const text_list *paths, const struct experiment_choice *choice,
+				  struct session **ret)
 {
 	AUTO(session_destroy) struct session *session = NEW(struct session);
 	AUTO_FREE char *newest = NULL;
@@ -71,9 +93,11 @@ struct error *session_open(const text_list *paths, struct session **ret)
 
 	session->symbols = symbols_create();
 	if (!paths->count && !(err = experiments_find_newest(&newest)))
-		err = experiments_load(&session->experiments, newest);
+		err = load_chosen(&session->experiments, newest, choice);
 	for (size_t i = 0; !err && i < paths->count; i++)
-		err = experiments_load(&session->experiments, paths->items[i]);
+		err = load_chosen(&session->experiments, paths->items[i], choice);
+	if (!err && !session->experiments.count)
+		err = error_new("no experiment would be left");
 	for (size_t i = 0; !err && i < session->experiments.count; i++)
 		err = adopt(session, session->experiments.items[i]);
 	if (!err)

@@ -22,8 +22,17 @@ struct session {
 	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 
+struct experiment_choice {
+	bool (*is_wanted)(const void *context, const struct experiment *experiment);
+	const void *context;
+};
+
 /* With no @paths, the newest experiment in the current directory is opened. */
 MUST_CHECK struct error *session_open(const text_list *paths, struct session **ret);
+/* The same with only some of them. NULL chooses all. */
+MUST_CHECK struct error *session_open_chosen(const text_list *paths,
+					     const struct experiment_choice *choice,
+					     struct session **ret);
 void session_destroy(struct session *session);
 DEFINE_AUTO(struct session, session_destroy)
 

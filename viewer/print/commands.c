@@ -9,7 +9,7 @@
 #include "viewer/reader/progress.h"
 
 const struct command_topic *const command_topics[] = {
-	&profile_topic,	    &details_topic, &objects_topic,
+	&profile_topic,	    &details_topic,  &objects_topic,
 
 	&tuning_topic,
 
@@ -19,7 +19,7 @@ const struct command_topic *const command_topics[] = {
 
 	&output_topic,
 
-	&control_topic,	    &absent_topic, NULL,
+	&control_topic,	    &defaults_topic, &absent_topic,  NULL,
 };
 
 /* Saved command lines use these, so a prefix that fits just one of them goes on meaning it. */
@@ -118,6 +118,8 @@ struct error *command_run(struct printer *printer, const struct call *call)
 	printer->commands++;
 	struct error *err = command->run(printer, call);
 	progress_clear();
+	if (!err)
+		workspace_remember(&printer->workspace, call);
 	if (!err && progress_is_cancelled())
 		err = error_new("cancelled");
 	if (!err && fflush(printer->out) && printer->out_path)

@@ -60,6 +60,7 @@ extern const struct command_topic output_topic;
 
 extern const struct command_topic control_topic;
 extern const struct command_topic absent_topic;
+extern const struct command_topic defaults_topic;
 
 /* In the order of the help, then NULL. */
 extern const struct command_topic *const command_topics[];

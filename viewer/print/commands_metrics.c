@@ -1,6 +1,8 @@
 /* The columns of reports, and their order. */
 #include "config.h"
 
+#include <strings.h>
+
 #include "viewer/print/commands.h"
 #include "viewer/views/measures.h"
 #include "viewer/views/metric_spec.h"
@@ -21,8 +23,12 @@ static void echo_metrics(struct printer *printer, bool with_columns)
 static struct error *run_metrics(struct printer *printer, const struct call *call)
 {
 	const char *spec = call->words[0];
-	struct error *err = spec ? metric_spec_set_columns(printer->model, spec) : NULL;
+	struct error *err = NULL;
 
+	if (spec && strcasecmp(spec, "default") == 0)
+		workspace_reset_metrics(&printer->workspace, printer->model);
+	else if (spec)
+		err = metric_spec_set_columns(printer->model, spec);
 	if (!err)
 		echo_metrics(printer, true);
 	return err;
@@ -45,6 +51,42 @@ static struct error *run_metric_list(struct printer *printer, const struct call 
 	return command_run_view(printer, call);
 }
 
+static struct error *run_cmetrics(struct printer *printer, const struct call *call)
+{
+	struct error *err = call->words[0] ? metric_spec_check(call->words[0]) : NULL;
+
+	if (!err)
+		printer_echo(printer, "Callers and callees follow 'metrics' and 'sort'");
+	return err;
+}
+
+/* The columns as another kind of report has them, and then what there is to choose from. */
+static struct error *list_flavor(struct printer *printer, const struct call *call,
+				 enum flavor flavor)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer spec = { 0 };
+	measure_list measures = measures_attributed(printer->model);
+
+	vector_for_each (measure, &measures) {
+		measure->flavor = flavor;
+		metric_spec_format(printer->model, measure, &spec);
+		buffer_append_byte(&spec, ':');
+	}
+	vector_deinit(&measures);
+	printer_echo(printer, "Current metrics: %sname", buffer_string(&spec));
+	return command_run_view(printer, call);
+}
+
+static struct error *run_cmetric_list(struct printer *printer, const struct call *call)
+{
+	return list_flavor(printer, call, FLAVOR_ATTRIBUTED);
+}
+
+static struct error *run_indx_metric_list(struct printer *printer, const struct call *call)
+{
+	return list_flavor(printer, call, FLAVOR_EXCLUSIVE);
+}
+
 static const struct command commands[] = {
 	{ "metrics", "[SPEC]", "later columns, such as total or e.user:i%lock",
 	  ARGUMENT_OPTIONAL_WORD, .run = run_metrics },
@@ -52,6 +94,12 @@ static const struct command commands[] = {
 	  .run = run_sort },
 	{ "metric_list", "", "the metrics that there are, with their totals", .view = &metrics_view,
 	  .run = run_metric_list },
+	{ "cmetric_list", "", "the same for callers and callees", .view = &metrics_view,
+	  .run = run_cmetric_list },
+	{ "indx_metric_list", "", "the same for index objects", .view = &metrics_view,
+	  .run = run_indx_metric_list },
+	{ "cmetrics", "[SPEC]", NULL, ARGUMENT_OPTIONAL_WORD, .run = run_cmetrics },
+	{ "csort", "SPEC", NULL, ARGUMENT_SORT, .run = run_cmetrics },
 };
 
 const struct command_topic metrics_topic = COMMAND_TOPIC("Metrics", commands);

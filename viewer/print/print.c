@@ -8,6 +8,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/print/commands.h"
+#include "viewer/print/defaults.h"
 #include "viewer/print/prompt.h"
 #include "viewer/print/script.h"
 #include "viewer/reader/progress.h"
@@ -174,12 +175,11 @@ struct error *print_main(const char *program, int argc, char **argv)
 
 	progress_begin();
 	if (!err && plan.needs_experiment)
-		err = model_open(&plan.paths, &printer.model);
+		err = defaults_open(&printer, &plan.paths);
 	printer_fail(&printer, err ?: run_plan(&plan, &printer));
 	printer_fail(&printer, printer_close(&printer));
 	/* Warnings come last, where a long report does not scroll them away. */
-	if (printer.model && (printer.reports || !printer.failures))
-		printer_fail(&printer, session_report_problems(printer.model->session, program));
-	model_destroy(printer.model);
+	printer_close_model(&printer, printer.reports || !printer.failures);
+	workspace_deinit(&printer.workspace);
 	return printer.failures ? error_new("%s", "") : NULL;
 }

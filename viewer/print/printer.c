@@ -182,3 +182,12 @@ struct error *printer_close(struct printer *printer)
 		return error_from_errno(errno, "cannot write to %s", path);
 	return NULL;
 }
+
+void printer_close_model(struct printer *printer, bool tells_problems)
+{
+	fflush(printer->out);
+	if (printer->model && tells_problems)
+		printer_fail(printer,
+			     session_report_problems(printer->model->session, printer->program));
+	model_destroy(TAKE(printer->model));
+}

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "viewer/print/modes.h"
+#include "viewer/print/workspace.h"
 #include "viewer/views/view.h"
 
 struct printer {
@@ -13,6 +14,7 @@ struct printer {
 	size_t reports;	 /* printed so far */
 	bool has_echoed; /* a setting, since the last report */
 
+	struct workspace workspace;
 	enum print_mode mode;
 	char delimiter;
 	char *out_path;	      /* NULL for a standard stream */
@@ -25,7 +27,7 @@ struct printer {
 	size_t nesting;		       /* of scripts */
 	bool is_abandoned;	       /* every script that is running */
 	bool is_done;		       /* after `quit` */
-	bool has_prompt;
+	bool has_prompt, is_in_defaults;
 };
 
 /* Print a report in the print mode, with the quality of its data. */
@@ -45,3 +47,5 @@ void printer_fail(struct printer *printer, struct error *err);
 void printer_warn(struct printer *printer, struct error *err);
 /* Finish the output file, if there is one, and go back to standard output. */
 MUST_CHECK struct error *printer_close(struct printer *printer);
+/* Destroy the model, if there is one, perhaps after telling what was wrong with its data. */
+void printer_close_model(struct printer *printer, bool tells_problems);

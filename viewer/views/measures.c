@@ -91,7 +91,7 @@ struct cell *measure_fill(const struct model *model, const struct measure *measu
 const char *measures_sort_title(const struct model *model, bool is_attributed, struct table *table)
 {
 	if (model->sort >= model->measures.count)
-		return "Name";
+		return (const char *[]){ "Name", "Size", "PC Address" }[model->statics.sort];
 	const struct measure *sort = &model->measures.items[model->sort];
 	return table_text(table, "%s %s",
 			  flavors[is_attributed ? FLAVOR_ATTRIBUTED : sort->flavor].full,

@@ -6,7 +6,7 @@
 
 #include "viewer/views/measures.h"
 
-#define NAME_KEYWORD "name"
+static const char *const static_names[STATIC_COUNT] = { "name", "size", "address" };
 
 struct keyword {
 	const char *flavors; /* not terminated */
@@ -24,10 +24,6 @@ static struct error *parse_keyword(const char *text, struct keyword *ret)
 	*ret = (struct keyword){ "ei", 2, true, true, text };
 	if (!marks)
 		return NULL;
-	if (strspn(text, "ei") < flavors)
-		return error_new("'%s': the flavor must be e, i or both; panels show the "
-				 "attributed value of each metric",
-				 text);
 	if (marks > 1 && memchr(mark, '!', marks))
 		return error_new("'%s': ! hides a metric, so it cannot go with . + or %%", text);
 	if (flavors) {
@@ -86,82 +82,150 @@ static struct measure measure_of(const struct keyword *keyword, size_t metric, s
 				 keyword->shows_value, keyword->shows_percent };
 }
 
+static int find_static(const char *name)
+{
+	for (int i = 0; i < STATIC_COUNT; i++)
+		if (strcasecmp(name, static_names[i]) == 0)
+			return i;
+	return -1;
+}
+
+static bool is_wildcard(const char *name)
+{
+	return strcasecmp(name, "all") == 0 || strcasecmp(name, "any") == 0;
+}
+
+/* Columns in the making. */
+struct draft {
+	measure_list measures;
+	measure_list attributed; /* a panel needs its metric to be among the columns */
+	struct statics statics;
+};
+
+static void draft_deinit(struct draft *draft)
+{
+	vector_deinit(&draft->measures);
+	vector_deinit(&draft->attributed);
+}
+
 static struct error *add_keyword(const struct session *session, const char *text,
-				 measure_list *measures)
+				 struct draft *draft)
 {
 	struct keyword keyword;
 	size_t first = 0, end = session->metrics.count;
 	struct error *err = parse_keyword(text, &keyword);
 
-	if (err || strcasecmp(keyword.name, NAME_KEYWORD) == 0)
+	/* No experiment has counters or count data, so their wildcards match nothing. */
+	if (err || strcasecmp(keyword.name, "hwc") == 0 || strcasecmp(keyword.name, "bit") == 0)
 		return err;
-	if (strcasecmp(keyword.name, "all") != 0 && strcasecmp(keyword.name, "any") != 0) {
+	if (find_static(keyword.name) >= 0) {
+		draft->statics.is_shown[find_static(keyword.name)] =
+			keyword.shows_value || keyword.shows_percent;
+		return NULL;
+	}
+	if (keyword.flavor_count == 1 && *keyword.flavors == 'd')
+		return error_new("'%s': the experiment has no data-space metrics", text);
+	if (!is_wildcard(keyword.name)) {
 		if ((err = find_metric(session, keyword.name, &first)))
 			return err;
 		end = first + 1;
 	}
 	for (size_t metric = first; metric < end; metric++)
 		for (size_t i = 0; i < keyword.flavor_count; i++)
-			add_measure(measures, measure_of(&keyword, metric, i));
+			if (keyword.flavors[i] != 'd')
+				add_measure(keyword.flavors[i] == 'a' ? &draft->attributed
+								      : &draft->measures,
+					    measure_of(&keyword, metric, i));
 	return NULL;
 }
 
-static size_t first_shown(const measure_list *measures)
+static bool is_shown(const struct measure *measure)
 {
-	for (size_t i = 0; i < measures->count; i++)
-		if (measures->items[i].shows_value || measures->items[i].shows_percent)
-			return i;
-	return 0;
+	return measure->shows_value || measure->shows_percent;
+}
+
+static size_t find_any_flavor(const measure_list *measures, size_t metric)
+{
+	return MIN(find_measure(measures, metric, FLAVOR_EXCLUSIVE),
+		   find_measure(measures, metric, FLAVOR_INCLUSIVE));
+}
+
+/* Add the forms of those metrics that @measures does not have at all. */
+static void add_missing(measure_list *measures, const measure_list *others)
+{
+	const size_t count = measures->count;
+
+	vector_for_each (other, others)
+		if (find_any_flavor(measures, other->metric) >= count)
+			add_measure(measures, *other);
+}
+
+static void adopt(struct model *model, struct draft *draft)
+{
+	const struct measure *sort = model_sort_measure(model);
+
+	/* Names alone: the metric in use still says which functions there are. */
+	if (!draft->measures.count && sort)
+		vector_push(&draft->measures,
+			    (struct measure){ sort->metric, sort->flavor, false, false });
+	vector_deinit(&model->measures);
+	model->measures = draft->measures;
+	draft->measures = (measure_list){ 0 };
+	model->statics = draft->statics;
+	model->is_reversed = false;
+	model->sort = 0;
+	for (size_t i = model->measures.count; i-- > 0;)
+		if (is_shown(&model->measures.items[i]))
+			model->sort = i;
 }
 
 struct error *metric_spec_set_columns(struct model *model, const char *spec)
 {
 	AUTO_FREE char *copy = xstrdup(spec);
-	measure_list measures = { 0 };
+	AUTO_DEINIT(draft_deinit) struct draft draft = { 0 };
 	struct error *err = NULL;
 
-	if (strcasecmp(spec, "default") == 0) {
-		model_reset_measures(model);
-		return NULL;
-	}
 	for (char *rest = copy; rest && !err;)
-		err = add_keyword(model->session, strsep(&rest, ":"), &measures);
-	if (!err && !measures.count && model->measures.count) {
-		/* Names alone: the metric in use still says which functions there are. */
-		const struct measure *sort = model_sort_measure(model);
-
-		vector_push(&measures,
-			    (struct measure){ sort->metric, sort->flavor, false, false });
-	}
-	if (err) {
-		vector_deinit(&measures);
+		err = add_keyword(model->session, strsep(&rest, ":"), &draft);
+	if (err)
 		return err;
-	}
-	vector_deinit(&model->measures);
-	model->measures = measures;
-	model->sort = first_shown(&measures);
-	model->is_reversed = false;
+	add_missing(&draft.measures, &draft.attributed);
+	adopt(model, &draft);
 	return NULL;
 }
 
-struct error *metric_spec_set_sort(struct model *model, const char *text)
+static size_t find_sort(const measure_list *measures, const struct keyword *keyword, size_t metric)
+{
+	size_t found = measures->count;
+
+	for (size_t i = 0; i < keyword->flavor_count && found == measures->count; i++) {
+		found = find_measure(measures, metric, measure_of(keyword, metric, i).flavor);
+		if (found == measures->count && keyword->flavors[i] == 'a')
+			found = find_any_flavor(measures, metric);
+	}
+	return found;
+}
+
+static struct error *set_sort(struct model *model, const char *text, bool may_add)
 {
 	const bool is_reversed = *text == '-';
 	struct keyword keyword;
-	size_t metric;
+	size_t metric = model->measures.count ? model->measures.items[0].metric : 0;
 	struct error *err = parse_keyword(text + is_reversed, &keyword);
 
 	if (err)
 		return err;
-	if (strcasecmp(keyword.name, NAME_KEYWORD) == 0) {
+	if (find_static(keyword.name) >= 0) {
 		model->sort = model->measures.count;
+		model->statics.sort = find_static(keyword.name);
+		model->statics.is_shown[model->statics.sort] = true;
 	} else {
-		if ((err = find_metric(model->session, keyword.name, &metric)))
+		if ((!is_wildcard(keyword.name) || !model->measures.count) &&
+		    (err = find_metric(model->session, keyword.name, &metric)))
 			return err;
-		size_t found = model->measures.count;
-		for (size_t i = 0; i < keyword.flavor_count && found == model->measures.count; i++)
-			found = find_measure(&model->measures, metric,
-					     measure_of(&keyword, metric, i).flavor);
+		const size_t found = find_sort(&model->measures, &keyword, metric);
+		if (found == model->measures.count && !may_add)
+			return error_new("'%s' is not a column", text);
 		model->sort =
 			found < model->measures.count
 				? found
@@ -169,6 +233,55 @@ struct error *metric_spec_set_sort(struct model *model, const char *text)
 	}
 	model->is_reversed = is_reversed;
 	return NULL;
+}
+
+struct error *metric_spec_set_sort(struct model *model, const char *text)
+{
+	return set_sort(model, text, true);
+}
+
+struct error *metric_spec_check(const char *spec)
+{
+	AUTO_FREE char *copy = xstrdup(spec);
+	struct keyword keyword;
+	struct error *err = NULL;
+
+	for (char *rest = copy; rest && !err;)
+		err = parse_keyword(strsep(&rest, ":"), &keyword);
+	return err;
+}
+
+/* The first mention of a metric stands, and one that is hidden there is no column. */
+void metric_spec_set_defaults(struct model *model, const char *columns, const char *sorts)
+{
+	AUTO_FREE char *column_copy = xstrdup(columns), *sort_copy = xstrdup(sorts);
+	AUTO_DEINIT(draft_deinit) struct draft named = { 0 }, shown = { 0 };
+
+	model_reset_measures(model);
+	for (char *rest = column_copy; rest;) {
+		AUTO_DEINIT(draft_deinit) struct draft one = { .statics = shown.statics };
+
+		error_destroy(add_keyword(model->session, strsep(&rest, ":"), &one));
+		shown.statics = one.statics;
+		vector_for_each (measure, &one.measures) {
+			const size_t at =
+				find_measure(&named.measures, measure->metric, measure->flavor);
+
+			if (at == named.measures.count || is_shown(&named.measures.items[at]))
+				add_measure(&named.measures, *measure);
+		}
+	}
+	add_missing(&named.measures, &model->measures);
+	vector_for_each (measure, &named.measures)
+		if (is_shown(measure))
+			vector_push(&shown.measures, *measure);
+	adopt(model, &shown);
+	for (char *rest = sort_copy; rest;) {
+		AUTO(error_destroy) struct error *err = set_sort(model, strsep(&rest, ":"), false);
+
+		if (!err)
+			return;
+	}
 }
 
 void metric_spec_format(const struct model *model, const struct measure *measure,
@@ -192,7 +305,10 @@ void metric_spec_of_columns(const struct model *model, struct buffer *out)
 		metric_spec_format(model, measure, out);
 		buffer_append_byte(out, ':');
 	}
-	buffer_append_string(out, NAME_KEYWORD);
+	for (size_t i = STATIC_SIZE; i < STATIC_COUNT; i++)
+		if (model->statics.is_shown[i])
+			buffer_printf(out, "%s:", static_names[i]);
+	buffer_append_string(out, static_names[STATIC_NAME]);
 }
 
 void metric_spec_of_sort(const struct model *model, struct buffer *out)
@@ -202,5 +318,5 @@ void metric_spec_of_sort(const struct model *model, struct buffer *out)
 	if (model->sort < model->measures.count)
 		metric_spec_format(model, model_sort_measure(model), out);
 	else
-		buffer_append_string(out, NAME_KEYWORD);
+		buffer_append_string(out, static_names[model->statics.sort]);
 }

@@ -9,6 +9,10 @@
 MUST_CHECK struct error *metric_spec_set_columns(struct model *model, const char *spec);
 /* Sort by one keyword, which becomes a column if it is not among them. */
 MUST_CHECK struct error *metric_spec_set_sort(struct model *model, const char *keyword);
+/* The syntax alone, whichever metrics there are. */
+MUST_CHECK struct error *metric_spec_check(const char *spec);
+/* Lists that have been checked. Keywords for metrics that the session lacks are passed over. */
+void metric_spec_set_defaults(struct model *model, const char *columns, const char *sorts);
 
 /* These append text that the functions above read back. */
 void metric_spec_format(const struct model *model, const struct measure *measure,

@@ -3,11 +3,13 @@
 #include "viewer/views/model.h"
 
 #include "collector/base/text.h"
+#include "viewer/views/static_columns.h"
 
 void model_reset_measures(struct model *model)
 {
 	model->measures.count = model->sort = 0;
 	model->is_reversed = false;
+	model->statics = (struct statics){ 0 };
 	for (size_t i = 0; i < model->session->metrics.count; i++) {
 		const unsigned flags = model->session->metrics.items[i].flags;
 		const bool percent = flags & METRIC_SHOW_PERCENT;
@@ -33,8 +35,14 @@ void model_show_metric(struct model *model, size_t metric)
 
 struct error *model_open(const text_list *paths, struct model **ret)
 {
+	return model_open_chosen(paths, NULL, ret);
+}
+
+struct error *model_open_chosen(const text_list *paths, const struct experiment_choice *choice,
+				struct model **ret)
+{
 	struct session *session;
-	struct error *err = session_open(paths, &session);
+	struct error *err = session_open_chosen(paths, choice, &session);
 
 	if (err)
 		return err;
@@ -148,7 +156,9 @@ static int compare_ranked(const void *left, const void *right, void *context)
 		return COMPARE(b->value, a->value);
 	if (model->sort < model->measures.count && a->tie_break != b->tie_break)
 		return COMPARE(b->tie_break, a->tie_break);
-	const int by_name = strcmp(model->labels[a->function], model->labels[b->function]);
+	const int by_name =
+		static_columns_compare(model, a->function, b->function)
+			?: strcmp(model->labels[a->function], model->labels[b->function]);
 	return by_name ? by_name : COMPARE(a->function, b->function);
 }
 

@@ -20,11 +20,24 @@ struct measure {
 typedef VECTOR(struct measure) measure_list;
 typedef VECTOR(function_id) function_list;
 
+enum static_metric {
+	STATIC_NAME,
+	STATIC_SIZE,
+	STATIC_ADDRESS,
+	STATIC_COUNT,
+};
+
+struct statics {
+	bool is_shown[STATIC_COUNT];
+	enum static_metric sort; /* when no measure gives the order */
+};
+
 struct model {
 	struct session *session;
 	measure_list measures;
 	size_t sort; /* an index into `measures`; one past the last sorts by name */
 	bool is_reversed;
+	struct statics statics;
 	function_list fragment; /* the stack fragment, from the outermost function in */
 
 	/* Set by model_load_profile(). */
@@ -37,6 +50,9 @@ struct model {
 
 /* Opens the session, and starts with the columns that its metrics ask for. */
 MUST_CHECK struct error *model_open(const text_list *paths, struct model **ret);
+MUST_CHECK struct error *model_open_chosen(const text_list *paths,
+					   const struct experiment_choice *choice,
+					   struct model **ret);
 void model_destroy(struct model *model);
 DEFINE_AUTO(struct model, model_destroy)
 /* Back to those columns, sorted by the first. */

@@ -2,6 +2,8 @@
 
 #include "viewer/views/view.h"
 
+#include "viewer/views/static_columns.h"
+
 struct error *view_build(const struct view_ops *view, struct model *model,
 			 const struct view_request *request, struct table *table)
 {
@@ -12,6 +14,8 @@ struct error *view_build(const struct view_ops *view, struct model *model,
 	table_deinit(table);
 	if (!err)
 		view->fill(model, request, table);
+	if (!err && (view == &functions_view || view == &callers_view))
+		static_columns_add(model, table);
 	return err;
 }
 
