@@ -9,7 +9,7 @@
 struct builder {
 	struct profile *profile;
 	const struct event_filter *filter;
-	bool by_location;
+	bool by_location, maps_stacks;
 	size_t room; /* for so many nodes */
 	/* Finds a node by its parent and frame. A map would take four times the memory. */
 	node_id *slots;
@@ -264,6 +264,8 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 		builder->profile->largest[metric] = MAX(builder->profile->largest[metric], total);
 		free(sums[metric]);
 	}
+	if (builder->maps_stacks)
+		vector_push(&builder->profile->stack_nodes, TAKE(nodes));
 	progress_clear();
 	return !err && progress_is_cancelled() ? error_new("cancelled") : err;
 }
@@ -292,6 +294,7 @@ struct error *profile_build(const struct session *session, const struct selectio
 	struct builder builder = { .profile = profile,
 				   .filter = chosen->filter,
 				   .by_location = chosen->by_location,
+				   .maps_stacks = chosen->maps_stacks,
 				   .slot_bits = 1 };
 	struct error *err = NULL;
 	make_room(&builder, most_nodes);
@@ -317,6 +320,9 @@ void profile_destroy(struct profile *profile)
 	free(profile->totals);
 	free(profile->largest);
 	vector_deinit(&profile->nodes);
+	vector_for_each (nodes, &profile->stack_nodes)
+		free(*nodes);
+	vector_deinit(&profile->stack_nodes);
 	free(profile);
 }
 

@@ -28,6 +28,8 @@ struct profile {
 	uint64_t **inclusive; /* made on demand: use profile_inclusive() */
 	uint64_t *totals;     /* by metric */
 	uint64_t *largest;    /* by metric: the greatest total of any one experiment */
+	/* By experiment of the selection, then by stack, where that has events. Only if asked. */
+	VECTOR(node_id *) stack_nodes;
 };
 
 /* Clears keep[row] for each event to leave out. */
@@ -42,6 +44,7 @@ struct selection {
 	const struct event_filter *filter; /* or NULL */
 	/* A node for each address in a function, not one for them all: for lines and PCs. */
 	bool by_location;
+	bool maps_stacks; /* fill the profile's `stack_nodes` */
 };
 
 /* The filter in force always applies. A NULL @selection takes every experiment. */

@@ -10,7 +10,10 @@
 
 #define DEFAULT_METRIC "totalcpu"
 
-static const struct export_format *const formats[] = { &folded_format };
+static const struct export_format *const formats[] = {
+	&folded_format, &flamegraph_format, &pprof_format,
+	&trace_format,	&callgrind_format,  &raw_format,
+};
 
 struct request {
 	const struct export_format *format;
@@ -26,14 +29,16 @@ static void print_help(void)
 	     "Write experiments, summed, in another tool's format. With none named, the newest\n"
 	     "in the current directory is used.\n\nFormats:");
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		printf("  %-8s%s\n", formats[i]->name, formats[i]->summary);
+		printf("  %-12s%s\n", formats[i]->name, formats[i]->summary);
 	puts("\nOptions:\n"
-	     "  -m, --metric METRIC  totalcpu (the default), user, system...; times are in ns\n"
+	     "  -m, --metric METRIC  totalcpu, user, system, total...; times are in ns. Without it,\n"
+	     "                       folded and flamegraph take totalcpu, the others everything\n"
 	     "  -o, --output FILE    write there instead of to standard output\n"
 	     "  --inlines on|off     off counts inlined functions as part of their callers\n"
 	     "  --name FORM          long, short or mangled names; add :soname for objects\n"
 	     "\nExamples:\n"
-	     "  dwell export folded | flamegraph.pl > profile.svg\n"
+	     "  dwell export flamegraph -o profile.svg\n"
+	     "  dwell export pprof -o profile.pb.gz && go tool pprof -top profile.pb.gz\n"
 	     "  dwell export folded -m system -o system.folded test.1.er test.2.er");
 }
 
@@ -127,41 +132,50 @@ static struct error *check_output(const struct request *request, const struct se
 	return NULL;
 }
 
-static struct error *write_output(const struct request *request, struct profile *profile,
-				  int metric)
+static struct error *write_output(const struct request *request, struct export_job *job)
 {
+	const struct export_format *format = request->format;
 	const bool to_file = request->output && !text_equal(request->output, "-");
-	struct error *err = to_file ? check_output(request, profile->session) : NULL;
+	struct error *err = format->check ? format->check(job) : NULL;
 
-	if (err)
+	if (err || (to_file && (err = check_output(request, job->profile->session))))
 		return err;
-	FILE *out = to_file ? fopen(request->output, "we") : stdout;
-	if (!out)
+	if (!to_file && format->is_binary && isatty(STDOUT_FILENO))
+		return error_new("%s is not text: name a file with -o", format->name);
+	job->out = to_file ? fopen(request->output, "we") : stdout;
+	if (!job->out)
 		return error_from_errno(errno, "cannot create %s", request->output);
-	if (metric >= 0)
-		request->format->write(out, profile, metric);
-	if (to_file && (ferror(out) | fclose(out)))
+	err = format->write(job);
+	if (to_file && (ferror(job->out) | fclose(job->out)) && !err)
 		return error_from_errno(errno, "cannot write %s", request->output);
-	return NULL;
+	return err;
 }
 
 static struct error *run(const char *program, const struct request *request)
 {
 	AUTO(session_destroy) struct session *session = NULL;
 	AUTO(profile_destroy) struct profile *profile = NULL;
-	const char *name = request->metric ? request->metric : DEFAULT_METRIC;
 	struct error *err = session_open(&request->paths, &session);
 
 	if (err)
 		return err;
 	session->folds_inlines = request->folds_inlines;
 	session->naming = request->naming;
-	/* An experiment that recorded no events has no metrics, and exports as nothing. */
+	const char *name = request->metric ? request->metric : DEFAULT_METRIC;
 	const int metric = session_find_metric(session, name);
-	if (metric < 0 && (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))
+	if (metric < 0 && request->metric &&
+	    (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))
 		return session_unknown_metric(session, name);
-	if ((err = profile_build(session, NULL, &profile)) ||
-	    (err = write_output(request, profile, metric)))
+	const struct selection all = { .experiment_count = session->experiments.count,
+				       .by_location = request->format->by_location,
+				       .maps_stacks = request->format->maps_stacks };
+	if ((err = profile_build(session, &all, &profile)))
+		return err;
+	/* Without the default metric, as in imported stacks, the first stands in. */
+	struct export_job job = { .profile = profile,
+				  .metric = MAX(metric, 0),
+				  .is_metric_named = request->metric && metric >= 0 };
+	if ((err = write_output(request, &job)))
 		return err;
 	return session_report_problems(session, program);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "collector/base/buffer.h"
-#include "viewer/export/export.h"
+#include "viewer/export/job.h"
 
 /* Nodes whose stacks read the same make one line: `main` of two programs, say. */
 struct branch {
@@ -34,11 +34,11 @@ static char **folded_names(const struct session *session)
 	return names;
 }
 
-static void write_folded(FILE *out, struct profile *profile, size_t metric)
+static void write_lines(FILE *out, struct profile *profile, size_t metric)
 {
 	const struct node *nodes = profile->nodes.items;
 	const uint64_t *inclusive = profile_inclusive(profile, metric);
-	AUTO_FREE char **names = folded_names(profile->session);
+	AUTO(names_destroy) char **names = folded_names(profile->session);
 	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 };
 	branch_list pending = { 0 }, children = { 0 };
 
@@ -72,8 +72,14 @@ static void write_folded(FILE *out, struct profile *profile, size_t metric)
 	}
 	vector_deinit(&pending);
 	vector_deinit(&children);
-	for (char **name = names; *name; name++)
-		free(*name);
+}
+
+/* An experiment that recorded no events has no metrics, and exports as nothing. */
+static struct error *write_folded(const struct export_job *job)
+{
+	if (job->profile->session->metrics.count)
+		write_lines(job->out, job->profile, job->metric);
+	return NULL;
 }
 
 const struct export_format folded_format = {
