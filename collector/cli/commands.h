@@ -12,4 +12,5 @@ int agent_main(int argc, char **argv);
 int collect_main(int argc, char **argv);
 int ctl_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int import_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

@@ -24,6 +24,7 @@ static const struct command commands[] = {
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
+	{ "import", import_main, "make an experiment of folded stacks" },
 	{ "cp", viewer_main, "copy experiments" },
 	{ "mv", viewer_main, "move experiments" },
 	{ "rm", viewer_main, "remove experiments and groups" },

@@ -3,6 +3,7 @@
 #include "viewer/reader/events.h"
 
 #include "viewer/reader/data_file.h"
+#include "viewer/reader/foreign.h"
 #include "viewer/reader/progress.h"
 #include "viewer/reader/stacks.h"
 
@@ -151,6 +152,10 @@ static void read_each(struct event_reader *reader)
 struct error *events_read(struct experiment *experiment, enum event_detail detail,
 			  event_receiver *receive, void *context)
 {
+	if (experiment->folded_values) {
+		foreign_deliver(experiment, receive, context);
+		return NULL;
+	}
 	struct event_reader reader = { experiment, .receive = receive, .context = context };
 	/* Opened anew each time: there may be more experiments than descriptors. */
 	struct error *err = data_file_open(&reader.file, experiment->data_path);

@@ -9,6 +9,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/reader/data_file.h"
+#include "viewer/reader/foreign.h"
 #include "viewer/reader/records.h"
 #include "viewer/reader/stacks.h"
 
@@ -183,10 +184,12 @@ static struct error *check_directory(const struct experiment *experiment)
 	if (!S_ISDIR(status.st_mode))
 		return error_new("%s is not an experiment: it is not a directory",
 				 experiment->path);
-	if (stat(experiment->data_path, &status) && errno == ENOENT)
-		return error_new("%s is not a Dwell experiment: it has no file named %s",
-				 experiment->path, EXPERIMENT_DATA);
-	return NULL;
+	if (stat(experiment->data_path, &status) == 0 || errno != ENOENT)
+		return NULL;
+	struct error *err = foreign_refuse_experiment(experiment->path);
+	return err ? err
+		   : error_new("%s is not a Dwell experiment: it has no file named %s",
+			       experiment->path, EXPERIMENT_DATA);
 }
 
 struct error *experiment_open(const char *path, struct experiment **ret)
@@ -201,6 +204,11 @@ struct error *experiment_open(const char *path, struct experiment **ret)
 	experiment->data_path = experiment_keep(experiment, path_join(path, EXPERIMENT_DATA));
 	records_init(experiment);
 	stacks_init(experiment);
+	if (foreign_is_folded(path)) {
+		if (!(err = foreign_read_folded(experiment)))
+			*ret = TAKE(experiment);
+		return error_wrap(err, "%s is not an experiment", path);
+	}
 	if ((err = check_directory(experiment)) || (err = read_data(experiment)))
 		return err;
 	read_notes(experiment);
@@ -225,6 +233,7 @@ void experiment_destroy(struct experiment *experiment)
 	vector_for_each (text, &experiment->strings)
 		free(*text);
 	vector_deinit(&experiment->strings);
+	free(experiment->folded_values);
 	free(experiment);
 }
 

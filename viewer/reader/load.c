@@ -48,6 +48,8 @@ static struct error *load_family(experiment_list *list, const char *path)
 	if (err)
 		return err;
 	vector_push(list, founder);
+	if (founder->folded_values)
+		return NULL;
 	const int count = scandir(path, &entries, is_descendant_name, versionsort);
 	if (count < 0)
 		return error_from_errno(errno, "cannot list %s", path);

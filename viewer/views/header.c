@@ -5,6 +5,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/imported.h"
 #include "viewer/views/view.h"
 
 static void add_text(struct table *table, const char *name, const char *text)
@@ -162,7 +163,8 @@ static void fill(struct model *model, const struct view_request *request, struct
 		add_run(experiment, table);
 		add_ending(experiment, table);
 		add_settings(experiment, table);
-		add_quality(experiment, table);
+		if (!experiment_setting(experiment, IMPORT_SETTING))
+			add_quality(experiment, table);
 		add_messages(experiment, table);
 	}
 }

@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/imported.h"
 
 #define SHORTEST_NOTED_RUN_NS (100 * NS_PER_MS)
 
@@ -41,7 +42,10 @@ static void describe_source(const struct session *session, struct buffer *out)
 	if (descendants)
 		buffer_printf(out, " and %zu descendant%s", descendants,
 			      descendants > 1 ? "s" : "");
-	buffer_printf(out, ": %s engine", engine ? engine : "no");
+	if (!engine && common_setting(session, IMPORT_SETTING))
+		buffer_append_string(out, ": imported stacks");
+	else
+		buffer_printf(out, ": %s engine", engine ? engine : "no");
 	if (profile && text_equal(profile, "off"))
 		buffer_append_string(out, ", clock profiling off");
 	else if (timer && (text_ends_with(timer, "m") || text_ends_with(timer, "u")))
@@ -98,18 +102,23 @@ static void describe_alerts(const struct session *session, uint64_t dropped, str
 
 struct quality quality_of(const struct session *session)
 {
-	AUTO_DEINIT(buffer_deinit) struct buffer source = { 0 };
-	struct buffer accuracy = { 0 }, alert = { 0 };
+	AUTO_DEINIT(buffer_deinit) struct buffer source = { 0 }, accuracy = { 0 };
+	struct buffer alert = { 0 };
 	uint64_t sum[QUALITY_ITEM_END] = { 0 };
 
 	vector_for_each (experiment, &session->experiments)
 		for (size_t i = 0; i < QUALITY_ITEM_END; i++)
 			sum[i] += (*experiment)->quality[i];
 	describe_source(session, &source);
-	describe_accuracy(sum, &accuracy);
+	const char *imported = common_setting(session, IMPORT_SETTING);
+	if (!imported || sum[QUALITY_SAMPLES])
+		describe_accuracy(sum, &accuracy);
+	if (imported)
+		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);
 	describe_alerts(session, sum[QUALITY_DROPPED], &alert);
 	return (struct quality){ text_printable(buffer_string(&source)),
-				 buffer_take_string(&accuracy), buffer_take_string(&alert) };
+				 text_printable(buffer_string(&accuracy)),
+				 buffer_take_string(&alert) };
 }
 
 /* Elapsed time is the measure: a busy program may well have idle threads, or a waiting parent. */
