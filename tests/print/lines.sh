@@ -42,6 +42,9 @@ expect_output rows "${metrics[@]}" -pcs test.1.er <<END
 0.003 0.003 plain + 0x00000000
 END
 
+rows -metrics e.totalcpu:address -pcs test.1.er >pcs
+expect_text pcs "^0\.020 program:$(printf 0x%08x "$in_two") two "
+
 dwell print -fsingle two 1 test.1.er >summary
 expect_text summary 'Inclusive Total CPU Time: +0\.020 s \(16\.26%\)$'
 expect_text summary 'Exclusive System CPU Time: +0\.000 s \(0\.00%\)$'

@@ -59,6 +59,15 @@ expect_error "did you mean 'libx.so.1'" dwell print -object_hide liby.so.1 test.
 expect_error 'give load objects' dwell print -object_hide , test.1.er
 expect_error 'which is hidden' dwell print -object_hide libx -csingle two test.1.er
 
+mkdir project
+echo 'object_hide libx,demo,absent' >~/.er.rc
+echo 'object_show demo' >project/.er.rc
+(cd project && dwell print -object_api all -open_exp ../test.1.er -objects_default -object_list ../test.1.er) >states 2>warnings
+expect_text states '^show +demo '
+expect_text states '^hide +libx\.so\.1 '
+[[ ! -s warnings ]] || fail "$(cat warnings)"
+rm ~/.er.rc
+
 rm libx.so.1
 dwell print -objects test.1.er 2>/dev/null | grep -A1 -F '<libx.so.1>' >warned
 expect_text warned 'Warning: no function names for libx\.so\.1'

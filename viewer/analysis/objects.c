@@ -8,28 +8,39 @@
 
 void object_rules_deinit(struct object_rules *rules)
 {
-	rules->defaults = 0;
-	object_rules_reset(rules);
+	vector_for_each (rule, &rules->list)
+		free(rule->name);
 	vector_deinit(&rules->list);
 }
 
-void object_rules_add(struct object_rules *rules, const char *name, enum object_state state)
+void object_rules_add(struct object_rules *rules, const char *name, enum object_state state,
+		      unsigned rank)
 {
-	vector_push(&rules->list, (struct object_rule){ xstrdup(name), state });
+	vector_push(&rules->list, (struct object_rule){ xstrdup(name), state, rank });
 }
 
 void object_rules_reset(struct object_rules *rules)
 {
-	while (rules->list.count > rules->defaults)
-		free(rules->list.items[--rules->list.count].name);
+	size_t kept = 0;
+
+	vector_for_each (rule, &rules->list) {
+		if (rule->rank)
+			rules->list.items[kept++] = *rule;
+		else
+			free(rule->name);
+	}
+	rules->list.count = kept;
 }
 
 enum object_state object_rules_state(const struct object_rules *rules, const char *path)
 {
-	for (size_t i = rules->list.count; path && i-- > 0;)
-		if (object_is_called(path, rules->list.items[i].name))
-			return rules->list.items[i].state;
-	return OBJECT_SHOW;
+	const struct object_rule *best = NULL;
+
+	vector_for_each (rule, &rules->list)
+		if (path && (!best || rule->rank <= best->rank) &&
+		    object_is_called(path, rule->name))
+			best = rule;
+	return best ? best->state : OBJECT_SHOW;
 }
 
 bool object_is_called(const char *path, const char *name)

@@ -16,16 +16,18 @@ enum object_state {
 struct object_rule {
 	char *name;
 	enum object_state state;
+	unsigned rank; /* 0 for the user's commands, then the files of defaults, strongest first */
 };
 
-/* The last rule that fits an object gives its state. All zeroes shows everything. */
+/* Of the rules that fit an object, the last of the lowest rank holds. With none it is shown. */
 struct object_rules {
 	VECTOR(struct object_rule) list;
-	size_t defaults; /* so many of the first survive object_rules_reset() */
 };
 
 void object_rules_deinit(struct object_rules *rules);
-void object_rules_add(struct object_rules *rules, const char *name, enum object_state state);
+void object_rules_add(struct object_rules *rules, const char *name, enum object_state state,
+		      unsigned rank);
+/* Leave only the defaults. */
 void object_rules_reset(struct object_rules *rules);
 enum object_state object_rules_state(const struct object_rules *rules, const char *path);
 

@@ -23,6 +23,7 @@ enum command_argument {
 struct call {
 	const struct command *command;
 	const char *words[2]; /* NULL where left out */
+	unsigned rank;	      /* 0 unless it is from a .er.rc: 1 for the strongest */
 };
 
 struct command {

@@ -40,9 +40,12 @@ static text_list split_names(char *text)
 	return names;
 }
 
-static struct error *check_names(const struct session *session, const text_list *names)
+/* Defaults, and settings made for earlier experiments, may well name objects that these lack. */
+static struct error *check_names(const struct printer *printer, const text_list *names)
 {
-	text_list paths = object_paths(session);
+	if (printer->is_quiet)
+		return NULL;
+	text_list paths = object_paths(printer->model->session);
 	struct error *err = NULL;
 
 	for (size_t i = 0; !err && i < names->count; i++)
@@ -58,14 +61,14 @@ static struct error *set_state(struct printer *printer, const struct call *call,
 	AUTO_FREE char *text = xstrdup(call->words[0]);
 	text_list names = split_names(text);
 	struct error *err = names.count
-				    ? check_names(printer->model->session, &names)
+				    ? check_names(printer, &names)
 				    : error_new("give load objects with commas between, or 'all'");
 
 	if (!err) {
 		if (hides_others)
-			object_rules_add(rules, ALL_OBJECTS, OBJECT_HIDE);
+			object_rules_add(rules, ALL_OBJECTS, OBJECT_HIDE, call->rank);
 		vector_for_each (name, &names)
-			object_rules_add(rules, *name, state);
+			object_rules_add(rules, *name, state, call->rank);
 		model_unload(printer->model);
 	}
 	vector_deinit(&names);

@@ -81,9 +81,12 @@ static struct error *read_file(struct printer *printer, const char *path, entry_
 	if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE)
 		return error_new("%s is not a regular file of at most %d bytes", path,
 				 MAX_FILE_SIZE);
+	const size_t first = entries->count;
 	struct error *err = script_open(path, &script);
 	while (!err && !(err = script_read(&script, &line)) && line)
 		printer_warn(printer, add_line(entries, &script, line));
+	for (size_t i = first; i < entries->count; i++)
+		entries->items[i].call.rank = first + 1;
 	return err;
 }
 

@@ -86,7 +86,7 @@ static bool is_setting(const struct call *call)
 
 void workspace_remember(struct workspace *workspace, const struct call *call)
 {
-	struct call copy = { .command = call->command };
+	struct call copy = { .command = call->command, .rank = call->rank };
 
 	if (!is_setting(call))
 		return;

@@ -9,7 +9,7 @@
 static struct cell cell_of(enum static_metric metric, const struct function *function,
 			   struct table *table)
 {
-	if (!function->object_path || function->is_inlined)
+	if (!function->module || function->is_inlined)
 		return (struct cell){ .type = CELL_BLANK };
 	if (metric == STATIC_SIZE)
 		return cell_of_unit(UNIT_BYTES, function->size);

@@ -14,7 +14,7 @@ struct error *view_build(const struct view_ops *view, struct model *model,
 	table_deinit(table);
 	if (!err)
 		view->fill(model, request, table);
-	if (!err && (view == &functions_view || view == &callers_view))
+	if (!err && (view == &functions_view || view == &callers_view || view == &fragment_view))
 		static_columns_add(model, table);
 	return err;
 }
