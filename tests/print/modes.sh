@@ -52,3 +52,4 @@ done
 [[ $(member 1 'rows[1].name') == '=cmd("a\b")' ]] || fail "the name has changed"
 [[ $(member 1 'rows[1]."e.totalcpu"') == 3.0 ]] || fail "wrong time"
 [[ $(member 1 omitted) == 2 && $(member 3 report) == calltree ]] || fail "wrong members"
+[[ $(member 8 'rows[1].name') == user ]] || fail "a metric's name is not a field of its own"

@@ -45,10 +45,17 @@ static struct error *run_sort(struct printer *printer, const struct call *call)
 	return err;
 }
 
-static struct error *run_metric_list(struct printer *printer, const struct call *call)
+static struct error *list_metrics(struct printer *printer)
+{
+	return printer_view(printer,
+			    printer->mode == PRINT_TEXT ? &metrics_view : &metric_fields_view,
+			    &(struct view_request){ 0 });
+}
+
+static struct error *run_metric_list(struct printer *printer, const struct call *call UNUSED)
 {
 	echo_metrics(printer, true);
-	return command_run_view(printer, call);
+	return list_metrics(printer);
 }
 
 static struct error *run_cmetrics(struct printer *printer, const struct call *call)
@@ -61,8 +68,7 @@ static struct error *run_cmetrics(struct printer *printer, const struct call *ca
 }
 
 /* The columns as another kind of report has them, and then what there is to choose from. */
-static struct error *list_flavor(struct printer *printer, const struct call *call,
-				 enum flavor flavor)
+static struct error *list_flavor(struct printer *printer, enum flavor flavor)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer spec = { 0 };
 	measure_list measures = measures_attributed(printer->model);
@@ -74,17 +80,17 @@ static struct error *list_flavor(struct printer *printer, const struct call *cal
 	}
 	vector_deinit(&measures);
 	printer_echo(printer, "Current metrics: %sname", buffer_string(&spec));
-	return command_run_view(printer, call);
+	return list_metrics(printer);
 }
 
-static struct error *run_cmetric_list(struct printer *printer, const struct call *call)
+static struct error *run_cmetric_list(struct printer *printer, const struct call *call UNUSED)
 {
-	return list_flavor(printer, call, FLAVOR_ATTRIBUTED);
+	return list_flavor(printer, FLAVOR_ATTRIBUTED);
 }
 
-static struct error *run_indx_metric_list(struct printer *printer, const struct call *call)
+static struct error *run_indx_metric_list(struct printer *printer, const struct call *call UNUSED)
 {
-	return list_flavor(printer, call, FLAVOR_EXCLUSIVE);
+	return list_flavor(printer, FLAVOR_EXCLUSIVE);
 }
 
 static const struct command commands[] = {
@@ -92,12 +98,10 @@ static const struct command commands[] = {
 	  ARGUMENT_OPTIONAL_WORD, .run = run_metrics },
 	{ "sort", "SPEC", "later order, such as i.total or name; -SPEC reverses", ARGUMENT_SORT,
 	  .run = run_sort },
-	{ "metric_list", "", "the metrics that there are, with their totals", .view = &metrics_view,
+	{ "metric_list", "", "the metrics that there are, with their totals",
 	  .run = run_metric_list },
-	{ "cmetric_list", "", "the same for callers and callees", .view = &metrics_view,
-	  .run = run_cmetric_list },
-	{ "indx_metric_list", "", "the same for index objects", .view = &metrics_view,
-	  .run = run_indx_metric_list },
+	{ "cmetric_list", "", "the same for callers and callees", .run = run_cmetric_list },
+	{ "indx_metric_list", "", "the same for index objects", .run = run_indx_metric_list },
 	{ "cmetrics", "[SPEC]", NULL, ARGUMENT_OPTIONAL_WORD, .run = run_cmetrics },
 	{ "csort", "SPEC", NULL, ARGUMENT_SORT, .run = run_cmetrics },
 };

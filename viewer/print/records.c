@@ -40,6 +40,9 @@ static void add_fields(const struct table *table, struct table *records)
 	add_column(records, "name", "Name");
 	add_column(records, "value", "Value");
 	add_column(records, "unit", "Unit");
+	for (size_t i = 1; i < table->columns.count; i++)
+		add_column(records, table->columns.items[i].key,
+			   table->columns.items[i].heading ?: "");
 	for (size_t i = 0; i < table->rows.count; i++) {
 		const struct row *row = &table->rows.items[i];
 		const struct cell *value = table_cells(table, i);
@@ -51,6 +54,8 @@ static void add_fields(const struct table *table, struct table *records)
 		cells[1] = cell_of_text(row->name);
 		cells[2] = *value;
 		cells[3] = cell_of_text(records_unit(value));
+		for (size_t j = 1; j < table->columns.count; j++)
+			cells[3 + j] = value[j];
 	}
 }
 

@@ -35,7 +35,8 @@ struct error *overwrite_check(const char *path, const experiment_list *loaded)
 		return NULL;
 	bool is_precious = text_ends_with(real, GROUP_SUFFIX) || is_inside_experiment(real);
 	vector_for_each (experiment, loaded)
-		is_precious |= is_same_file((*experiment)->data_path, &status);
+		is_precious |= is_same_file((*experiment)->data_path, &status) ||
+			       is_same_file((*experiment)->path, &status);
 	if (is_precious)
 		return error_new("will not write over %s: it belongs to an experiment", path);
 	return NULL;
