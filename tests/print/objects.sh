@@ -37,8 +37,8 @@ expect_output report -object_hide libx.so.1 -calltree <<'END'
 0.004 +-<Kernel>
 END
 for list in functions lines pcs; do
-	report -object_select '<demo>' "-$list" >list
-	expect_text list '^0\.120 0\.123 <libx\.so\.1>$'
+	report -object_select '<demo>' "-$list" >got
+	expect_text got '^0\.120 0\.123 <libx\.so\.1>$'
 done
 expect_output report -object_api "$PWD/libx.so.1" -functions <<'END'
 0.127 0.127 <Total>
