@@ -1,9 +1,9 @@
 #include "config.h"
 
 #include "viewer/export/export.h"
+#include "viewer/reader/overwrite.h"
 
 #include <getopt.h>
-#include <sys/stat.h>
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
@@ -96,49 +96,14 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	return err || request->wants_help ? err : choose_format(argv[optind], request);
 }
 
-static bool is_same_file(const char *path, const struct stat *other)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
-}
-
-static bool is_inside_experiment(char *path)
-{
-	for (char *slash; (slash = strrchr(path, '/'));) {
-		*slash = '\0';
-		AUTO_FREE char *data = path_join(path, EXPERIMENT_DATA);
-		if (text_ends_with(path, EXPERIMENT_SUFFIX) && access(data, F_OK) == 0)
-			return true;
-	}
-	return false;
-}
-
-/* Any experiment's files are safe, also those not being read, and whatever links lead there. */
-static struct error *check_output(const struct request *request, const struct session *session)
-{
-	AUTO_FREE char *real = realpath(request->output, NULL);
-	struct stat status;
-
-	if (!real || stat(real, &status) || !S_ISREG(status.st_mode))
-		return NULL;
-	bool is_precious = text_ends_with(real, GROUP_SUFFIX) || is_inside_experiment(real);
-	vector_for_each (experiment, &session->experiments)
-		is_precious |= is_same_file((*experiment)->data_path, &status);
-	if (is_precious)
-		return error_new("will not write over %s: it belongs to an experiment",
-				 request->output);
-	return NULL;
-}
-
 static struct error *write_output(const struct request *request, struct export_job *job)
 {
 	const struct export_format *format = request->format;
 	const bool to_file = request->output && !text_equal(request->output, "-");
 	struct error *err = format->check ? format->check(job) : NULL;
 
-	if (err || (to_file && (err = check_output(request, job->profile->session))))
+	if (err || (to_file &&
+		    (err = overwrite_check(request->output, &job->profile->session->experiments))))
 		return err;
 	if (!to_file && format->is_binary && isatty(STDOUT_FILENO))
 		return error_new("%s is not text: name a file with -o", format->name);
