@@ -9,7 +9,7 @@
 struct builder {
 	struct profile *profile;
 	const struct event_filter *filter;
-	bool by_location, maps_stacks;
+	bool by_location, maps_stacks, counts_samples;
 	size_t room; /* for so many nodes */
 	/* Finds a node by its parent and frame. A map would take four times the memory. */
 	node_id *slots;
@@ -39,7 +39,11 @@ static void add_metric(struct builder *builder, const struct event_batch *batch,
 		const uint64_t class = batch->classes ? batch->classes[row] : 0;
 
 		if ((metric->classes >> class & 1) && (!keep || keep[row])) {
-			sums[batch->stacks[row]] += values ? values[row] : 1;
+			const uint64_t value = values ? values[row] : 1;
+			const uint64_t samples =
+				value && batch->counts ? batch->counts[row] : !!value;
+
+			sums[batch->stacks[row]] += builder->counts_samples ? samples : value;
 			builder->is_used[batch->stacks[row]] = true;
 		}
 	}
@@ -249,8 +253,10 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 	builder->experiment = experiment;
 	builder->sums = sums;
 	builder->is_used = is_used;
-	struct error *err = scan_events(
-		session, index, builder->filter ? EVENTS_EACH : EVENTS_SUMMED, add_batch, builder);
+	struct error *err = scan_events(session, index,
+					builder->filter || builder->counts_samples ? EVENTS_EACH
+										   : EVENTS_SUMMED,
+					add_batch, builder);
 	AUTO_FREE node_id *nodes = place_stacks(builder);
 	for (size_t metric = 0; metric < session->metrics.count; metric++) {
 		uint64_t total = 0;
@@ -295,6 +301,7 @@ struct error *profile_build(const struct session *session, const struct selectio
 				   .filter = chosen->filter,
 				   .by_location = chosen->by_location,
 				   .maps_stacks = chosen->maps_stacks,
+				   .counts_samples = chosen->counts_samples,
 				   .slot_bits = 1 };
 	struct error *err = NULL;
 	make_room(&builder, most_nodes);

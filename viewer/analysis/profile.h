@@ -45,6 +45,8 @@ struct selection {
 	/* A node for each address in a function, not one for them all: for lines and PCs. */
 	bool by_location;
 	bool maps_stacks; /* fill the profile's `stack_nodes` */
+	/* Values are how many events had some of the metric, not how much they had. */
+	bool counts_samples;
 };
 
 /* The filter in force always applies. A NULL @selection takes every experiment. */

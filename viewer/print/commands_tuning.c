@@ -1,10 +1,30 @@
 /* Commands that compare runs, and that hand a profile to Graphviz or a linker. */
 #include "config.h"
 
+#include <strings.h>
+
 #include "collector/base/text.h"
 #include "viewer/print/callgraph.h"
 #include "viewer/print/commands.h"
 #include "viewer/print/mapfile.h"
+
+static struct error *run_compare(struct printer *printer, const struct call *call)
+{
+	static const char *const modes[] = {
+		[COMPARE_OFF] = "off",
+		[COMPARE_ON] = "on",
+		[COMPARE_DELTA] = "delta",
+		[COMPARE_RATIO] = "ratio",
+	};
+
+	for (size_t i = 0; call->words[0] && i < ARRAY_SIZE(modes); i++) {
+		if (strcasecmp(call->words[0], modes[i]) == 0) {
+			printer->model->compare = i;
+			return NULL;
+		}
+	}
+	return error_new("give off, on, delta or ratio");
+}
 
 static struct error *require_metric(const struct model *model)
 {
@@ -23,17 +43,14 @@ static struct error *run_callgraph(struct printer *printer, const struct call *c
 
 static struct error *run_mapfile(struct printer *printer, const struct call *call)
 {
-	const struct model *model = printer->model;
-	const struct selection selection = { .experiment_count = model->session->experiments.count,
-					     .by_location = true };
+	struct model *model = printer->model;
 	const char *object = call->words[0], *path = call->words[1];
-	AUTO(profile_destroy) struct profile *profile = NULL;
 	AUTO_DEINIT(link_order_deinit) link_order order = { 0 };
 	struct error *err;
 
-	if ((err = require_metric(model)) ||
-	    (err = profile_build(model->session, &selection, &profile)) ||
-	    (err = link_order_build(profile, model_sort_measure(model)->metric, object, &order)))
+	if ((err = require_metric(model)) || (err = model_load_locations(model)) ||
+	    (err = link_order_build(model->located, model_sort_measure(model)->metric, object,
+				    &order)))
 		return err;
 	if (text_equal(path, "-"))
 		mapfile_print(printer_begin_report(printer), &order);
@@ -44,6 +61,8 @@ static struct error *run_mapfile(struct printer *printer, const struct call *cal
 }
 
 static const struct command commands[] = {
+	{ "compare", "MODE", "experiments side by side: on, delta, ratio or off",
+	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_compare },
 	{ "callgraph", "", "functions and their calls, as Graphviz DOT", .run = run_callgraph },
 	{ "mapfile", "OBJECT FILE", "write a function order for lld or gold", ARGUMENT_TWO_WORDS,
 	  .run = run_mapfile },

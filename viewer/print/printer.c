@@ -5,6 +5,7 @@
 #include "collector/base/text.h"
 #include "viewer/print/text.h"
 #include "viewer/reader/progress.h"
+#include "viewer/views/compared.h"
 #include "viewer/views/quality.h"
 
 enum {
@@ -77,6 +78,8 @@ static char *footer_of(const struct printer *printer, const struct table *table)
 
 	if (!out)
 		return xstrdup("");
+	if (has_measures(table) || table->sides.count)
+		fputs(compared_note(printer->model, table), out);
 	if (has_measures(table))
 		note_waiting(out, printer->model);
 	text_print_quality(out, printer->model->session);

@@ -17,10 +17,17 @@ const char *records_unit(const struct cell *cell)
 
 void records_format(const struct cell *cell, struct buffer *out)
 {
+	struct cell magnitude;
+
+	if (cell->type == CELL_CHANGE || cell->type == CELL_TIME_CHANGE) {
+		buffer_append_string(out, cell->change < 0 ? "-" : "");
+		magnitude = cell_magnitude(cell);
+		cell = &magnitude;
+	}
 	if (cell->type == CELL_TIME)
 		buffer_printf(out, "%" PRIu64 ".%09" PRIu64, cell->number / NS_PER_SECOND,
 			      cell->number % NS_PER_SECOND);
-	else if (cell->type == CELL_PERCENT)
+	else if (cell->type == CELL_PERCENT || cell->type == CELL_RATIO)
 		buffer_printf(out, "%.6f", cell->real);
 	else
 		cell_format(cell, out);
@@ -64,9 +71,12 @@ static void add_measured_columns(const struct table *table, struct table *record
 	const char *heading = "";
 
 	vector_for_each (column, &table->columns) {
+		const char *side = table_side(table, column - table->columns.items);
+
 		heading = column->heading ?: heading;
 		vector_push(&records->columns, *column);
-		vector_last(&records->columns).heading = heading;
+		vector_last(&records->columns).heading =
+			side ? table_text(records, "%s: %s", side, heading) : heading;
 	}
 }
 

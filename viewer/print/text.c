@@ -8,6 +8,9 @@
 
 static void print_headings(FILE *out, const struct layout *layout, struct buffer *line)
 {
+	layout_sides(layout, line);
+	if (line->size)
+		fprintf(out, "%s\n", buffer_string(line));
 	for (size_t i = 0; i < HEADING_LINES; i++) {
 		layout_heading(layout, i, line);
 		if (line->size)

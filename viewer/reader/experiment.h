@@ -126,7 +126,9 @@ enum experiment_state {
 
 struct experiment {
 	const char *path, *data_path, *archives, *notes;
-	bool is_descendant; /* loaded because its founder was */
+	bool is_descendant;   /* loaded because its founder was */
+	const char *named_as; /* the experiment or group that the user named to load it */
+	size_t argument;      /* the same for all that one name loaded, and rising along a list */
 	enum experiment_state state;
 	bool is_damaged;
 	text_list problems; /* what is missing, a sentence each */

@@ -75,7 +75,14 @@ static struct error *load_group(experiment_list *list, const char *path)
 
 struct error *experiments_load(experiment_list *list, const char *path)
 {
-	return group_is_at(path) ? load_group(list, path) : load_family(list, path);
+	const size_t first = list->count, argument = first ? vector_last(list)->argument + 1 : 0;
+	struct error *err = group_is_at(path) ? load_group(list, path) : load_family(list, path);
+
+	for (size_t i = first; i < list->count; i++) {
+		list->items[i]->argument = argument;
+		list->items[i]->named_as = experiment_keep(list->items[i], xstrdup(path));
+	}
+	return err;
 }
 
 void experiments_deinit(experiment_list *list)

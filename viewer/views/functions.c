@@ -1,6 +1,7 @@
 /* The function list. */
 #include "config.h"
 
+#include "viewer/views/compared.h"
 #include "viewer/views/measures.h"
 #include "viewer/views/view.h"
 
@@ -23,4 +24,6 @@ static void fill(struct model *model, const struct view_request *request, struct
 	vector_deinit(&functions);
 }
 
-const struct view_ops functions_view = { .needs_profile = true, .fill = fill };
+const struct view_ops functions_view = { .needs_profile = true,
+					 .fill = fill,
+					 .compare = compare_functions };

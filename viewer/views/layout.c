@@ -34,6 +34,18 @@ static const char *text_of(const struct cell *cell, char out[NUMBER_SIZE])
 		snprintf(out, NUMBER_SIZE, "%" PRIu64 ".%03" PRIu64, ms / 1000, ms % 1000);
 		return cell->number ? out : "0.   ";
 	}
+	case CELL_CHANGE:
+	case CELL_TIME_CHANGE: {
+		const struct cell magnitude = cell_magnitude(cell);
+		char digits[NUMBER_SIZE];
+
+		snprintf(out, NUMBER_SIZE, "%c%.40s", cell->change < 0 ? '-' : '+',
+			 text_of(&magnitude, digits));
+		return cell->change ? out : out + 1;
+	}
+	case CELL_RATIO:
+		snprintf(out, NUMBER_SIZE, "x %.3f", cell->real);
+		return out;
 	case CELL_PERCENT:
 		snprintf(out, NUMBER_SIZE, "%.2f", cell->real);
 		return cell->real != 0 ? out : "0.  ";
@@ -59,8 +71,9 @@ static size_t column_width(const struct table *table, size_t column)
 	for (size_t row = 0; row < table->rows.count; row++) {
 		const struct cell *cell = &table_cells(table, row)[column];
 
-		if (cell->type == CELL_TEXT)
-			width = MAX(width, strlen(cell->text));
+		if (cell->type == CELL_TEXT || cell->type == CELL_RATIO ||
+		    cell->type == CELL_CHANGE || cell->type == CELL_TIME_CHANGE)
+			width = MAX(width, strlen(text_of(cell, number)));
 		else if (cell->type == CELL_PERCENT)
 			width = MAX(width, strlen("100.00"));
 		else if (cell->type != CELL_BLANK && cell->number >= largest.number)
@@ -99,6 +112,8 @@ struct layout layout_of(const struct table *table)
 			layout.places[next].width = column_width(table, next);
 			width += layout.places[next].width + (next > first);
 		}
+		if (table_side(table, first))
+			width = MAX(width, strlen(table_side(table, first)));
 		layout.places[first].first_line = break_heading(columns[first].heading, &width);
 		layout.name_start = start + width + NAME_GAP;
 		start += width + GROUP_GAP;
@@ -142,6 +157,17 @@ void layout_heading(const struct layout *layout, size_t index, struct buffer *li
 	}
 	while (line->size && line->data[line->size - 1] == ' ')
 		line->size--;
+}
+
+void layout_sides(const struct layout *layout, struct buffer *line)
+{
+	line->size = 0;
+	for (size_t i = 0; i < layout->table->columns.count; i++) {
+		if (layout->table->columns.items[i].heading && table_side(layout->table, i)) {
+			line_pad(line, layout->places[i].start);
+			buffer_append_string(line, table_side(layout->table, i));
+		}
+	}
 }
 
 void layout_cells(const struct layout *layout, size_t row, struct buffer *line)

@@ -24,6 +24,8 @@ void layout_deinit(struct layout *layout);
 
 /* These replace the contents of @line. */
 void layout_heading(const struct layout *layout, size_t index, struct buffer *line);
+/* The line above the headings of a comparison; else empty. */
+void layout_sides(const struct layout *layout, struct buffer *line);
 /* A row up to where its name starts. */
 void layout_cells(const struct layout *layout, size_t row, struct buffer *line);
 

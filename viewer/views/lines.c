@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "collector/base/file.h"
+#include "viewer/views/compared.h"
 #include "viewer/views/measures.h"
 #include "viewer/views/site_list.h"
 
@@ -53,5 +54,7 @@ static void fill_pcs(struct model *model, const struct view_request *request, st
 	fill(model, request, SITE_PC, table);
 }
 
-const struct view_ops lines_view = { .needs_locations = true, .fill = fill_lines };
+const struct view_ops lines_view = { .needs_locations = true,
+				     .fill = fill_lines,
+				     .compare = compare_lines };
 const struct view_ops pcs_view = { .needs_locations = true, .fill = fill_pcs };

@@ -10,6 +10,13 @@ enum flavor {
 	FLAVOR_ATTRIBUTED,
 };
 
+enum compare_mode {
+	COMPARE_OFF,
+	COMPARE_ON,
+	COMPARE_DELTA,
+	COMPARE_RATIO,
+};
+
 /* One keyword of a metric list, such as `e.%totalcpu`. */
 struct measure {
 	size_t metric;
@@ -38,6 +45,7 @@ struct model {
 	size_t sort; /* an index into `measures`; one past the last sorts by name */
 	bool is_reversed;
 	struct statics statics;
+	enum compare_mode compare;
 	function_list fragment; /* the stack fragment, from the outermost function in */
 
 	/* Set by model_load_profile(). */

@@ -85,6 +85,14 @@ static const char *object_name(const struct function *function, struct table *ta
 	return *base == '<' ? table_text(table, "%s", base) : table_text(table, "<%s>", base);
 }
 
+const char *site_line_name(const char *name, struct source_line source, struct table *table)
+{
+	if (!source.file)
+		return table_text(table, "<Function: %s, instructions without line numbers>", name);
+	return table_text(table, "%s, line %" PRIu32 " in \"%s\"", name, source.line,
+			  path_base(source.file));
+}
+
 const char *site_name(const struct model *model, const struct sites *sites, site_id id,
 		      struct table *table)
 {
@@ -101,11 +109,8 @@ const char *site_name(const struct model *model, const struct sites *sites, site
 	else if (sites->kind == SITE_PC && function->module)
 		name = table_text(table, "%s + 0x%08" PRIX64, name,
 				  site->address - function->address);
-	if (site->source.file)
-		return table_text(table, "%s, line %" PRIu32 " in \"%s\"", name, site->source.line,
-				  path_base(site->source.file));
-	if (sites->kind != SITE_PC && function->module)
-		return table_text(table, "<Function: %s, instructions without line numbers>", name);
+	if (site->source.file || (sites->kind != SITE_PC && function->module))
+		return site_line_name(name, site->source, table);
 	return name;
 }
 

@@ -10,6 +10,7 @@ void table_deinit(struct table *table)
 		free(*text);
 	vector_deinit(&table->strings);
 	vector_deinit(&table->columns);
+	vector_deinit(&table->sides);
 	vector_deinit(&table->rows);
 	vector_deinit(&table->cells);
 	*table = (struct table){ 0 };
@@ -47,6 +48,12 @@ void table_add_section(struct table *table, const char *heading)
 {
 	table_add_field(table, heading, (struct cell){ .type = CELL_BLANK });
 	vector_last(&table->rows).opens_section = true;
+}
+
+struct cell cell_magnitude(const struct cell *change)
+{
+	return (struct cell){ .type = change->type == CELL_TIME_CHANGE ? CELL_TIME : CELL_COUNT,
+			      .number = change->change < 0 ? -change->number : change->number };
 }
 
 struct cell cell_of_unit(enum unit unit, uint64_t value)

@@ -11,14 +11,18 @@ enum cell_type {
 	CELL_TEXT,
 	CELL_COUNT,
 	CELL_BYTES,
-	CELL_TIME,    /* in nanoseconds */
-	CELL_PERCENT, /* in `real` */
+	CELL_TIME,	  /* in nanoseconds */
+	CELL_PERCENT,	  /* in `real` */
+	CELL_RATIO,	  /* the same */
+	CELL_CHANGE,	  /* in `change` */
+	CELL_TIME_CHANGE, /* the same, in nanoseconds */
 };
 
 struct cell {
 	enum cell_type type;
 	union {
 		uint64_t number;
+		int64_t change;
 		double real;
 		const char *text;
 	};
@@ -59,6 +63,7 @@ struct table {
 	enum table_style style;
 	const char *title; /* or NULL */
 	VECTOR(struct column) columns;
+	text_list sides; /* in a comparison, by column: whose values it has, or NULL */
 	VECTOR(struct row) rows;
 	VECTOR(struct cell) cells;
 	size_t omitted; /* entries beyond the limit */
@@ -80,6 +85,13 @@ static inline const struct cell *table_cells(const struct table *table, size_t r
 	return &table->cells.items[row * table->columns.count];
 }
 
+static inline const char *table_side(const struct table *table, size_t column)
+{
+	return column < table->sides.count ? table->sides.items[column] : NULL;
+}
+
+/* A change without its sign. */
+struct cell cell_magnitude(const struct cell *change);
 struct cell cell_of_unit(enum unit unit, uint64_t value);
 
 static inline struct cell cell_of_text(const char *text)

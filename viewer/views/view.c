@@ -2,11 +2,16 @@
 
 #include "viewer/views/view.h"
 
+#include "viewer/views/compared.h"
 #include "viewer/views/static_columns.h"
 
 struct error *view_build(const struct view_ops *view, struct model *model,
 			 const struct view_request *request, struct table *table)
 {
+	if (view->compare && compare_is_active(model)) {
+		table_deinit(table);
+		return view->compare(model, request, table);
+	}
 	struct error *err = view->needs_profile ? model_load_profile(model) : NULL;
 
 	if (!err && view->needs_locations)

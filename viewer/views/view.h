@@ -10,10 +10,14 @@ struct view_request {
 	size_t centre_length;	   /* a stack fragment: how many functions there are at `centre` */
 };
 
+typedef struct error *view_comparer(struct model *model, const struct view_request *request,
+				    struct table *table);
+
 struct view_ops {
 	bool needs_profile;
 	bool needs_locations; /* and the profile with them */
 	void (*fill)(struct model *model, const struct view_request *request, struct table *table);
+	view_comparer *compare; /* if set, takes the place of `fill` when comparing */
 };
 
 extern const struct view_ops functions_view, callers_view, calltree_view;

@@ -1,0 +1,132 @@
+#include "config.h"
+
+#include "viewer/views/compared.h"
+
+#include "viewer/views/measures.h"
+
+bool compare_is_active(const struct model *model)
+{
+	return model->compare != COMPARE_OFF && comparison_has_sides(model->session);
+}
+
+struct error *compare_load(struct model *model, bool by_location, struct comparison **ret)
+{
+	model_unload(model);
+	return comparison_create(model->session, by_location, ret);
+}
+
+/* Turn the column of a side's value into that of its change. Returns the suffix of its key. */
+static const char *make_relative(enum compare_mode mode, struct column *column)
+{
+	if (mode == COMPARE_RATIO)
+		column->unit = "ratio";
+	return mode == COMPARE_RATIO ? ":ratio" : mode == COMPARE_DELTA ? ":delta" : "";
+}
+
+static void add_side(const struct model *model, struct measure measure, size_t side,
+		     struct table *table)
+{
+	const size_t first = table->columns.count;
+
+	measures_add_columns(model, &(measure_list){ &measure, 1, 1 }, table);
+	if (first == table->columns.count)
+		return;
+	for (size_t i = first; i < table->columns.count; i++) {
+		struct column *column = &table->columns.items[i];
+		const bool is_change = side && i == first && measure.shows_value;
+
+		column->key = table_text(table, "%s@%zu%s", column->key, side + 1,
+					 is_change ? make_relative(model->compare, column) : "");
+	}
+	if (!side)
+		return;
+	const char *key = table_text(table, "%c.%s@%zu:mark", flavor_letter(measure.flavor),
+				     model->session->metrics.items[measure.metric].name, side + 1);
+	vector_push(&table->columns, (struct column){ .key = key, .unit = "*" });
+}
+
+void compared_add_columns(const struct model *model, const struct comparison *comparison,
+			  struct table *table)
+{
+	vector_extend(&table->sides, table->columns.count);
+	vector_for_each (measure, &model->measures) {
+		for (size_t side = 0; side < comparison->sides.count; side++) {
+			const char *name =
+				table_text(table, "%s", comparison->sides.items[side].name);
+
+			add_side(model, *measure, side, table);
+			while (table->sides.count < table->columns.count)
+				vector_push(&table->sides, name);
+		}
+	}
+}
+
+static struct cell relative_cell(enum compare_mode mode, struct cell own, uint64_t base)
+{
+	if (mode == COMPARE_DELTA)
+		return (struct cell){ .type = own.type == CELL_TIME ? CELL_TIME_CHANGE
+								    : CELL_CHANGE,
+				      .change = (int64_t)(own.number - base) };
+	if (base)
+		return (struct cell){ .type = CELL_RATIO,
+				      .real = (double)own.number / (double)base };
+	return own.number ? cell_of_text("new") : (struct cell){ .type = CELL_BLANK };
+}
+
+static void fill_side(const struct model *model, const struct comparison *comparison,
+		      const struct measure *measure, size_t side, site_id entry, struct cell *cells)
+{
+	const struct quantity quantity = { entry, measure->metric,
+					   measure->flavor != FLAVOR_EXCLUSIVE };
+	const bool has_base = comparison_has_metric(comparison, 0, measure->metric);
+	struct cell *mark =
+		measure_fill(model, measure, comparison_value(comparison, side, quantity),
+			     comparison->sides.items[side].profile->totals[measure->metric], cells);
+
+	if (!side)
+		return;
+	if (measure->shows_value && model->compare != COMPARE_ON)
+		*cells = has_base ? relative_cell(model->compare, *cells,
+						  comparison_value(comparison, 0, quantity))
+				  : (struct cell){ .type = CELL_BLANK };
+	if (has_base && comparison_differs(comparison, side, quantity))
+		*mark = cell_of_text("*");
+}
+
+struct cell *compared_fill(const struct model *model, const struct comparison *comparison,
+			   site_id entry, struct cell *cells)
+{
+	vector_for_each (measure, &model->measures) {
+		const size_t width = measure->shows_value + measure->shows_percent;
+
+		for (size_t side = 0; width && side < comparison->sides.count; side++) {
+			/* What was not recorded is not zero. */
+			if (comparison_has_metric(comparison, side, measure->metric))
+				fill_side(model, comparison, measure, side, entry, cells);
+			cells += width + (side > 0);
+		}
+	}
+	return cells;
+}
+
+uint64_t compared_largest(const struct comparison *comparison, struct quantity quantity)
+{
+	uint64_t largest = 0;
+
+	for (size_t side = 0; side < comparison->sides.count; side++) {
+		const uint64_t value = comparison_value(comparison, side, quantity);
+
+		largest = MAX(largest, value);
+	}
+	return largest;
+}
+
+const char *compared_note(const struct model *model, const struct table *table)
+{
+	if (table->sides.count)
+		return "\n* marks a change from the base that sampling noise cannot explain "
+		       "(binomial test, p < 0.001).\n";
+	return compare_is_active(model) ? "\nThis report sums the experiments; it does not "
+					  "compare them.\n"
+					: "";
+}

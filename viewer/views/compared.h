@@ -1,0 +1,24 @@
+/* What the reports that compare experiments share: their columns and cells. */
+#pragma once
+
+#include "viewer/analysis/comparison.h"
+#include "viewer/views/view.h"
+
+/* Whether the user asked to compare, and there is more than one side. */
+bool compare_is_active(const struct model *model);
+/* Drops the model's sums, as this may find functions that they have no place for. */
+MUST_CHECK struct error *compare_load(struct model *model, bool by_location,
+				      struct comparison **ret);
+
+/* For each of the model's measures, the columns of each side. */
+void compared_add_columns(const struct model *model, const struct comparison *comparison,
+			  struct table *table);
+/* Fill those columns for an entry, and return the cell after them. */
+struct cell *compared_fill(const struct model *model, const struct comparison *comparison,
+			   site_id entry, struct cell *cells);
+/* The highest value that any side has. */
+uint64_t compared_largest(const struct comparison *comparison, struct quantity quantity);
+/* What a reader of @table must know about comparing, in whole lines; or "". */
+const char *compared_note(const struct model *model, const struct table *table);
+
+view_comparer compare_functions, compare_lines;
