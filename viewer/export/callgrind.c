@@ -84,15 +84,28 @@ static void put_name(FILE *out, const char *key, struct map *ids, const char *na
 	fprintf(out, "%s=(%" PRIu64 ") %s\n", key, entry->value, printable);
 }
 
-static struct source_line put_function(struct callgrind *state, function_id id, bool is_callee)
+static const char *put_function(struct callgrind *state, function_id id)
+{
+	const char *file = symbols_definition(state->symbols, id).file;
+
+	put_name(state->out, "\nob", &state->objects,
+		 symbols_function(state->symbols, id)->object_path);
+	put_name(state->out, "fl", &state->files, file);
+	put_name(state->out, "fn", &state->functions, state->labels[id]);
+	return file;
+}
+
+/* callgrind_annotate shortens only some paths, so one that is repeated would seem another file. */
+static void put_call(struct callgrind *state, const char *caller_file, function_id id)
 {
 	const struct source_line heading = symbols_definition(state->symbols, id);
 
-	put_name(state->out, is_callee ? "cob" : "\nob", &state->objects,
+	put_name(state->out, "cob", &state->objects,
 		 symbols_function(state->symbols, id)->object_path);
-	put_name(state->out, is_callee ? "cfi" : "fl", &state->files, heading.file);
-	put_name(state->out, is_callee ? "cfn" : "fn", &state->functions, state->labels[id]);
-	return heading;
+	if (heading.file != caller_file)
+		put_name(state->out, "cfi", &state->files, heading.file);
+	put_name(state->out, "cfn", &state->functions, state->labels[id]);
+	fprintf(state->out, "calls=1 %" PRIu32 "\n", heading.line);
 }
 
 static bool is_free(const struct callgrind *state, const struct cost *cost)
@@ -113,11 +126,10 @@ static void put_costs(struct callgrind *state)
 		if (is_free(state, cost))
 			continue;
 		if (!last || last->function != cost->function)
-			file = put_function(state, cost->function, false).file;
+			file = put_function(state, cost->function);
 		last = cost;
 		if (cost->callee)
-			fprintf(state->out, "calls=1 %" PRIu32 "\n",
-				put_function(state, cost->callee, true).line);
+			put_call(state, file, cost->callee);
 		fprintf(state->out, "%" PRIu32, cost->source.file == file ? cost->source.line : 0);
 		for (size_t i = 0; i < state->metrics.count; i++)
 			fprintf(state->out, " %" PRIu64, state->values.items[cost->values + i]);

@@ -125,7 +125,9 @@ static void name_tracks(struct trace *trace, uint64_t id, struct track *stacks,
 		}
 	}
 	states->tid = stacks->tid + PID_LIMIT;
-	AUTO_FREE char *title = xasprintf("%s %" PRIu64 " state", name, stacks->tid % PID_LIMIT);
+	AUTO_FREE char *title = stacks->tid < PID_LIMIT
+					? xasprintf("%s %" PRIu64 ": state", name, stacks->tid)
+					: xasprintf("%s: state", name);
 	put_track_name(trace, "thread_name", stacks->tid, name);
 	put_track_name(trace, "thread_name", states->tid, title);
 }
