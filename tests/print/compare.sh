@@ -61,6 +61,11 @@ expect_output rows -metrics e.totalcpu -compare on -compare off -limit 1 a.er b.
 generate mail.er <<<$'user 1 main\nfuture'
 expect_output rows -metrics i+letters -compare delta -limit 1 mail.er a.er <<<'3 <Total>'
 
+# Folded stacks bring their counts with them.
+echo 'main 100' >a.folded
+echo 'main 160' >b.folded
+expect_output rows -metrics e+samples -compare delta -limit 1 a.folded b.folded <<<'100 +60 * <Total>'
+
 dwell print -compare on -calltree a.er b.er >tree
 expect_text tree 'sums the experiments'
 expect_error 'give off, on, delta or ratio' dwell print -compare both a.er b.er

@@ -12,6 +12,15 @@ bool comparison_has_sides(const struct session *session)
 	return list->count && list->items[0]->argument != vector_last(list)->argument;
 }
 
+size_t comparison_last_side(const struct session *session, const struct module *module)
+{
+	for (size_t i = session->experiments.count; i--;)
+		for (size_t j = 0; j < session->experiments.items[i]->objects.count; j++)
+			if (session->modules.items[i][j] == module)
+				return session->experiments.items[i]->argument;
+	return 0;
+}
+
 static void find_sides(struct comparison *comparison)
 {
 	const experiment_list *list = &comparison->session->experiments;
@@ -87,7 +96,7 @@ static struct sites *divide(struct profile *profile, entry_finder *find, void *c
 	return sites;
 }
 
-size_t comparison_sum(struct comparison *comparison, entry_finder *find, void *context)
+void comparison_sum(struct comparison *comparison, entry_finder *find, void *context)
 {
 	size_t count = TOTAL_SITE + 1;
 
@@ -99,7 +108,6 @@ size_t comparison_sum(struct comparison *comparison, entry_finder *find, void *c
 		vector_extend(&side->values->list, count);
 		vector_extend(&side->samples->list, count);
 	}
-	return count;
 }
 
 bool comparison_has_metric(const struct comparison *comparison, size_t side, size_t metric)
@@ -120,6 +128,8 @@ bool comparison_has_metric(const struct comparison *comparison, size_t side, siz
 
 static uint64_t value_in(struct sites *sites, struct quantity quantity)
 {
+	if (quantity.entry >= sites->list.count)
+		return 0;
 	const struct function_value *value = &sites_values(sites, quantity.metric)[quantity.entry];
 
 	return quantity.is_inclusive ? value->inclusive : value->exclusive;

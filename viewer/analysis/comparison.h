@@ -24,6 +24,8 @@ struct quantity {
 };
 
 bool comparison_has_sides(const struct session *session);
+/* A number that is higher the later the last side that loaded @module comes. */
+size_t comparison_last_side(const struct session *session, const struct module *module);
 
 MUST_CHECK struct error *comparison_create(const struct session *session, bool by_location,
 					   struct comparison **ret);
@@ -33,8 +35,8 @@ DEFINE_AUTO(struct comparison, comparison_destroy)
 /* The entry that a node other than the root counts for. Entry 0 is <Total>. */
 typedef site_id entry_finder(void *context, const struct node *node);
 
-/* Divide the profiles into entries, and return how many there are. The rest needs this first. */
-size_t comparison_sum(struct comparison *comparison, entry_finder *find, void *context);
+/* Divide the profiles into entries. The rest needs this first. */
+void comparison_sum(struct comparison *comparison, entry_finder *find, void *context);
 
 bool comparison_has_metric(const struct comparison *comparison, size_t side, size_t metric);
 uint64_t comparison_value(const struct comparison *comparison, size_t side,

@@ -30,6 +30,8 @@ static void add_metric(struct builder *builder, const struct event_batch *batch,
 	const uint64_t *values = metric->field == METRIC_COUNTS_EVENTS
 					 ? batch->counts
 					 : batch->fields[metric->field];
+	/* Imported stacks come summed, and this metric's values are their counts. */
+	const bool counts = builder->counts_samples && strcmp(metric->name, "samples") != 0;
 	const bool *keep = builder->filter ? builder->keep.items : NULL;
 
 	if (!builder->sums[index])
@@ -43,7 +45,7 @@ static void add_metric(struct builder *builder, const struct event_batch *batch,
 			const uint64_t samples =
 				value && batch->counts ? batch->counts[row] : !!value;
 
-			sums[batch->stacks[row]] += builder->counts_samples ? samples : value;
+			sums[batch->stacks[row]] += counts ? samples : value;
 			builder->is_used[batch->stacks[row]] = true;
 		}
 	}
