@@ -29,9 +29,9 @@ struct call {
 struct command {
 	const char *name, *synopsis, *summary; /* with no summary, the help leaves it out */
 	enum command_argument argument;
-	const char *alias; /* such as `src`, or NULL */
 	bool needs_no_experiment;
 	bool is_default;	     /* allowed in .er.rc: writes no file and prints no report */
+	const char *alias;	     /* such as `src`, or NULL */
 	const struct view_ops *view; /* for command_run_view() */
 	/* The caller puts the command's name before an error. */
 	struct error *(*run)(struct printer *printer, const struct call *call);

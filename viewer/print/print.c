@@ -108,7 +108,7 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 			return err;
 		if (text_equal(argv[i], "-"))
 			step.words[0] = argv[i];
-		for (size_t n = step.words[0] != NULL; n < ARRAY_SIZE(step.words) && argv[i + 1] &&
+		for (size_t n = step.words[0] != NULL; n < ARRAY_SIZE(step.words) && i + 1 < argc &&
 						       is_argument(step.command, n, argv[i + 1]);
 		     n++)
 			step.words[n] = argv[++i];
