@@ -31,10 +31,10 @@ slices() {
 		sort -sn | cut -d' ' -f2 | paste -sd' '
 }
 expect_output slices <<'END'
-B0"main" B0"solve" B4000"solve" E5000 E5000 B5000"<b>&\"\\" E15000 E15000 B0"user" E4000 B4000"system" E5000 B5000"sleep" E15000
+B0"main" B0"solve" B4000"solve" E5000"solve" E5000"solve" B5000"<b>&\"\\" E15000"<b>&\"\\" E15000"main" B0"user" E4000"user" B4000"system" E5000"system" B5000"sleep" E15000"sleep"
 END
 expect_output slices -m system <<'END'
-B4000"main" B4000"solve" B4000"solve" E5000 E5000 E5000 B4000"system" E5000
+B4000"main" B4000"solve" B4000"solve" E5000"solve" E5000"solve" E5000"main" B4000"system" E5000"system"
 END
 dwell export trace -o trace.json
 grep -qF '"ts":15000.000,"name":"\"done\"","s":"p"' trace.json || fail 'no sample point'

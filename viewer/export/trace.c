@@ -66,10 +66,8 @@ static void open_event(struct trace *trace, char phase, uint64_t tid, uint64_t t
 		trace->separator, phase, trace->pid, tid, time / NS_PER_TRACE_UNIT,
 		(unsigned)(time % NS_PER_TRACE_UNIT));
 	trace->separator = ",\n";
-	if (name) {
-		fputs(",\"name\":", trace->out);
-		put_string(trace->out, name);
-	}
+	fputs(",\"name\":", trace->out);
+	put_string(trace->out, name);
 }
 
 static void put_track_name(struct trace *trace, const char *what, uint64_t tid, const char *name)
@@ -89,7 +87,8 @@ static void show(struct trace *trace, struct track *track, uint64_t time, const 
 	while (kept < MIN(count, track->open.count) && track->open.items[kept] == names[kept])
 		kept++;
 	for (; track->open.count > kept; track->open.count--) {
-		open_event(trace, 'E', track->tid, time, NULL);
+		/* speedscope pairs ends with beginnings by name. */
+		open_event(trace, 'E', track->tid, time, vector_last(&track->open));
 		fputc('}', trace->out);
 	}
 	for (; kept < count; kept++) {
