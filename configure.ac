@@ -39,6 +39,9 @@ AC_CHECK_HEADER([gdb/jit-reader.h], [], [AC_MSG_ERROR([gdb/jit-reader.h is missi
 AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
 AS_IF([test "$enable_viewer" != no], [
 	PKG_CHECK_MODULES([DW], [libdw])
+	PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4])
+	PKG_CHECK_MODULES([JANSSON], [jansson])
+	PKG_CHECK_MODULES([YAML], [yaml-0.1])
 	PKG_CHECK_MODULES([CURSES], [ncursesw])
 	PKG_CHECK_MODULES([LZMA], [liblzma])
 	AC_CHECK_LIB([readline], [rl_check_signals], [AC_SUBST([READLINE_LIBS], [-lreadline])],

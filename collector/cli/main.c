@@ -23,6 +23,7 @@ static const struct command commands[] = {
 	{ "ctl", ctl_main, "control a running collection from another shell" },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
+	{ "src", viewer_main, "list a program's source or code, without an experiment" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
 	{ "import", import_main, "make an experiment of folded stacks" },
 	{ "cp", viewer_main, "copy experiments" },

@@ -21,11 +21,12 @@ declare -A may_include=(
 	[viewer/reader]='collector/(base|format|object)'
 	[viewer/symbols]=$viewing
 	[viewer/analysis]=$viewing
-	[viewer/views]="$viewing|viewer/analysis"
-	[viewer/print]="$viewing|viewer/(analysis|views)"
-	[viewer/tui]="$viewing|viewer/(analysis|views)"
+	[viewer/listing]="$viewing|viewer/analysis"
+	[viewer/views]="$viewing|viewer/(analysis|listing)"
+	[viewer/print]="$viewing|viewer/(analysis|listing|views)"
+	[viewer/tui]="$viewing|viewer/(analysis|listing|views)"
 	[viewer/export]="$viewing|viewer/(analysis|views)"
-	[viewer/cli]="$viewing|viewer/(analysis|views|print|tui|export)"
+	[viewer/cli]="$viewing|viewer/(analysis|listing|views|print|tui|export)"
 )
 
 cd "$DWELL_SOURCE"

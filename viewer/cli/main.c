@@ -5,6 +5,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/cli/manage.h"
+#include "viewer/cli/src.h"
 #include "viewer/cli/view.h"
 #include "viewer/export/export.h"
 #include "viewer/print/print.h"
@@ -13,8 +14,9 @@ static const struct {
 	const char *name;
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
-	{ "print", print_main }, { "view", view_main }, { "cp", copy_main },
-	{ "mv", move_main },	 { "rm", remove_main }, { "export", export_main },
+	{ "print", print_main },   { "view", view_main }, { "src", src_main },
+	{ "cp", copy_main },	   { "mv", move_main },	  { "rm", remove_main },
+	{ "export", export_main },
 };
 
 int main(int argc, char **argv)

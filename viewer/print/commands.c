@@ -11,6 +11,8 @@
 const struct command_topic *const command_topics[] = {
 	&profile_topic,	    &details_topic,  &objects_topic,
 
+	&listings_topic,
+
 	&tuning_topic,
 
 	&metrics_topic,

@@ -51,6 +51,8 @@ struct command_topic {
 extern const struct command_topic profile_topic;
 extern const struct command_topic details_topic, objects_topic;
 
+extern const struct command_topic listings_topic;
+
 extern const struct command_topic tuning_topic;
 
 extern const struct command_topic metrics_topic;

@@ -181,5 +181,6 @@ struct error *print_main(const char *program, int argc, char **argv)
 	/* Warnings come last, where a long report does not scroll them away. */
 	printer_close_model(&printer, printer.reports || !printer.failures);
 	workspace_deinit(&printer.workspace);
+	listing_settings_deinit(&printer.listings);
 	return printer.failures ? error_new("%s", "") : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "viewer/listing/settings.h"
 #include "viewer/print/modes.h"
 #include "viewer/print/workspace.h"
 #include "viewer/views/view.h"
@@ -15,6 +16,8 @@ struct printer {
 	bool has_echoed; /* a setting, since the last report */
 
 	struct workspace workspace;
+	struct listing_settings listings;
+
 	enum print_mode mode;
 	char delimiter;
 	char *out_path;	      /* NULL for a standard stream */

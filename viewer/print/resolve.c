@@ -101,6 +101,8 @@ struct error *resolve_function(struct model *model, const char *name, const char
 		return err;
 	function_list found = find_candidates(model, name);
 	err = found.count ? choose(model, &found, name, choice, ret) : unknown(model, name);
+	if (!found.count)
+		err->errnum = ENOENT;
 	vector_deinit(&found);
 	return err;
 }

@@ -7,7 +7,7 @@
  * @name is a function as any report shows it, its symbol, or its name without the parameters.
  * @choice, which may be NULL, picks among several by their number from 1 or by a 0x address, and is
  * ignored if there is only one. The error lists the candidates, or suggests the nearest name.
- * Loads the profile.
+ * If there is none, errnum is ENOENT. Loads the profile.
  */
 MUST_CHECK struct error *resolve_function(struct model *model, const char *name, const char *choice,
 					  function_id *ret);

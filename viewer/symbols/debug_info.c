@@ -322,6 +322,11 @@ bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *sy
 	return is_found;
 }
 
+bool debug_info_find_md5(struct debug_info *info, const char *path, uint8_t ret[MD5_SIZE])
+{
+	return info->units.count && source_list_find_md5(info->own.dwarf, path, ret);
+}
+
 static int by_address(const void *left, const void *right)
 {
 	return COMPARE(((const struct line_range *)left)->start,

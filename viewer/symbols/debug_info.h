@@ -3,6 +3,7 @@
 
 #include "viewer/symbols/image.h"
 #include "viewer/symbols/source.h"
+#include "viewer/symbols/source_list.h"
 
 /* A function of the source. Its inlined copies in all units share one of these. */
 struct source_function {
@@ -39,6 +40,8 @@ uint64_t debug_info_call_target(struct debug_info *info, uint64_t address);
  */
 bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *symbol,
 			 uint64_t target, uint64_t *ret_site);
+/* Whether the compiler took a checksum of the source file at @path. */
+bool debug_info_find_md5(struct debug_info *info, const char *path, uint8_t ret[MD5_SIZE]);
 /* In the order of addresses. With a @file, only its lines. */
 line_table debug_info_lines(struct debug_info *info, const char *file, uint64_t start,
 			    uint64_t end);

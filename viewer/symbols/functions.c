@@ -179,13 +179,18 @@ static const struct code_range *vdso_entry_to(const struct function_table *table
 	return NULL;
 }
 
-static struct code_range function_without_symbol(struct function_table *table, uint64_t address)
+static void read_unwound(struct function_table *table)
 {
 	if (!table->has_unwound) {
 		table->has_unwound = true;
 		eh_frame_add_ranges(table->elf, &table->unwound);
 		code_ranges_sort(&table->unwound);
 	}
+}
+
+static struct code_range function_without_symbol(struct function_table *table, uint64_t address)
+{
+	read_unwound(table);
 	const struct code_range *unwound = code_ranges_find(&table->unwound, address);
 	const struct code_range *label = code_ranges_before(&table->symbols.labels, address);
 	const uint64_t after_symbol = end_before(&table->symbols.sized, address);
@@ -218,6 +223,41 @@ struct code_range function_table_find(struct function_table *table, uint64_t add
 					    .end = plt->start,
 					    .name = LAZY_BINDING };
 	return function_without_symbol(table, address);
+}
+
+code_ranges function_table_pieces(struct function_table *table)
+{
+	const code_ranges *sized = &table->symbols.sized;
+	code_ranges pieces = { 0 };
+	size_t kept = 0;
+
+	read_unwound(table);
+	vector_for_each (symbol, sized)
+		if (code_ranges_before(sized, symbol->start) == symbol)
+			vector_push(&pieces, *symbol);
+	vector_for_each (range, &table->unwound)
+		if (!code_ranges_find(sized, range->start) &&
+		    !code_ranges_find(&table->plt_sections, range->start))
+			vector_push(&pieces, *range);
+	code_ranges_sort(&pieces);
+	/* A symbol inside another takes over from it, and so must reach as far. */
+	vector_for_each (piece, &pieces) {
+		piece->end = piece->reach;
+		if (piece != &vector_last(&pieces))
+			piece->end = MIN(piece->end, piece[1].start);
+		piece->reach = piece->end;
+		if (piece->start < piece->end)
+			pieces.items[kept++] = *piece;
+	}
+	pieces.count = kept;
+	return pieces;
+}
+
+const char *function_table_slot_name(const struct function_table *table, uint64_t address)
+{
+	const struct map_entry *slot = map_find(&table->plt.by_slot, address);
+
+	return slot ? table->plt.targets.items[slot->value].name : NULL;
 }
 
 void function_table_aliases(const struct function_table *table, uint64_t start, text_list *symbols)

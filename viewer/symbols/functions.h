@@ -17,6 +17,8 @@ struct function_table *function_table_create(Elf *elf, Elf *extra, bool *ret_is_
 void function_table_destroy(struct function_table *table);
 
 struct code_range function_table_find(struct function_table *table, uint64_t address);
+code_ranges function_table_pieces(struct function_table *table);
+const char *function_table_slot_name(const struct function_table *table, uint64_t address);
 void function_table_aliases(const struct function_table *table, uint64_t start, text_list *symbols);
 uint64_t function_table_linker_names(const struct function_table *table, uint64_t address,
 				     text_list *symbols);

@@ -159,6 +159,16 @@ uint64_t image_linker_names(struct image *image, uint64_t address, text_list *sy
 	return function_table_linker_names(functions_of(image), address, symbols);
 }
 
+code_ranges image_pieces(struct image *image)
+{
+	return function_table_pieces(functions_of(image));
+}
+
+const char *image_slot_name(struct image *image, uint64_t address)
+{
+	return function_table_slot_name(functions_of(image), address);
+}
+
 void image_aliases(struct image *image, uint64_t start, text_list *symbols)
 {
 	function_table_aliases(functions_of(image), start, symbols);

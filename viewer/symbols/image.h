@@ -19,6 +19,10 @@ DEFINE_AUTO(struct image, image_destroy)
  * whose range then does not hold @address.
  */
 struct code_range image_function_at(struct image *image, uint64_t address);
+/* Each function, clone and cold part under its own symbol, sorted and disjoint. Free them. */
+code_ranges image_pieces(struct image *image);
+/* The symbol whose address the loader puts in the GOT at @address, or NULL. */
+const char *image_slot_name(struct image *image, uint64_t address);
 /* Append the other symbols of the function at @start, best first. */
 void image_aliases(struct image *image, uint64_t start, text_list *symbols);
 /* Append the symbols that hold @address, a clone's own too. Returns their size, or 0. */

@@ -284,7 +284,19 @@ bool symbols_is_part(const struct module *module, const struct frame *frame)
 	return module && map_find(&module->parts, address_of(frame));
 }
 
-static struct debug_info *debug_info_of(struct symbols *symbols, struct module *module)
+const struct load_object *symbols_object(const struct module *module)
+{
+	return module->object;
+}
+
+struct image *symbols_image(struct symbols *symbols, struct module *module)
+{
+	if (!module->is_loaded)
+		load(symbols, module);
+	return module->image;
+}
+
+struct debug_info *symbols_debug_info(struct symbols *symbols, struct module *module)
 {
 	if (!module->is_loaded)
 		load(symbols, module);
@@ -335,7 +347,7 @@ struct location_chain symbols_locate(struct symbols *symbols, struct module *mod
 		return (struct location_chain){ owner, 1 };
 	struct map_entry *entry = map_insert(&module->chains, address);
 	if (!entry->value) {
-		debug_info_frames(debug_info_of(symbols, module), address, &symbols->frames);
+		debug_info_frames(symbols_debug_info(symbols, module), address, &symbols->frames);
 		if (module->declared_lines.count)
 			vector_last(&symbols->frames).source =
 				generated_line_at(&module->declared_lines, address);
@@ -449,13 +461,14 @@ struct source_line symbols_definition(struct symbols *symbols, function_id id)
 		return (struct source_line){ 0 };
 	if (function->module->declared_lines.count)
 		return generated_line_at(&function->module->declared_lines, function->address);
-	return debug_info_definition(debug_info_of(symbols, function->module), function->address);
+	return debug_info_definition(symbols_debug_info(symbols, function->module),
+				     function->address);
 }
 
 line_table symbols_lines(struct symbols *symbols, struct module *module, const char *file,
 			 uint64_t start, uint64_t end)
 {
-	struct debug_info *debug_info = debug_info_of(symbols, module);
+	struct debug_info *debug_info = symbols_debug_info(symbols, module);
 
 	if (module->declared_lines.count)
 		return generated_lines_within(&module->declared_lines, file, start, end);

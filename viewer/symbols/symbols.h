@@ -16,6 +16,8 @@ enum {
 	TOTAL_FUNCTION = 0
 };
 
+struct debug_info;
+struct image;
 struct module;
 
 struct function {
@@ -88,6 +90,10 @@ struct source_line symbols_definition(struct symbols *symbols, function_id id);
  */
 line_table symbols_lines(struct symbols *symbols, struct module *module, const char *file,
 			 uint64_t start, uint64_t end);
+const struct load_object *symbols_object(const struct module *module);
+/* NULL if the module's file is gone. Using these two adds no functions and no locations. */
+struct image *symbols_image(struct symbols *symbols, struct module *module);
+struct debug_info *symbols_debug_info(struct symbols *symbols, struct module *module);
 /* The bytes from @address to the end of its segment; none if the module's file is gone. */
 struct cursor symbols_code(struct symbols *symbols, struct module *module, uint64_t address);
 
