@@ -16,12 +16,17 @@
 #define RUNTIME_FILE "dwell-runtime.so"
 /* const char *(uint64_t key): joins a running process. Returns NULL, or why it cannot. */
 #define RUNTIME_ATTACH_SYMBOL "dwell_runtime_attach"
+/*
+ * Frames the many system calls with which that function gives timers to all threads, so that a
+ * tracer need not stop at each: first as the argument of getpid, then as the value of a signal.
+ */
+#define RUNTIME_MARK UINT64_C(0x6b72616d6c657764)
 
 enum {
 	/* Ignored by default, so a stray tick kills nothing, and GDB passes it on in silence. */
 	TICK_SIGNAL = SIGURG,
 
-	RING_VERSION = 1,
+	RING_VERSION = 2,
 	RING_LANES = 16,
 	RING_LANE_SIZE = 2 << 20,
 	RING_MAX_RECORD = 640 << 10,
@@ -84,10 +89,9 @@ enum ring_state {
 /* Written by the agent alone. */
 struct ring_control {
 	uint32_t version, token;
-	int32_t agent;
 	uint32_t state;
+	uint32_t steps_calls;	/* the agent stops the thread that attaches at every system call */
 	uint64_t pid_namespace; /* its inode: in any other, ids would mean something else */
-	uint64_t heartbeat;	/* CLOCK_MONOTONIC */
 	uint64_t interval;
 	uint32_t stack_limit; /* in bytes */
 	uint32_t wanted_count, wanted_round;
@@ -99,6 +103,9 @@ struct ring_task {
 
 struct ring {
 	volatile struct ring_control control;
+	/* The agent's tid, as a robust futex: the kernel marks it the moment that the agent dies.
+	 */
+	_Atomic uint32_t agent;
 	_Atomic uint64_t lost; /* records that found no room */
 	struct ring_lane lanes[RING_LANES];
 	/* Threads without a timer. Whichever thread of their process ticks next gives them one. */

@@ -37,8 +37,11 @@ uint64_t life_inherited_key(void)
 
 static void on_thread_end(void *slot)
 {
-	session_report(&(struct news){ .type = RING_THREAD_END, .duration = threads_take_rest() });
+	const uint64_t rest = threads_take_rest();
+
+	/* In this order, so that no sample follows the news of the end. */
 	threads_leave(slot);
+	session_report(&(struct news){ .type = RING_THREAD_END, .duration = rest });
 }
 
 static void enter(struct slot *slot)
@@ -64,6 +67,7 @@ static void in_forked_child(void)
 	struct slot *slot = threads_forked(pthread_getspecific(slot_key));
 
 	session_forked();
+	signals_forked();
 	session_report(&coming_fork);
 	enter(slot);
 }
@@ -111,15 +115,25 @@ static __attribute__((constructor)) void on_load(int argc, char **argv)
 	errno = saved_errno;
 }
 
+static void adopt_threads(const struct ring *ring)
+{
+	const bool is_stepped = ring->control.steps_calls;
+
+	if (is_stepped)
+		KERNEL(getpid, RUNTIME_MARK);
+	threads_adopt_wanted(ring);
+	if (is_stepped)
+		signals_raise_mark();
+}
+
 EXPORTED const char *dwell_runtime_attach(uint64_t key)
 {
 	if (!prepare())
 		return "it has no room for another thread-specific key";
 	if (session_key())
 		return session_key() == key ? NULL : "another collection is sampling it";
-	signals_stop_ticks();
 
-	const char *refusal = session_open(key);
+	const char *refusal = signals_restart(key);
 	if (refusal)
 		return refusal;
 
@@ -128,7 +142,7 @@ EXPORTED const char *dwell_runtime_attach(uint64_t key)
 	session_report(&(struct news){ .type = RING_ATTACHED });
 	signals_install();
 	if (ring)
-		threads_adopt_wanted(ring);
+		adopt_threads(ring);
 	return NULL;
 }
 

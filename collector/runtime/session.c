@@ -3,14 +3,13 @@
 #include "collector/runtime/session.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
 #include "collector/runtime/kernel.h"
-
-#define AGENT_SILENCE (SECOND / 2)
 
 static struct ring *_Atomic open_ring;
 static struct ring *_Atomic closed_ring;
@@ -22,12 +21,12 @@ static bool is_in_namespace(uint64_t inode)
 {
 	struct stat status = { 0 };
 
-	return KERNEL(stat, "/proc/self/ns/pid", &status) == 0 && status.st_ino == inode;
+	return KERNEL(stat, "/proc/thread-self/ns/pid", &status) == 0 && status.st_ino == inode;
 }
 
 static const char *check_ring(const struct ring *ring, uint64_t key)
 {
-	if (ring->control.token != key >> 32 || ring->control.state == RING_CLOSED)
+	if (ring->control.token != key >> 32 || !session_is_wanted(ring))
 		return "the experiment has closed";
 	if (ring->control.version != RING_VERSION)
 		return "it holds the runtime of another release of Dwell";
@@ -93,7 +92,7 @@ uint64_t session_key(void)
 {
 	HELD struct ring *ring = session_hold();
 
-	return ring && session_is_wanted(ring, kernel_clock(CLOCK_MONOTONIC)) ? open_key : 0;
+	return ring && session_is_wanted(ring) ? open_key : 0;
 }
 
 pid_t session_pid(void)
@@ -122,12 +121,9 @@ void session_release(struct ring **ring)
 		holders--;
 }
 
-bool session_is_wanted(const struct ring *ring, uint64_t now)
+bool session_is_wanted(const struct ring *ring)
 {
-	if (ring->control.state == RING_CLOSED)
-		return false;
-	return now < ring->control.heartbeat + AGENT_SILENCE ||
-	       KERNEL(kill, ring->control.agent, 0) != -ESRCH;
+	return ring->control.state != RING_CLOSED && !(ring->agent & FUTEX_OWNER_DIED);
 }
 
 /* A record never wraps: it skips the end of the lane instead. */

@@ -23,7 +23,7 @@ void session_release(struct ring **ring);
 #define HELD __attribute__((cleanup(session_release)))
 
 /* False once the agent has closed the experiment, or has died. */
-bool session_is_wanted(const struct ring *ring, uint64_t now);
+bool session_is_wanted(const struct ring *ring);
 
 struct reservation {
 	struct ring_lane *lane;

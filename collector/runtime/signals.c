@@ -13,9 +13,12 @@ enum {
 	/* Holds a handler of the program and a tick on top of it, each with the vector registers.
 	 */
 	SMALLEST_SIGNAL_STACK = 12 << 10,
+	SWITCH_PATIENCE_MS = 2000,
 };
 
 static atomic_bool is_installed;
+/* Held to end a session, so that a late tick of the last one cannot end the next. */
+static atomic_bool is_switching;
 static struct sigaction programs_action;
 /* What the program asked for, where ours stands in for it. */
 static __thread __attribute__((tls_model("initial-exec"))) stack_t programs_stack;
@@ -50,7 +53,7 @@ static bool tick(struct slot *slot, ucontext_t *context)
 {
 	HELD struct ring *ring = session_hold();
 
-	if (!ring || !session_is_wanted(ring, kernel_clock(CLOCK_MONOTONIC)))
+	if (!ring || !session_is_wanted(ring))
 		return false;
 	/* A tick may outlive its timer. */
 	if (slot->tid != kernel_tid() || !slot->timer)
@@ -67,40 +70,8 @@ static bool tick(struct slot *slot, ucontext_t *context)
 	return true;
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
-{
-	struct slot *slot = threads_of_signal(info);
-
-	if (!slot)
-		pass_on(number, info, context);
-	else if (!tick(slot, context))
-		signals_stop_ticks();
-}
-
-static int install_handler(struct sigaction *ret_old)
-{
-	struct sigaction ours = {
-		.sa_sigaction = on_signal,
-		.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK,
-	};
-
-	/* Also the signal of pthread_cancel, which sigfillset leaves out. */
-	memset(&ours.sa_mask, 0xff, sizeof(ours.sa_mask));
-	return REAL(sigaction)(TICK_SIGNAL, &ours, ret_old);
-}
-
-void signals_install(void)
-{
-	struct sigaction old;
-
-	if (install_handler(&old))
-		return;
-	if (old.sa_sigaction != on_signal)
-		programs_action = old;
-	is_installed = true;
-}
-
-void signals_stop_ticks(void)
+/* No timer is left, and the shared memory is let go. */
+static void stop_ticks(void)
 {
 	/* The kernel's struct sigaction. */
 	const struct {
@@ -115,9 +86,92 @@ void signals_stop_ticks(void)
 		KERNEL(rt_sigaction, TICK_SIGNAL, &plain, NULL, sizeof(plain.mask));
 }
 
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	struct slot *slot = threads_of_signal(info);
+
+	if (!slot) {
+		if (info->si_code != SI_QUEUE || (uintptr_t)info->si_ptr != RUNTIME_MARK)
+			pass_on(number, info, context);
+	} else if (!tick(slot, context) && !atomic_exchange(&is_switching, true)) {
+		if (!session_key())
+			stop_ticks();
+		is_switching = false;
+	}
+}
+
+/* The program's own signal interrupts a system call if its handler says so. */
+static int install_handler(void)
+{
+	const int restarts =
+		is_function(&programs_action) ? programs_action.sa_flags & SA_RESTART : SA_RESTART;
+	struct sigaction ours = {
+		.sa_sigaction = on_signal,
+		.sa_flags = SA_SIGINFO | SA_ONSTACK | restarts,
+	};
+
+	/* Also the signal of pthread_cancel, which sigfillset leaves out. */
+	memset(&ours.sa_mask, 0xff, sizeof(ours.sa_mask));
+	return REAL(sigaction)(TICK_SIGNAL, &ours, NULL);
+}
+
+void signals_install(void)
+{
+	struct sigaction old;
+
+	if (REAL(sigaction)(TICK_SIGNAL, NULL, &old))
+		return;
+	if (old.sa_sigaction != on_signal)
+		programs_action = old;
+	is_installed = !install_handler();
+}
+
+const char *signals_restart(uint64_t key)
+{
+	/* Unlike nanosleep, select leaves alone what the kernel knows of an interrupted sleep. */
+	for (int waited = 0; atomic_exchange(&is_switching, true); waited++) {
+		struct timeval pause = { .tv_usec = 1000 };
+
+		if (waited == SWITCH_PATIENCE_MS)
+			return "a stopped thread is still ending the last collection";
+		KERNEL(select, 0, NULL, NULL, NULL, &pause);
+	}
+	stop_ticks();
+
+	const char *refusal = session_open(key);
+	is_switching = false;
+	return refusal;
+}
+
+void signals_forked(void)
+{
+	/* The thread that held it is not here to finish. */
+	if (is_switching && !session_key())
+		stop_ticks();
+	is_switching = false;
+}
+
+void signals_raise_mark(void)
+{
+	const uint64_t tick_bit = signal_bit(TICK_SIGNAL);
+	siginfo_t mark = { .si_signo = TICK_SIGNAL, .si_code = SI_QUEUE };
+	uint64_t mask = 0;
+
+	mark.si_ptr = (void *)RUNTIME_MARK;
+	KERNEL(rt_tgsigqueueinfo, kernel_pid(), kernel_tid(), TICK_SIGNAL, &mark);
+	KERNEL(rt_sigprocmask, SIG_UNBLOCK, &tick_bit, &mask, sizeof(mask));
+	KERNEL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
 static bool is_ours(int number)
 {
 	return number == TICK_SIGNAL && is_installed && session_is_own_process();
+}
+
+static void set_programs_action(const struct sigaction *action)
+{
+	programs_action = *action;
+	install_handler();
 }
 
 EXPORTED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
@@ -132,7 +186,7 @@ EXPORTED int sigaction(int sig, const struct sigaction *act, struct sigaction *o
 
 	const struct sigaction old = programs_action;
 	if (act)
-		programs_action = *act;
+		set_programs_action(act);
 	if (oact)
 		*oact = old;
 	return 0;
@@ -144,7 +198,7 @@ EXPORTED sighandler_t signal(int sig, sighandler_t handler)
 		return REAL(signal)(sig, handler);
 
 	const sighandler_t old = programs_action.sa_handler;
-	programs_action = (struct sigaction){ .sa_handler = handler, .sa_flags = SA_RESTART };
+	set_programs_action(&(struct sigaction){ .sa_handler = handler, .sa_flags = SA_RESTART });
 	return old;
 }
 

@@ -20,13 +20,14 @@ enum {
 	 * In nanoseconds. The thread that loads the runtime may have been taken out of a system
 	 * call, which a tick would end with EINTR before it is back in there.
 	 */
-	ADOPTED_DELAY = 2000000,
+	OWN_DELAY = 2000000,
 	/* The first tick of all counts, or a short thread would have none. */
-	NEWBORN_DELAY = 20000,
+	FIRST_DELAY = 20000,
 };
 
 static struct slot slots[RING_MAX_THREADS];
 static atomic_size_t slots_used;
+static atomic_bool is_adopting;
 
 #define for_each_slot(each) \
 	for (struct slot * (each) = slots; (each) < slots + slots_used; (each)++)
@@ -51,7 +52,7 @@ void threads_disarm(struct slot *slot)
 {
 	const int timer = atomic_exchange(&slot->timer, 0);
 
-	if (timer)
+	if (timer && slot->timer_owner == kernel_pid())
 		KERNEL(timer_delete, timer - 1);
 }
 
@@ -115,11 +116,18 @@ static bool arm(struct slot *slot, long delay)
 
 	if (slot->timer)
 		return true;
-	if (!ring || KERNEL(timer_create, thread_clock(tid, THREAD_EXACT), &event, &timer))
+	if (!ring || !session_is_wanted(ring) ||
+	    KERNEL(timer_create, thread_clock(tid, THREAD_EXACT), &event, &timer))
 		return false;
+	slot->timer_owner = kernel_pid();
 	if (!atomic_compare_exchange_strong(&slot->timer, &none, timer + 1)) {
 		KERNEL(timer_delete, timer);
 		return true;
+	}
+	/* The session may have ended meanwhile, and its timers been deleted without this one. */
+	if (!session_key()) {
+		threads_disarm(slot);
+		return false;
 	}
 	slot->last = threads_read_times(tid);
 	set_timer(slot, period_for(ring->control.interval), delay);
@@ -164,7 +172,7 @@ void threads_enter(struct slot *slot)
 	}
 	if ((current_signal_stack().ss_flags & SS_DISABLE) && threads_signal_stack(slot, &stack))
 		KERNEL(sigaltstack, &stack);
-	arm(slot, NEWBORN_DELAY);
+	arm(slot, FIRST_DELAY);
 }
 
 void threads_leave(struct slot *slot)
@@ -199,12 +207,12 @@ static bool has_twin(const struct slot *slot)
 
 /* The thread may be entering at this moment. Each side looks for the other after it has shown up.
  */
-static bool adopt(pid_t tid)
+static bool adopt(pid_t tid, long delay)
 {
 	struct slot *slot = threads_find(tid);
 
 	if (slot)
-		return arm(slot, ADOPTED_DELAY);
+		return arm(slot, delay);
 	if (!(slot = threads_reserve()))
 		return false;
 	slot->tid = tid;
@@ -213,12 +221,12 @@ static bool adopt(pid_t tid)
 		return false;
 	}
 	slot->is_adopted = true;
-	return arm(slot, ADOPTED_DELAY);
+	return arm(slot, delay);
 }
 
-static void adopt_and_report(pid_t tid)
+static void adopt_and_report(pid_t tid, long delay)
 {
-	if (adopt(tid))
+	if (adopt(tid, delay))
 		session_report(&(struct news){ .type = RING_ADOPTED, .tid = tid });
 }
 
@@ -233,12 +241,11 @@ static void release_ended(pid_t pid)
 void threads_adopt_wanted(const struct ring *ring)
 {
 	static _Atomic uint64_t seen;
-	static atomic_bool is_busy;
 	const uint64_t round = ring_key((int)ring->control.wanted_round, ring->control.token);
 	const pid_t pid = session_pid(), self = kernel_tid();
 	bool has_swept = false, wants_self = false;
 
-	if (seen == round || atomic_exchange(&is_busy, true))
+	if (seen == round || atomic_exchange(&is_adopting, true))
 		return;
 	seen = round;
 	for (size_t i = 0; i < ring->control.wanted_count && i < RING_MAX_THREADS; i++) {
@@ -252,17 +259,18 @@ void threads_adopt_wanted(const struct ring *ring)
 		if (tid == self)
 			wants_self = true;
 		else
-			adopt_and_report(tid);
+			adopt_and_report(tid, FIRST_DELAY);
 	}
-	if (wants_self) /* last: see ADOPTED_DELAY */
-		adopt_and_report(self);
-	is_busy = false;
+	if (wants_self) /* last: see OWN_DELAY */
+		adopt_and_report(self, OWN_DELAY);
+	is_adopting = false;
 }
 
 struct slot *threads_forked(struct slot *own)
 {
 	const void *stack = current_signal_stack().ss_sp;
 
+	is_adopting = false; /* another thread may have been in the middle of a tick */
 	/* Timers are not inherited, and their ids may come to mean the program's own. */
 	for_each_slot (slot) {
 		slot->timer = 0;

@@ -13,6 +13,7 @@ struct cpu_times {
 struct slot {
 	_Atomic pid_t tid; /* 0: free; negative: kept for a thread that is about to start */
 	atomic_int timer;  /* the kernel's id plus one, or 0 */
+	pid_t timer_owner; /* in a child of _Fork or clone, the id may be of another timer */
 	uint64_t period;
 	struct cpu_times last; /* at the last sample */
 	char *stack;	       /* mapped once, and kept for the slot's later threads */

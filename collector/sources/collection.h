@@ -66,7 +66,7 @@ struct collection {
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;
 	struct debugger_call debugger_call;
-	bool reports_late; /* the engine ends a process itself, once it has read its last samples */
+	bool reports_late; /* the engine ends a thread itself, once it has read its last samples */
 	uint64_t shortest_interval; /* that the engine delivers whatever is asked for, or 0 */
 
 	struct object_cache *objects;

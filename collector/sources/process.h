@@ -19,6 +19,7 @@ struct thread {
 	pid_t tid;
 	uint32_t id; /* in the experiment */
 	uint64_t born;
+	uint64_t ended; /* or 0; for an engine that has yet to read its last samples */
 	char name[TASK_NAME_SIZE];
 	bool is_paused; /* on its own, through thread_set_paused */
 	struct thread_ledger ledger;

@@ -7,7 +7,7 @@
 require_attach
 build elusive
 
-for engine in "${OUTSIDE_ENGINES[@]}"; do
+for engine in "${ENGINES[@]}"; do
 	for mode in relay headless exec; do
 		start_target ./elusive $mode
 		[[ $mode != headless ]] || wait_until is_in_state "$target" Z

@@ -7,7 +7,7 @@
 require_attach
 build touchy
 
-for engine in "${OUTSIDE_ENGINES[@]}"; do
+for engine in "${ENGINES[@]}"; do
 	start_target ./touchy
 	for ((round = 0; round < 12; round++)); do
 		dwell collect --engine "$engine" -A off -P "$target" -t 0.02 2>log ||

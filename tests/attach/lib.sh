@@ -1,14 +1,8 @@
 # Sourced by the attach tests, after tests/lib.sh. A target takes its cues as tests/targets/cue.h says.
 # shellcheck shell=bash
 
-build perf_allowed
-# Those that load nothing into the target, and all.
-OUTSIDE_ENGINES=(ptrace)
-if ./perf_allowed; then
-	OUTSIDE_ENGINES=(perf ptrace)
-fi
 # shellcheck disable=SC2034 # for the tests
-ENGINES=("${OUTSIDE_ENGINES[@]}" signal)
+mapfile -t ENGINES < <(engines)
 
 # Under Yama, only root may trace a process that is not its descendant.
 require_attach() {

@@ -8,7 +8,7 @@ require_attach
 build crowd
 
 # The target is nice, or its busy threads would starve the agent and samples would be lost.
-for engine in "${OUTSIDE_ENGINES[@]}"; do
+for engine in "${ENGINES[@]}"; do
 	start_target "${AS_USER[@]}" nice -n 15 ./crowd 900 100 10 12
 	start_agent prlimit --nofile=1024:1024 "${AS_USER[@]}" \
 		dwell collect --engine "$engine" -o "$engine.er" -P "$target"

@@ -65,6 +65,34 @@ void census_bury(struct signal_source *engine, const pid_list *dead)
 	}
 }
 
+static bool has_gone(const struct thread *thread)
+{
+	struct task_stat stat;
+
+	return !procfs_stat(thread->process->pid, thread->tid, &stat) || strchr("ZX", stat.state);
+}
+
+/* Not while /proc shows one at work, or it would be found again. It stays armed for that reason. */
+void census_end_threads(struct signal_source *engine, uint64_t time)
+{
+	const struct map *threads = &engine->source.collection->threads;
+	pid_list tids = { 0 };
+
+	map_for_each (entry, threads) {
+		const struct thread *thread = entry->pointer;
+
+		if (thread->ended && thread->ended <= time && has_gone(thread))
+			vector_push(&tids, thread->tid);
+	}
+	vector_for_each (tid, &tids) {
+		struct thread *thread = map_get(threads, (uint64_t)*tid);
+
+		if (thread->process->threads.count > 1)
+			family_exited(thread, MAX(thread->ended, thread->born));
+	}
+	vector_deinit(&tids);
+}
+
 static bool blocks_ticks(pid_t pid, pid_t tid)
 {
 	static const char label[] = "\nSigBlk:";

@@ -11,9 +11,12 @@
 #include <sys/wait.h>
 
 #include "collector/base/clock.h"
+#include "collector/format/ring.h"
 #include "collector/sources/access.h"
 
-#define STOP_TIMEOUT NS_PER_SECOND
+#define STOP_TIMEOUT (2 * NS_PER_SECOND)
+/* Beyond any deadline, for a thread that only waits for a CPU. */
+#define STARVED_GRACE (10 * NS_PER_SECOND)
 
 /* The kernel's own, which only a tracer sees. */
 enum {
@@ -27,6 +30,8 @@ enum {
 	RED_ZONE = 128,
 	SYSCALL_SIZE = 2,
 	SYSCALL_STOP = SIGTRAP | 0x80,
+	/* Another thread in setuid waits for us to take it, with a lock that dlopen needs. */
+	GLIBC_SETXID_SIGNAL = 33,
 	TRAP_FLAG = 0x100,
 	XSAVE_MAX_SIZE = 32 << 10,
 	XSAVE_SOFTWARE_BYTES = 464,
@@ -51,18 +56,33 @@ static long trace(enum __ptrace_request request, const struct detour *detour, ui
 	return ptrace(request, detour->tid, address, data);
 }
 
-/* The wait status of its next stop; or -1 with ETIMEDOUT or ESRCH. */
+static bool is_overdue(const struct detour *detour, uint64_t deadline)
+{
+	const uint64_t now = clock_now();
+	struct task_stat stat;
+
+	return now >= deadline && (now >= deadline + STARVED_GRACE ||
+				   !procfs_stat(detour->process->pid, detour->tid, &stat) ||
+				   !strchr("Rt", stat.state));
+}
+
+/*
+ * The wait status of its next stop; or -1 with ETIMEDOUT or ESRCH. The status is left where it is:
+ * once taken, a signal in it would be lost if we died.
+ */
 static int next_stop(struct detour *detour, uint64_t deadline)
 {
 	const struct timespec pause = timespec_from_ns(50 * NS_PER_US);
-	int status = 0;
-	pid_t got;
+	const int options = WEXITED | WSTOPPED | __WALL | WNOHANG | WNOWAIT;
+	siginfo_t info = { 0 };
+	int result;
 
-	while (!(got = waitpid(detour->tid, &status, __WALL | WNOHANG)) && clock_now() < deadline)
+	while (!(result = waitid(P_PID, (id_t)detour->tid, &info, options)) && !info.si_pid &&
+	       !is_overdue(detour, deadline))
 		nanosleep(&pause, NULL);
-	detour->is_stopped = got > 0 && WIFSTOPPED(status);
-	errno = got ? ESRCH : ETIMEDOUT;
-	return detour->is_stopped ? status : -1;
+	detour->is_stopped = !result && info.si_pid && info.si_code == CLD_TRAPPED;
+	errno = result || info.si_pid ? ESRCH : ETIMEDOUT;
+	return detour->is_stopped ? W_STOPCODE(info.si_status) : -1;
 }
 
 static int signal_of(int status)
@@ -94,8 +114,19 @@ static bool fails_on_stop(uint64_t call)
 	return false;
 }
 
-struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid,
-			   uint64_t deadline)
+bool detour_is_risky(pid_t pid, pid_t tid)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
+	char *end;
+
+	if (!procfs_read(pid, tid, "syscall", &text))
+		return false;
+
+	const uint64_t call = strtoull(buffer_string(&text), &end, 10);
+	return *end == ' ' && (fails_on_stop(call) || call == SYS_restart_syscall);
+}
+
+struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid)
 {
 	struct user_regs_struct *registers = &detour->registers;
 
@@ -106,18 +137,19 @@ struct error *detour_begin(struct detour *detour, struct process *process, pid_t
 	}
 	trace(PTRACE_INTERRUPT, detour, 0, NULL);
 
-	const int status = next_stop(detour, deadline);
+	const int status = next_stop(detour, clock_now() + STOP_TIMEOUT);
 	if (status < 0 || trace(PTRACE_GETREGS, detour, 0, registers))
 		return error_from_errno(errno, "cannot stop thread %d", tid);
-	if ((detour->signal = signal_of(status)))
-		return error_from_errno(EAGAIN, "thread %d is taking a signal", tid);
-	if (WSTOPSIG(status) != SIGTRAP)
+	detour->signal = signal_of(status);
+	if (!detour->signal && WSTOPSIG(status) != SIGTRAP)
 		return error_new("it is stopped; let it continue first");
+	/* Also with a signal, as a traced thread wakes for one that it ignores. */
 	if (registers->rax == (uint64_t)-EINTR && fails_on_stop(registers->orig_rax)) {
 		registers->rax = (uint64_t)-RESTART_NO_HANDLER;
 		trace(PTRACE_SETREGS, detour, 0, registers);
 	}
-	return NULL;
+	return detour->signal ? error_from_errno(EAGAIN, "thread %d is taking a signal", tid)
+			      : NULL;
 }
 
 /* What the kernel would make of them, if no handler runs. */
@@ -197,8 +229,9 @@ static uint64_t push_frame(const struct detour *detour, const struct saved_state
 static bool set_out(struct detour *detour, const struct stub *stub, struct saved_state *saved)
 {
 	/* A handler of the program must not run on top of dlopen. A fault cannot wait. */
-	const uint64_t quiet = ~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1) |
-				 UINT64_C(1) << (SIGSYS - 1));
+	const uint64_t quiet =
+		~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1) |
+		  UINT64_C(1) << (SIGSYS - 1) | UINT64_C(1) << (GLIBC_SETXID_SIGNAL - 1));
 	struct user_regs_struct away = detour->registers;
 
 	saved->vector = (struct iovec){ saved->xsave, sizeof(saved->xsave) };
@@ -215,17 +248,35 @@ static bool set_out(struct detour *detour, const struct stub *stub, struct saved
 	       !trace(PTRACE_SETSIGMASK, detour, sizeof(mask), &mask);
 }
 
+static bool is_mark(const struct detour *detour)
+{
+	siginfo_t info;
+
+	return !trace(PTRACE_GETSIGINFO, detour, 0, &info) && info.si_code == SI_QUEUE &&
+	       (uintptr_t)info.si_ptr == RUNTIME_MARK;
+}
+
+/* From one system call to the next, since a breakpoint would kill the process if we died. */
 static bool run_to_end(struct detour *detour, const struct stub *stub, uint64_t deadline,
 		       uint64_t *ret_result)
 {
+	enum __ptrace_request pace = PTRACE_SYSCALL;
 	struct user_regs_struct now = { 0 };
-	int status = 0;
+	int status = 0, signal = 0;
 
-	while (WSTOPSIG(status) != SYSCALL_STOP || now.rip != stub->detour_end)
-		if (!resume(detour, PTRACE_SYSCALL, signal_of(status)) ||
-		    (status = next_stop(detour, deadline)) < 0 ||
+	while (WSTOPSIG(status) != SYSCALL_STOP || now.rip != stub->detour_end) {
+		if (!resume(detour, pace, signal) || (status = next_stop(detour, deadline)) < 0 ||
 		    trace(PTRACE_GETREGS, detour, 0, &now))
 			return false;
+		signal = signal_of(status);
+		if (signal == TICK_SIGNAL) {
+			pace = PTRACE_SYSCALL;
+			signal = is_mark(detour) ? 0 : signal;
+		} else if (WSTOPSIG(status) == SYSCALL_STOP && now.orig_rax == SYS_getpid &&
+			   now.rdi == RUNTIME_MARK) {
+			pace = PTRACE_CONT;
+		}
+	}
 	*ret_result = now.rdi;
 	return true;
 }
@@ -257,8 +308,11 @@ struct error *detour_run(struct detour *detour, const struct stub *stub, uint64_
 	if (!set_out(detour, stub, &saved))
 		return error_from_errno(errno, "cannot save the state of thread %d", detour->tid);
 	if (!run_to_end(detour, stub, deadline, ret_result))
-		return errno == ETIMEDOUT ? error_new("dlopen did not return in time")
-					  : error_new("it ended meanwhile");
+		return errno == ETIMEDOUT
+			       ? error_new(
+					 "dlopen did not return in time; thread %d goes back to its work once it does",
+					 detour->tid)
+			       : error_new("it ended meanwhile");
 	come_back(detour, &saved);
 	return NULL;
 }

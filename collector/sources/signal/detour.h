@@ -16,11 +16,13 @@ struct detour {
 	bool is_stopped;
 };
 
+/* Whether the thread waits in a call that would fail if we died while we held it. */
+bool detour_is_risky(pid_t pid, pid_t tid);
 /* Stop the thread. An errnum of ESRCH or EAGAIN calls for another try. */
-MUST_CHECK struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid,
-				      uint64_t deadline);
+MUST_CHECK struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid);
 /* Run the stub, and put the thread back where it was. *@ret_result is what the stub returned. */
 MUST_CHECK struct error *detour_run(struct detour *detour, const struct stub *stub,
 				    uint64_t deadline, uint64_t *ret_result);
-/* Let go of it. Also after an error. */
+/* Let go of it, also after an error. One that will not stop is free once the calling thread ends.
+ */
 void detour_end(struct detour *detour);

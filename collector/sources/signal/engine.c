@@ -85,6 +85,8 @@ static struct error *join_running(struct signal_source *engine, const char *runt
 
 	if (err)
 		return err;
+	family_find_threads(collection->founder);
+	engine->inbox.control.steps_calls = !collection->target.has_debugger;
 	census_count_threads(engine);
 	if ((err = inject(collection->founder, runtime, engine->inbox.key)))
 		return err;
@@ -159,6 +161,7 @@ static void signal_drain(struct source *source)
 
 	const uint64_t now = clock_now();
 	const size_t decoded = decode_until(engine, now);
+	census_end_threads(engine, now);
 	census_bury(engine, &dead);
 	vector_deinit(&dead);
 	if (takes_census) {

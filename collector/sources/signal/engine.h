@@ -44,6 +44,8 @@ void sample_read_mappings(struct process *process);
 /* census.c: what no record tells. The dead are listed before a drain, and buried after it. */
 void census_list_dead(struct signal_source *engine, bool everyone, pid_list *ret);
 void census_bury(struct signal_source *engine, const pid_list *dead);
+/* End the threads that are known to have gone before @time, up to which all is decoded. */
+void census_end_threads(struct signal_source *engine, uint64_t time);
 void census_forget_thread(struct signal_source *engine, pid_t tid);
 /* Find threads that have ended unannounced, and ask for timers for those that have none. */
 void census_count_threads(struct signal_source *engine);

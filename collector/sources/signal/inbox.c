@@ -2,9 +2,11 @@
 
 #include "collector/sources/signal/inbox.h"
 
+#include <linux/futex.h>
 #include <sys/random.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "collector/base/clock.h"
 
@@ -29,6 +31,25 @@ static struct error *map_segment(struct inbox *inbox, int segment, uid_t user)
 	return NULL;
 }
 
+/*
+ * Has the kernel mark @word when the calling thread dies; NULL for none. Unlike a robust mutex, of
+ * which the agent has none, this keeps the list's pointers out of the target's reach.
+ */
+static struct error *announce_death_in(_Atomic uint32_t *word)
+{
+	static struct robust_list_head head;
+	static struct robust_list entry = { &head.list };
+
+	head.list.next = word ? &entry : &head.list;
+	head.futex_offset = (long)((uintptr_t)word - (uintptr_t)&entry);
+	if (!word)
+		return NULL;
+	*word = (uint32_t)gettid();
+	return syscall(SYS_set_robust_list, &head, sizeof(head))
+		       ? error_from_errno(errno, "cannot register a robust futex")
+		       : NULL;
+}
+
 /* A System V segment costs the target no descriptor, and is in reach after a chroot. */
 struct error *inbox_init(struct inbox *inbox, uid_t user)
 {
@@ -48,18 +69,18 @@ struct error *inbox_init(struct inbox *inbox, uid_t user)
 	inbox->control = (struct ring_control){
 		.version = RING_VERSION,
 		.token = token | 1,
-		.agent = getpid(),
 		.pid_namespace = namespace.st_ino,
 	};
 	inbox->key = ring_key(segment, inbox->control.token);
 	inbox->created = clock_now();
-	return err;
+	return err ? err : announce_death_in(&inbox->ring->agent);
 }
 
 void inbox_deinit(struct inbox *inbox)
 {
 	if (inbox->ring) {
 		inbox->ring->control.state = RING_CLOSED;
+		error_destroy(announce_death_in(NULL));
 		shmdt(inbox->ring);
 	}
 	inbox_drop_first(inbox, inbox->records.count);
@@ -68,7 +89,6 @@ void inbox_deinit(struct inbox *inbox)
 
 void inbox_publish(struct inbox *inbox)
 {
-	inbox->control.heartbeat = clock_now();
 	atomic_thread_fence(memory_order_release);
 	inbox->ring->control = inbox->control;
 }

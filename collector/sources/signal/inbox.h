@@ -23,7 +23,7 @@ MUST_CHECK struct error *inbox_init(struct inbox *inbox, uid_t user);
 /* Tells every runtime that the experiment has closed. */
 void inbox_deinit(struct inbox *inbox);
 
-/* Copy `control` to the ring, with a fresh heartbeat. */
+/* Copy `control` to the ring. */
 void inbox_publish(struct inbox *inbox);
 /* Move what has arrived to `records`. Those before the index @keep stay where they are. */
 void inbox_gather(struct inbox *inbox, size_t keep);

@@ -3,6 +3,7 @@
 #include "collector/sources/signal/inject.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -13,6 +14,8 @@
 #include "collector/sources/signal/safe_point.h"
 
 #define SAFE_POINT_TIMEOUT (3 * NS_PER_SECOND)
+/* For this long, a thread whose system call we could break is passed over for others. */
+#define CHOOSY_TIME (200 * NS_PER_MS)
 #define CALL_TIMEOUT (5 * NS_PER_SECOND)
 #define RETRY_PAUSE (300 * NS_PER_US)
 
@@ -39,9 +42,9 @@ static bool sees_file(pid_t pid, const char *path)
 	return !stat(inside, &theirs) && !stat(path, &ours) && theirs.st_ino == ours.st_ino;
 }
 
-static struct error *check_process(struct process *process, const char *runtime)
+/* @pid is that of a live thread: /proc says little of a main thread that has exited. */
+static struct error *check_process(struct process *process, pid_t pid, const char *runtime)
 {
-	const pid_t pid = process->pid;
 	AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
 	const char *obstacle = program_obstacle(link);
 	const uint64_t tracer = procfs_status_value(pid, "TracerPid");
@@ -83,11 +86,11 @@ static bool calls_for_retry(const struct error *err, pid_t pid, pid_t tid)
 		(!procfs_stat(pid, tid, &stat) || strchr("ZX", stat.state)));
 }
 
-static struct error *try_thread(struct injection *injection, pid_t tid, uint64_t deadline)
+static struct error *try_thread(struct injection *injection, pid_t tid)
 {
 	struct process *process = injection->process;
 	AUTO_DEINIT(detour_end) struct detour detour;
-	AUTO(error_destroy) struct error *err = detour_begin(&detour, process, tid, deadline);
+	AUTO(error_destroy) struct error *err = detour_begin(&detour, process, tid);
 	struct registers registers;
 	uint64_t refusal;
 
@@ -95,7 +98,8 @@ static struct error *try_thread(struct injection *injection, pid_t tid, uint64_t
 		return calls_for_retry(err, process->pid, tid) ? NULL : TAKE(err);
 	registers_from_ptrace(&detour.registers, &registers);
 	if ((injection->place = safety_check_stack(&injection->safety, detour.registers.rsp)) ||
-	    (injection->place = safety_find_lock(&injection->safety, &registers)))
+	    (injection->place = safety_find_lock(&injection->safety, &registers,
+						 (long)detour.registers.orig_rax)))
 		return NULL;
 	if ((err = detour_run(&detour, &injection->stub, clock_now() + CALL_TIMEOUT, &refusal)))
 		return TAKE(err);
@@ -103,19 +107,35 @@ static struct error *try_thread(struct injection *injection, pid_t tid, uint64_t
 	return refusal ? inject_refusal(process, refusal) : NULL;
 }
 
-/* The other threads run on, and so let go of any lock that dlopen has to wait for. */
-static struct error *inject_by_ptrace(struct injection *injection)
+static struct error *try_threads(struct injection *injection, const pid_list *tids, uint64_t start)
 {
-	const uint64_t deadline = clock_now() + SAFE_POINT_TIMEOUT;
+	struct error *err = NULL;
+
+	for (size_t i = 0; i < tids->count && !err && !injection->is_done; i++) {
+		const uint64_t spent = clock_now() - start;
+
+		if (spent >= SAFE_POINT_TIMEOUT)
+			break;
+		if (spent >= CHOOSY_TIME || tids->count == 1 ||
+		    !detour_is_risky(injection->process->pid, tids->items[i]))
+			err = try_thread(injection, tids->items[i]);
+	}
+	return err;
+}
+
+/* The other threads run on, and so let go of any lock that dlopen has to wait for. */
+static void *trace_and_inject(void *context)
+{
+	struct injection *injection = context;
+	const uint64_t start = clock_now();
 	const struct timespec pause = timespec_from_ns(RETRY_PAUSE);
 	struct process *process = injection->process;
 	struct error *err = NULL;
 	pid_list tids = { 0 };
 
-	while (!err && !injection->is_done && clock_now() < deadline &&
+	while (!err && clock_now() - start < SAFE_POINT_TIMEOUT &&
 	       procfs_threads(process->pid, &tids)) {
-		for (size_t i = 0; i < tids.count && !err && !injection->is_done; i++)
-			err = try_thread(injection, tids.items[i], deadline + NS_PER_SECOND);
+		err = try_threads(injection, &tids, start);
 		if (err || injection->is_done)
 			break;
 		nanosleep(&pause, NULL);
@@ -130,9 +150,22 @@ static struct error *inject_by_ptrace(struct injection *injection)
 			 injection->place ? injection->place : "ending");
 }
 
+/* A tracer can detach only from a stopped thread, but its end frees all. */
+static struct error *inject_by_ptrace(struct injection *injection)
+{
+	pthread_t tracer;
+	void *err;
+	const int errnum = pthread_create(&tracer, NULL, trace_and_inject, injection);
+
+	if (errnum)
+		return error_from_errno(errnum, "cannot start a thread");
+	pthread_join(tracer, &err);
+	return err;
+}
+
 /* False if it is running. */
 static bool read_stopped_thread(struct process *process, pid_t tid, struct registers *ret,
-				bool *ret_in_call)
+				long *ret_call)
 {
 	const struct access_proxy *proxy = process->collection->target.proxy;
 	AUTO_CLOSE int fd = procfs_open(process->pid, tid, "syscall");
@@ -145,7 +178,7 @@ static bool read_stopped_thread(struct process *process, pid_t tid, struct regis
 	    (read(fd, text, sizeof(text) - 1) <= 0 &&
 	     (!proxy || proxy->read_syscall(process->pid, tid, text, sizeof(text) - 1) <= 0)))
 		return false;
-	*ret_in_call = strtol(text, &next, 10) >= 0;
+	*ret_call = strtol(text, &next, 10);
 	while (count < ARRAY_SIZE(words) && *next == ' ')
 		words[count++] = strtoull(next, &next, 16);
 	if (count < 2)
@@ -159,19 +192,19 @@ static bool read_stopped_thread(struct process *process, pid_t tid, struct regis
 static void consider_thread(struct injection *injection, pid_t tid, struct debugger_call *call)
 {
 	struct registers registers;
-	bool is_in_call;
+	long system_call;
 
-	if (!read_stopped_thread(injection->process, tid, &registers, &is_in_call))
+	if (!read_stopped_thread(injection->process, tid, &registers, &system_call))
 		return;
 
 	const uint64_t sp = registers.value[REGISTER_SP];
-	const char *place = safety_find_lock(&injection->safety, &registers);
+	const char *place = safety_find_lock(&injection->safety, &registers, system_call);
 	call->needs_others |= place != NULL;
 	if (place || (place = safety_check_stack(&injection->safety, sp)))
 		injection->place = place;
 	else if (call->stack_count < ARRAY_SIZE(call->stacks))
 		call->stacks[call->stack_count++] = sp;
-	else if (!is_in_call) /* as the one at a breakpoint is not */
+	else if (system_call < 0) /* as the one at a breakpoint is not */
 		call->stacks[(size_t)tid % ARRAY_SIZE(call->stacks)] = sp;
 }
 
@@ -197,12 +230,12 @@ static struct error *prepare_debugger_call(struct injection *injection)
 struct error *inject(struct process *process, const char *runtime, uint64_t key)
 {
 	struct injection injection = { .process = process };
-	struct error *err = check_process(process, runtime);
 
-	if (!err) {
-		safety_init(&injection.safety, process);
+	safety_init(&injection.safety, process);
+
+	struct error *err = check_process(process, injection.safety.maps.reader, runtime);
+	if (!err)
 		err = stub_plant(process, &injection.safety.exports, runtime, key, &injection.stub);
-	}
 	if (!err)
 		err = process->collection->target.has_debugger ? prepare_debugger_call(&injection)
 							       : inject_by_ptrace(&injection);

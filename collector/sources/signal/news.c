@@ -122,9 +122,8 @@ static void on_farewell(struct signal_source *engine, struct thread *thread,
 	if (record->type == RING_LEAVING) {
 		peer_of(engine, record->pid)->is_leaving = true;
 		peer_of(engine, record->pid)->left = record->time;
-	} else if (thread->process->threads.count > 1) {
-		/* It stays armed until it is gone from /proc, or the census would adopt it. */
-		family_exited(thread, record->time);
+	} else {
+		thread->ended = record->time;
 	}
 }
 

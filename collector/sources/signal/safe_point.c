@@ -3,6 +3,7 @@
 #include "collector/sources/signal/safe_point.h"
 
 #include <elf.h>
+#include <sys/syscall.h>
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
@@ -50,8 +51,23 @@ static const char *const lock_holders[] = {
 	"dlvsym",
 	"dladdr",
 	"dlerror",
+	"setuid",
+	"setgid",
+	"seteuid",
+	"setegid",
+	"setreuid",
+	"setregid",
+	"setresuid",
+	"setresgid",
+	"setgroups",
 	NULL,
 };
+
+/*
+ * dlopen locks glibc's list of stacks, to give every thread the runtime's thread-local variables.
+ * So do these, and the nameless code around them that starts threads and frees their stacks.
+ */
+static const char *const stack_keepers[] = { "pthread_create", "__pthread_get_minstack", NULL };
 
 static uint64_t read_loader_base(pid_t pid)
 {
@@ -72,9 +88,9 @@ void safety_init(struct safety *safety, struct process *process)
 	*safety = (struct safety){
 		.process = process,
 		.exports.space = process->space,
-		.loader = read_loader_base(process->pid),
 	};
 	safety_read_maps(safety);
+	safety->loader = read_loader_base(safety->maps.reader);
 }
 
 void safety_read_maps(struct safety *safety)
@@ -116,11 +132,35 @@ static const char *judge_frame(struct safety *safety, const struct unwound_frame
 	    exports_is_near(&safety->exports, frame->object, offset, allocator))
 		return "inside the memory allocator";
 	if (exports_is_near(&safety->exports, frame->object, offset, lock_holders))
-		return "inside fork, exit or the dynamic loader";
+		return "inside fork, exit, setuid or the dynamic loader";
 	return NULL;
 }
 
-const char *safety_find_lock(struct safety *safety, const struct registers *registers)
+static bool is_waiting(long system_call)
+{
+	return system_call >= 0 && system_call != SYS_mmap && system_call != SYS_munmap &&
+	       system_call != SYS_mprotect && system_call != SYS_madvise &&
+	       system_call != SYS_rt_sigprocmask;
+}
+
+/* Only glibc's innermost frames count, since that code is also at the root of every thread. */
+static bool keeps_stacks(struct safety *safety, const struct unwind_result *stack)
+{
+	for (size_t i = 0; i < stack->count; i++) {
+		const struct unwound_frame *frame = &stack->frames[i];
+
+		if (frame->object != stack->frames[0].object)
+			break;
+		if ((i || frame->offset != frame->function) &&
+		    exports_is_near(&safety->exports, frame->object,
+				    frame->offset - frame->is_return, stack_keepers))
+			return true;
+	}
+	return false;
+}
+
+const char *safety_find_lock(struct safety *safety, const struct registers *registers,
+			     long system_call)
 {
 	struct process *process = safety->process;
 	const struct unwind_input input = {
@@ -137,6 +177,8 @@ const char *safety_find_lock(struct safety *safety, const struct registers *regi
 		return "in code that has only just been mapped";
 	for (size_t i = 0; i < result.count && !place; i++)
 		place = judge_frame(safety, &result.frames[i]);
+	if (!place && !is_waiting(system_call) && keeps_stacks(safety, &result))
+		return "starting or ending a thread";
 	return place;
 }
 

@@ -18,7 +18,11 @@ void safety_deinit(struct safety *safety);
 /* Again, after the process has run. */
 void safety_read_maps(struct safety *safety);
 
-/* NULL, or where the thread is, as in "inside the allocator". It may hold a lock that we need. */
-const char *safety_find_lock(struct safety *safety, const struct registers *registers);
+/*
+ * NULL, or where the thread is, as in "inside the allocator". It may hold a lock that we need.
+ * @system_call is the one that it is in, or negative.
+ */
+const char *safety_find_lock(struct safety *safety, const struct registers *registers,
+			     long system_call);
 /* NULL, or why a call on its stack is not safe, in the same form. */
 const char *safety_check_stack(const struct safety *safety, uint64_t sp);

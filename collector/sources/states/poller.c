@@ -75,10 +75,10 @@ static bool poll_thread(struct poller *poller, struct thread *thread, uint64_t n
 	const enum poll_result result = watch_poll(thread, poller->tick);
 
 	if (result == POLL_GONE) {
-		if (collection->sees_switches || collection->is_tracer ||
-		    (collection->reports_late && thread->process->threads.count == 1))
-			return false;
-		family_exited(thread, now);
+		if (collection->reports_late)
+			thread->ended = thread->ended ? thread->ended : now;
+		else if (!collection->sees_switches && !collection->is_tracer)
+			family_exited(thread, now);
 		return false;
 	}
 	if (result == POLL_RUNNING)
