@@ -45,6 +45,7 @@ void gdb_call_watch(struct agent *agent)
 struct error *gdb_call_finish(struct agent *agent, const char *result)
 {
 	struct collection *collection = recorder_collection(agent->recorder);
+	const bool was_stopped = !collection->debugger_call.deadline;
 	uint64_t refusal = 0;
 
 	collection->debugger_call.deadline = 0;
@@ -58,9 +59,12 @@ struct error *gdb_call_finish(struct agent *agent, const char *result)
 		return NULL;
 	}
 
-	struct error *err = text_to_unsigned(result, INT64_MAX, &refusal) && refusal
-				    ? inject_refusal(collection->founder, refusal)
-				    : error_new("GDB could not complete a call in it");
+	struct error *err =
+		text_to_unsigned(result, INT64_MAX, &refusal) && refusal
+			? inject_refusal(collection->founder, refusal)
+		: was_stopped ? error_new("dlopen did not return in time; `continue` until it has, "
+					  "since the process would crash if you detached before")
+			      : error_new("GDB could not complete a call in it");
 	agent_close(agent, &(struct ending){ .reason = "the runtime could not be loaded" });
 	return error_wrap(err, "cannot load Dwell's runtime into the process");
 }

@@ -57,6 +57,16 @@ END
 expect_text out 'exited with code 07'
 expect_phases test.4.er before_main first second third
 
+without_perf <<'END'
+set non-stop on
+break second
+run
+collector enable
+continue
+END
+expect_text out 'exited with code 07'
+expect_phases test.5.er second third
+
 as_user ./deny perf dwell gdb -batch -ex starti -ex 'collector enable' -ex continue ./debuggee >out 2>&1
 expect_text out 'cannot load Dwell.s runtime'
 expect_text out 'exited with code 07'
