@@ -76,9 +76,16 @@ static bool stop_at_exec(pid_t pid)
 {
 	siginfo_t info = { 0 };
 
-	if (TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)pid, &info, WSTOPPED | WEXITED | WNOWAIT)) ||
-	    info.si_code != CLD_TRAPPED)
-		return false;
+	for (;;) {
+		if (TEMP_FAILURE_RETRY(
+			    waitid(P_PID, (id_t)pid, &info, WSTOPPED | WEXITED | WNOWAIT)) ||
+		    info.si_code != CLD_TRAPPED)
+			return false;
+		if (info.si_status >> 8 == PTRACE_EVENT_EXEC)
+			break;
+		/* A signal got in before the exec. */
+		ptrace(PTRACE_CONT, pid, 0, info.si_status >> 8 ? 0L : (long)info.si_status);
+	}
 	kill(pid, SIGSTOP);
 	ptrace(PTRACE_DETACH, pid, 0, 0);
 	return TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)pid, &info, WSTOPPED | WEXITED | WNOWAIT)) ==

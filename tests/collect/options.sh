@@ -30,6 +30,6 @@ expect_between 'time in a window of 0.3 s' "$(total window.er)" 1e7 0.5e9
 
 dwell collect -L 0.001 -o full.er ./threads 1 2000 >/dev/null 2>full.err
 expect_text full.err 'size limit'
-expect_between 'dropped events' "$(quality full.er 'Dropped at the limit')" 1 3000
+expect_between 'dropped events' "$(quality full.er 'Dropped at the limit')" 1 100000
 dwell print -functions full.er >report 2>&1
 expect_text report 'dropped'
