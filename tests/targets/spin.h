@@ -19,16 +19,17 @@ ALWAYS_INLINE uint64_t read_ns(clockid_t clock)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* Inlined without line data of its own, so that the caller is the leaf. Returns the time used. */
-ALWAYS_INLINE __attribute__((artificial)) uint64_t spin_ms(double milliseconds)
-{
-	const uint64_t start = read_ns(CLOCK_THREAD_CPUTIME_ID);
-	uint64_t used;
-
-	do {
-		for (unsigned i = 0; i < 200000; i++)
-			__asm__ volatile("");
-		used = read_ns(CLOCK_THREAD_CPUTIME_ID) - start;
-	} while ((double)used < milliseconds * 1e6);
-	return used;
-}
+/* A macro, so that the caller is the leaf even where inlined calls are frames. Gives the time used.
+ */
+#define spin_ms(milliseconds) \
+	({ \
+		const uint64_t spin_start = read_ns(CLOCK_THREAD_CPUTIME_ID); \
+		const double spin_goal = (milliseconds)*1e6; \
+		uint64_t spin_used; \
+		do { \
+			for (unsigned spin_turn = 0; spin_turn < 200000; spin_turn++) \
+				__asm__ volatile(""); \
+			spin_used = read_ns(CLOCK_THREAD_CPUTIME_ID) - spin_start; \
+		} while ((double)spin_used < spin_goal); \
+		spin_used; \
+	})

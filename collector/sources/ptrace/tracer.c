@@ -14,10 +14,13 @@
 
 /* A parent that was killed in the middle of a fork never reports its child. */
 #define LONGEST_HOLD (100 * NS_PER_MS)
+/* When we wake on its CPU, a thread is stopped at a fair place, and waits no longer than this. */
+#define LONGEST_OWN_PREEMPTION (250 * NS_PER_US)
 
 enum {
 	/* One sample of a thread that was noticed late does not speak for more ticks than this. */
 	MAX_TICKS_PER_SAMPLE = 50,
+	MAX_TICKS_PUT_OFF = 12,
 	/* However fast tracees stop again, the rest of the agent gets its turn. */
 	MAX_STOPS_AT_ONCE = 256,
 };
@@ -28,7 +31,8 @@ struct tracee {
 	uint64_t held_since;
 	struct stop held_in;
 	struct restarts restarts;
-	uint64_t sampled_run, sampled_slices; /* its schedule at the last sample */
+	uint64_t sampled_run;	 /* its CPU time at the last sample */
+	struct schedule stopped; /* at the last stop that we asked for */
 };
 
 static struct tracee *tracee_of(const struct tracer *tracer, pid_t tid)
@@ -101,21 +105,27 @@ struct error *tracer_attach(struct tracer *tracer)
 	return err;
 }
 
-/* The CPU time since the thread's last sample. It is exact unless the thread is on a CPU. */
+/* The CPU time since the thread's last sample, by the schedule that was read last. */
 static uint64_t take_cpu_time(struct tracee *tracee, struct thread *thread)
 {
 	const uint64_t before = tracee->sampled_run;
 
-	watch_read_schedule(thread);
 	tracee->sampled_run = thread->watch.schedule.run;
-	tracee->sampled_slices = thread->watch.schedule.slices;
+	tracee->stopped = thread->watch.schedule;
 	return tracee->sampled_run - MIN(before, tracee->sampled_run);
+}
+
+/* The same up to now. It is exact unless the thread is on a CPU. */
+static uint64_t read_cpu_time(struct tracee *tracee, struct thread *thread)
+{
+	watch_read_schedule(thread);
+	return take_cpu_time(tracee, thread);
 }
 
 static void report_cpu_time(struct tracer *tracer, struct thread *thread)
 {
 	struct tracee *tracee = tracee_of(tracer, thread->tid);
-	const uint64_t amount = tracee ? take_cpu_time(tracee, thread) : 0;
+	const uint64_t amount = tracee ? read_cpu_time(tracee, thread) : 0;
 
 	if (thread->process->ledger.is_counting)
 		ledger_observe(thread, amount);
@@ -125,7 +135,7 @@ void tracer_restart_clocks(struct tracer *tracer)
 {
 	map_for_each (entry, &tracer->tracees)
 		if (thread_of(tracer, (pid_t)entry->key))
-			take_cpu_time(entry->pointer, thread_of(tracer, (pid_t)entry->key));
+			read_cpu_time(entry->pointer, thread_of(tracer, (pid_t)entry->key));
 }
 
 void tracer_report_clocks(struct tracer *tracer)
@@ -142,14 +152,29 @@ void tracer_interrupt(struct tracer *tracer, const pid_list *running)
 		const uint64_t now = clock_now();
 
 		if (!tracee || !thread || tracee->interrupted_at || tracee->held_since ||
-		    (thread->watch.schedule.slices == tracee->sampled_slices &&
-		     thread->watch.schedule.run == tracee->sampled_run) ||
+		    (thread->watch.schedule.slices == tracee->stopped.slices &&
+		     thread->watch.schedule.run == tracee->stopped.run) ||
 		    !samples_wanted(thread, now) || ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL))
 			continue;
 		tracee->interrupted_at = now;
 		tracee->wait_before = thread->watch.schedule.wait;
 		vector_push(&tracer->interrupted, *tid);
 	}
+}
+
+/*
+ * A thread that was waiting for a CPU stops where it lost the last one, and the scheduler favours
+ * some places for that, such as the end of a system call. Its time is better left for a stop that
+ * finds it running, as long as one comes soon.
+ */
+static bool stands_where_preempted(struct tracee *tracee, struct thread *thread)
+{
+	const uint64_t interval = thread->process->collection->settings.interval;
+
+	watch_read_schedule(thread);
+	tracee->stopped = thread->watch.schedule;
+	return tracee->stopped.wait - tracee->wait_before > LONGEST_OWN_PREEMPTION &&
+	       tracee->stopped.run - tracee->sampled_run < MAX_TICKS_PUT_OFF * interval;
 }
 
 static void take_sample(struct tracer *tracer, struct thread *thread,
@@ -199,7 +224,8 @@ static void on_interruption(struct tracer *tracer, struct thread *thread, const 
 	if (ptrace(PTRACE_GETREGS, stop->tid, NULL, &registers))
 		return;
 	repair_call(thread, &tracee->restarts, stop, &registers);
-	if (tracee->interrupted_at && stop->kind == STOP_TRAP)
+	if (tracee->interrupted_at && stop->kind == STOP_TRAP &&
+	    !stands_where_preempted(tracee, thread))
 		take_sample(tracer, thread, &registers);
 }
 
@@ -281,7 +307,7 @@ static void on_exec(struct tracer *tracer, const struct stop *stop)
 		procfs_stat(stop->tid, 0, &stat);
 		thread = family_executed(process, stat.name, clock_now());
 		family_loaded(thread->process);
-		take_cpu_time(tracee_of(tracer, stop->tid), thread);
+		read_cpu_time(tracee_of(tracer, stop->tid), thread);
 	}
 	if (!repair_privileges(stop->tid)) {
 		go_on(tracer, stop);
