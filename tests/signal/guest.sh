@@ -21,6 +21,11 @@ record deaf
 expect_text deaf.err 'thread [0-9]+ \(guest\) blocks SIGURG'
 expect_near '<Unattributed>' "$(inclusive deaf.er '<Unattributed>')" 1e9 10
 
+build crowd
+touch go stop
+dwell collect --engine=signal -o brief.er ./crowd 0 0 600 0.3 >/dev/null 2>err
+expect_text err '[0-9]+ threads ended without a sample'
+
 build guest -static -w 2>/dev/null
 expect_error 'statically linked' dwell collect --engine=signal -o static.er ./guest executed
 [[ ! -e static.er ]] || fail 'a refused run left an experiment'

@@ -50,6 +50,23 @@ static void on_thread(void *(*function)(void *), size_t stack_size)
 	pthread_join(thread, NULL);
 }
 
+/* Without SA_RESTART, the program's own SIGURG ends a wait. */
+static void be_interrupted(void)
+{
+	const struct timespec period = { .tv_nsec = 5000000 };
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG };
+	timer_t timer;
+	int ends[2];
+	char byte;
+
+	sigaction(SIGURG, &(struct sigaction){ .sa_handler = count }, NULL);
+	assert(!pipe(ends) && !timer_create(CLOCK_MONOTONIC, &event, &timer));
+	timer_settime(timer, 0, &(struct itimerspec){ period, period }, NULL);
+	alarm(30);
+	assert(read(ends[0], &byte, 1) < 0);
+	timer_delete(timer);
+}
+
 static void use_signals(void)
 {
 	const struct itimerval timer = { { 0, 10000 }, { 0, 10000 } }, off = { 0 };
@@ -68,6 +85,7 @@ static void use_signals(void)
 	setitimer(ITIMER_PROF, &off, NULL);
 	raise(SIGURG);
 	assert(received[SIGURG] == 1);
+	be_interrupted();
 }
 
 static void block_ticks(void)
@@ -79,6 +97,7 @@ static void block_ticks(void)
 	sigprocmask(SIG_BLOCK, &one, NULL);
 	for (int i = 0; i < 5; i++)
 		deaf(NULL);
+	sigprocmask(SIG_UNBLOCK, &one, NULL);
 }
 
 static void on_user_signal(int number)

@@ -8,8 +8,6 @@
 
 /* How soon a thread that blocks our signal is looked at again. */
 #define RECHECK_PERIOD (2 * NS_PER_SECOND)
-/* CPU time of one process that may go unreported before we ask why. */
-#define TOLERATED_SHORTFALL (100 * NS_PER_MS)
 
 enum {
 	MAX_ENDED = 1 << 16,

@@ -192,6 +192,20 @@ static void note_rate(struct collection *collection)
 					   seconds_from_ns(quality[QUALITY_SAMPLED_CPU]));
 }
 
+static void note_missed_threads(const struct signal_source *engine)
+{
+	struct collection *collection = engine->source.collection;
+
+	if (engine->missed_time >
+	    MAX(TOLERATED_SHORTFALL, collection->quality[QUALITY_SAMPLED_CPU] / 20))
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"%" PRIu64
+			" threads ended without a sample, as when no kernel tick finds them running; "
+			"their %.3f s are <Unattributed>, but the perf engine can sample them",
+			engine->missed_threads, seconds_from_ns(engine->missed_time));
+}
+
 static void signal_stop(struct source *source)
 {
 	struct signal_source *engine = engine_of(source);
@@ -200,6 +214,7 @@ static void signal_stop(struct source *source)
 	engine->next_census = engine->next_audit = 0;
 	signal_drain(source);
 	note_rate(source->collection);
+	note_missed_threads(engine);
 	if (founder->awaits_exec && !source->collection->target.has_debugger)
 		collection_message(source->collection, SEVERITY_WARNING,
 				   "Dwell's runtime never started in the program, "

@@ -24,11 +24,14 @@ struct signal_source {
 	struct map unarmed; /* tid -> when to look at it again, or 0 if it is to get a timer */
 	struct map missing; /* tids that the last census did not find */
 	uint64_t next_census, next_audit;
-	unsigned warned; /* a bit for each warning that is given once */
+	uint64_t missed_threads, missed_time; /* of those that ended without a sample */
+	unsigned warned;		      /* a bit for each warning that is given once */
 	bool said_damaged;
 };
 
 #define CLOCK_UNKNOWN UINT64_MAX
+/* CPU time of one process that may go unreported before we ask why. */
+#define TOLERATED_SHORTFALL (100 * NS_PER_MS)
 
 struct peer *peer_of(struct signal_source *engine, pid_t pid);
 

@@ -89,6 +89,7 @@ void inbox_deinit(struct inbox *inbox)
 
 void inbox_publish(struct inbox *inbox)
 {
+	inbox->ring->agent = (uint32_t)gettid(); /* the program may have written over it */
 	atomic_thread_fence(memory_order_release);
 	inbox->ring->control = inbox->control;
 }

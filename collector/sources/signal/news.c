@@ -122,8 +122,12 @@ static void on_farewell(struct signal_source *engine, struct thread *thread,
 	if (record->type == RING_LEAVING) {
 		peer_of(engine, record->pid)->is_leaving = true;
 		peer_of(engine, record->pid)->left = record->time;
-	} else {
-		thread->ended = record->time;
+		return;
+	}
+	thread->ended = record->time;
+	if (thread->process->ledger.is_counting && !thread->is_paused && !thread->ledger.samples) {
+		engine->missed_threads++;
+		engine->missed_time += record->duration;
 	}
 }
 

@@ -9,6 +9,9 @@
 #include "collector/sources/family.h"
 #include "collector/sources/samples.h"
 
+/* More than a timer's longest period and a kernel tick together. */
+#define LATEST_TICK (25 * NS_PER_MS)
+
 static void apply(struct process *process, const struct proc_maps *maps)
 {
 	vector_for_each (line, &maps->lines)
@@ -96,6 +99,19 @@ static enum thread_state state_of(const struct ring_sample *sample, bool follows
 	return (is_clear ? sample->system_time != 0 : follows_syscall) ? STATE_SYSTEM : STATE_USER;
 }
 
+/*
+ * If the kernel found the thread in user code at tick after tick, its signal was blocked, and the
+ * place where it was let through does not stand for that time.
+ */
+static uint64_t weight_of(const struct collection *collection, const struct ring_sample *sample)
+{
+	const uint64_t usual = MAX(collection->settings.interval, collection->shortest_interval);
+
+	return sample->user_time > usual + LATEST_TICK
+		       ? MIN(sample->record.duration, usual + sample->system_time)
+		       : sample->record.duration;
+}
+
 void sample_decode(struct signal_source *engine, struct thread *thread, size_t index)
 {
 	struct ring_sample *sample = (struct ring_sample *)engine->inbox.records.items[index];
@@ -125,12 +141,14 @@ void sample_decode(struct signal_source *engine, struct thread *thread, size_t i
 	}
 
 	const bool follows_syscall = registers_follow_syscall(&input.registers);
+	const uint64_t weight = weight_of(process->collection, sample);
 	const struct cpu_sample charge = {
 		.time = record->time,
-		.duration = MIN(record->duration, record->time - process->ledger.counting_since),
+		.duration = MIN(weight, record->time - process->ledger.counting_since),
 		.cpu = record->cpu,
 		.state = state_of(sample, follows_syscall),
 		.follows_syscall = follows_syscall,
 	};
+	process->ledger.observed += record->duration - weight;
 	samples_add_captured(thread, charge, &stack);
 }
