@@ -173,7 +173,9 @@ static bool stands_where_preempted(struct tracee *tracee, struct thread *thread)
 
 	watch_read_schedule(thread);
 	tracee->stopped = thread->watch.schedule;
-	return tracee->stopped.wait - tracee->wait_before > LONGEST_OWN_PREEMPTION &&
+	/* A young thread may not live to see another. */
+	return tracee->sampled_run > MAX_TICKS_PUT_OFF * interval &&
+	       tracee->stopped.wait - tracee->wait_before > LONGEST_OWN_PREEMPTION &&
 	       tracee->stopped.run - tracee->sampled_run < MAX_TICKS_PUT_OFF * interval;
 }
 

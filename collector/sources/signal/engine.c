@@ -12,6 +12,8 @@
 #include "collector/sources/signal/program.h"
 
 #define DRAIN_PERIOD (25 * NS_PER_MS)
+#define ENDING_PERIOD_PER_THREAD (10 * NS_PER_US)
+#define CENSUS_PERIOD_PER_THREAD (400 * NS_PER_US)
 #define CENSUS_PERIOD (100 * NS_PER_MS)
 #define AUDIT_PERIOD (500 * NS_PER_MS)
 
@@ -161,13 +163,18 @@ static void signal_drain(struct source *source)
 
 	const uint64_t now = clock_now();
 	const size_t decoded = decode_until(engine, now);
-	census_end_threads(engine, now);
+	/* These two visit every thread, so they come less often where there are many. */
+	const size_t threads = source->collection->threads.count;
+	if (now >= engine->next_ending) {
+		census_end_threads(engine, now);
+		engine->next_ending = now + threads * ENDING_PERIOD_PER_THREAD;
+	}
 	census_bury(engine, &dead);
 	vector_deinit(&dead);
 	if (takes_census) {
 		census_count_threads(engine);
 		inbox_free_lanes(&engine->inbox);
-		engine->next_census = now + CENSUS_PERIOD;
+		engine->next_census = now + MAX(CENSUS_PERIOD, threads * CENSUS_PERIOD_PER_THREAD);
 	}
 	if (now >= engine->next_audit) {
 		census_audit(engine);

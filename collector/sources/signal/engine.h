@@ -23,7 +23,7 @@ struct signal_source {
 	struct map armed;   /* tid -> its CPU clock at its last record, or CLOCK_UNKNOWN */
 	struct map unarmed; /* tid -> when to look at it again, or 0 if it is to get a timer */
 	struct map missing; /* tids that the last census did not find */
-	uint64_t next_census, next_audit;
+	uint64_t next_census, next_ending, next_audit;
 	uint64_t missed_threads, missed_time; /* of those that ended without a sample */
 	unsigned warned;		      /* a bit for each warning that is given once */
 	bool said_damaged;

@@ -12,7 +12,7 @@
 #define CALM_TICK (10 * NS_PER_MS)
 #define CALM_AFTER (100 * NS_PER_MS)
 /* Of reading a process's CPU clock, which the kernel sums over its threads. */
-#define CLOCK_COST_PER_THREAD UINT64_C(20)
+#define CLOCK_COST_PER_THREAD UINT64_C(60)
 
 /* A kind of work may take one part in so many of a core. */
 enum {
