@@ -102,6 +102,7 @@ void threads_follow_interval(struct slot *slot, uint64_t interval)
 		set_timer(slot, period, period);
 }
 
+/* Also if the agent has died: it takes a tick to let go of its memory. */
 static bool arm(struct slot *slot, long delay)
 {
 	HELD struct ring *ring = session_hold();
@@ -116,16 +117,17 @@ static bool arm(struct slot *slot, long delay)
 
 	if (slot->timer)
 		return true;
-	if (!ring || !session_is_wanted(ring) ||
-	    KERNEL(timer_create, thread_clock(tid, THREAD_EXACT), &event, &timer))
+	if (!ring || KERNEL(timer_create, thread_clock(tid, THREAD_EXACT), &event, &timer))
 		return false;
 	slot->timer_owner = kernel_pid();
 	if (!atomic_compare_exchange_strong(&slot->timer, &none, timer + 1)) {
 		KERNEL(timer_delete, timer);
 		return true;
 	}
-	/* The session may have ended meanwhile, and its timers been deleted without this one. */
-	if (!session_key()) {
+
+	/* The session may have been closed meanwhile, and its timers deleted without this one. */
+	HELD struct ring *still_open = session_hold();
+	if (!still_open) {
 		threads_disarm(slot);
 		return false;
 	}
