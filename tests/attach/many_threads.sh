@@ -23,8 +23,8 @@ for engine in "${ENGINES[@]}"; do
 	unattributed=$(inclusive "$engine.er" '<Unattributed>')
 	for kind in busy late; do
 		found=$(inclusive "$engine.er" $kind) used=$(said target.out $kind)
-		# Among so many threads the ptrace engine is slow to notice one that starts to run.
-		expect_between "$engine: $kind threads" "$found / $used" "$([[ $engine == perf ]] && echo 0.6 || echo 0.01)" 1.15
+		# Without perf, a thread is sampled only if a tick finds it running.
+		expect_between "$engine: $kind threads" "$found / $used" "$([[ $engine == perf ]] && echo 0.6 || echo 0.1)" 1.15
 		expect_between "$engine: $kind or <Unattributed>" "($found + $unattributed) / $used" 0.8 1e9
 	done
 done

@@ -8,9 +8,11 @@
 #include "collector/sources/family.h"
 
 #define SHORTEST_TICK (250 * NS_PER_US)
+#define LONGEST_TICK (100 * NS_PER_MS)
 /* While nothing blocks and wakes, there is little to see. */
 #define CALM_TICK (10 * NS_PER_MS)
 #define CALM_AFTER (100 * NS_PER_MS)
+#define DEAREST_POLL (200 * NS_PER_US)
 /* Of reading a process's CPU clock, which the kernel sums over its threads. */
 #define CLOCK_COST_PER_THREAD UINT64_C(60)
 
@@ -26,7 +28,7 @@ enum {
 struct poller {
 	struct source source;
 	uint64_t tick, last_stir;
-	uint64_t mean_cost;
+	uint64_t mean_cost; /* of polling one thread */
 	unsigned seed;
 	pid_list due, running;
 };
@@ -181,8 +183,12 @@ static void tick(struct poller *poller, uint64_t now)
 	if (!collection->sees_switches)
 		read_clocks(collection, now);
 	poll_active(poller, now);
-	poller->mean_cost += (MIN(clock_now() - now, 2 * poller->mean_cost + SHORTEST_TICK) >> 3) -
-			     (poller->mean_cost >> 3);
+	if (poller->due.count) {
+		/* Bounded, since being preempted meanwhile is no cost of polling. */
+		const uint64_t each = MIN((clock_now() - now) / poller->due.count, DEAREST_POLL);
+
+		poller->mean_cost = (7 * poller->mean_cost + each) / 8;
+	}
 	if (collection->sample_running)
 		collection->sample_running(collection->sample_context, &poller->running);
 	if (collection->sees_switches)
@@ -204,7 +210,8 @@ static void schedule_tick(struct poller *poller, uint64_t now)
 		poller->last_stir = now;
 	collection->saw_blocking = false;
 	poller->tick = MAX(MAX(collection->settings.interval, SHORTEST_TICK),
-			   POLL_BUDGET * poller->mean_cost);
+			   MIN(POLL_BUDGET * poller->mean_cost * collection->active_threads.count,
+			       LONGEST_TICK));
 	if (now - poller->last_stir > CALM_AFTER)
 		poller->tick = MAX(poller->tick, CALM_TICK);
 	/* From half to one and a half ticks, so as not to fall in step with the program. */
