@@ -3,6 +3,7 @@
 #include "collector/agent/recorder.h"
 
 #include "collector/agent/engines.h"
+#include "collector/agent/late_archive.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
@@ -118,8 +119,10 @@ struct error *recorder_close(struct recorder *recorder, const struct ending *end
 	struct error *err = error_wrap(TAKE(collection->failure),
 				       "recording ended early, and %s keeps what was written",
 				       collection->name);
-	if (!err)
+	if (!err) {
 		summary_of_closed(collection, summary);
+		late_archive(collection, summary);
+	}
 	collection_destroy(collection);
 	free(recorder);
 	return err;

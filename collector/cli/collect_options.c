@@ -71,6 +71,7 @@ void collect_options_print_help(FILE *out)
 	      "  -d DIRECTORY      the folder that it goes in\n"
 	      "  -g NAME.erg       add it to this group\n"
 	      "  -A on|copy|off    archive the objects that have events (default), all, or none\n"
+	      "  -A usedsrc|src    archive sources too: of the code that has events, or all\n"
 	      "  -C TEXT           store a comment, up to 10 times\n"
 	      "  -O FILE           append collect's own messages to FILE\n"
 	      "\n"

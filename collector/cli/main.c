@@ -21,6 +21,7 @@ static const struct command commands[] = {
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "print", viewer_main, "print reports as text" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
+	{ "archive", viewer_main, "copy binaries, debug files and sources into an experiment" },
 	{ "doctor", doctor_main, "show what this machine allows, and how to allow more" },
 	{ "agent", agent_main, NULL },
 };

@@ -183,6 +183,8 @@ static const struct keyword archive_modes[] = {
 	[ARCHIVE_OFF] = { "off", ARCHIVE_OFF },
 	[ARCHIVE_USED] = { "on", ARCHIVE_USED },
 	[ARCHIVE_ALL] = { "copy", ARCHIVE_ALL },
+	[ARCHIVE_USED_SOURCES] = { "usedsrc", ARCHIVE_USED_SOURCES },
+	[ARCHIVE_ALL_SOURCES] = { "src", ARCHIVE_ALL_SOURCES },
 	{ "usedldobjects", ARCHIVE_USED },
 	{ "ldobjects", ARCHIVE_ALL },
 	{ NULL, 0 },
@@ -194,7 +196,8 @@ static struct error *parse_archive(const struct setting *setting UNUSED, const c
 	uint64_t mode;
 
 	if (!keyword_find(archive_modes, value, &mode))
-		return error_new("invalid archive mode '%s': use on, off or copy", value);
+		return error_new("invalid archive mode '%s': use on, off, copy, usedsrc or src",
+				 value);
 	settings->archive = (enum archive_mode)mode;
 	return NULL;
 }
@@ -441,7 +444,7 @@ const struct setting setting_table[] = {
 	  .parse = parse_pausesig,
 	  .format = format_pausesig,
 	  .for_next_experiment = true },
-	VALUE("archive", NULL, "on|off|copy", archive),
+	VALUE("archive", NULL, "on|off|copy|usedsrc|src", archive),
 	VALUE("limit", NULL, "MEGABYTES|none", limit),
 	VALUE("duration", NULL, "[START-]END|none", duration),
 	STORE(directory, "PATH", "(the current directory)"),

@@ -6,8 +6,10 @@
 
 enum archive_mode {
 	ARCHIVE_OFF,
-	ARCHIVE_USED, /* `on`: the objects that have events */
-	ARCHIVE_ALL,  /* `copy`: every object that was mapped */
+	ARCHIVE_USED,	      /* `on`: the objects that have events */
+	ARCHIVE_ALL,	      /* `copy`: every object that was mapped */
+	ARCHIVE_USED_SOURCES, /* `usedsrc`: as `on`, and the sources of the code that has events */
+	ARCHIVE_ALL_SOURCES,  /* `src`: as `copy`, and all their sources */
 };
 
 enum engine_choice {

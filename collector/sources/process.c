@@ -80,7 +80,8 @@ static void bring_up_to_date(struct process *process, uint64_t time)
 		describe_run(process);
 		describe_settings(process);
 	}
-	if (process->collection->settings.archive == ARCHIVE_ALL)
+	if (process->collection->settings.archive == ARCHIVE_ALL ||
+	    process->collection->settings.archive == ARCHIVE_ALL_SOURCES)
 		stacks_store_mapped_objects(process);
 	process->quality[QUALITY_TIME] = collection_time(process->collection, time);
 	for (unsigned item = QUALITY_TIME; item < QUALITY_ITEM_END; item++)

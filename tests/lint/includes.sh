@@ -21,11 +21,12 @@ declare -A may_include=(
 	[viewer/reader]='collector/(base|format|object)'
 	[viewer/symbols]=$viewing
 	[viewer/analysis]=$viewing
+	[viewer/archive]=$viewing
 	[viewer/views]="$viewing|viewer/analysis"
 	[viewer/print]="$viewing|viewer/(analysis|views)"
 	[viewer/tui]="$viewing|viewer/(analysis|views)"
 	[viewer/export]="$viewing|viewer/(analysis|views)"
-	[viewer/cli]="$viewing|viewer/(analysis|views|print|tui|export)"
+	[viewer/cli]="$viewing|viewer/(analysis|views|print|tui|export|archive)"
 )
 
 cd "$DWELL_SOURCE"

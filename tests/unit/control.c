@@ -181,7 +181,7 @@ TEST(a_failure_changes_nothing)
 		"profile timer 0,profile timer -1,profile timer 1001,profile timer 1e3,"
 		"profile timer nan,profile timer .,profile timer 99999999999999999999999,"
 		"sample period 0,sample record a b,limit 0,limit 1x,duration 5-3,duration 5-x,"
-		"duration -1,archive src,stackdepth 0,stackdepth 4097,show bogus,store,"
+		"duration -1,archive bogus,stackdepth 0,stackdepth 4097,show bogus,store,"
 		"store directory /dev/null,store directory /dev/null/x,store experiment a,"
 		"store experiment .er,store group a.er");
 	AUTO_DEINIT(fake_deinit) struct fake fake;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "collector/base/text.h"
+#include "viewer/archive/archive.h"
 #include "viewer/cli/view.h"
 #include "viewer/export/export.h"
 #include "viewer/print/print.h"
@@ -15,6 +16,7 @@ static const struct {
 	{ "print", print_main },
 	{ "view", view_main },
 	{ "export", export_main },
+	{ "archive", archive_main },
 };
 
 int main(int argc, char **argv)
