@@ -2,8 +2,11 @@
 
 #include "collector/agent/engines.h"
 
+#include <fcntl.h>
+
 #include "collector/agent/obstacles.h"
 #include "collector/agent/running.h"
+#include "collector/object/elf_file.h"
 
 /* In the order of preference. */
 static const struct {
@@ -66,11 +69,30 @@ static struct error *refuse(const struct target *target, struct refusals *refusa
 			  "cannot sample %s", name);
 }
 
+/* No engine can walk its stacks, and a profile that is all <Unattributed> helps nobody. */
+static struct error *check_word_size(const struct target *target)
+{
+	AUTO_FREE char *running = xasprintf("/proc/%d/exe", target->pid);
+	const char *path = target->at_exec ? target->program : running;
+	AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	AUTO(elf_end) Elf *elf = fd < 0 ? NULL : elf_file_open(fd);
+
+	if (!elf || gelf_getclass(elf) != ELFCLASS32)
+		return NULL;
+	AUTO_FREE char *name = target->at_exec ? xstrdup(path) : running_name(target->pid);
+	return error_new(
+		"cannot sample %s: it is a 32-bit program, and Dwell records only 64-bit ones",
+		name);
+}
+
 struct error *engines_start(struct collection *collection, struct source **ret)
 {
 	const enum engine_choice choice = collection->settings.engine;
 	AUTO_DEINIT(refusals_deinit) struct refusals refusals = { 0 };
 
+	struct error *unfit = check_word_size(&collection->target);
+	if (unfit)
+		return unfit;
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
 		const struct source_ops *ops = engines[i].ops;
 

@@ -65,7 +65,8 @@ static struct image *store_object(struct job *job, const struct shelf *shelf,
 		error_destroy(image_open(copy, object, true, &image));
 	if (!image) {
 		job_warn(job, "not archived: %s", err ? err->message : object->path);
-		job->missing_objects++;
+		/* The vDSO never was a file, so no run of ours could do better. */
+		job->missing_objects += *object->path != '[';
 	} else if (!is_stored || job->shared_fd >= 0) {
 		store_elf(job, shelf, ROLE_OBJECT, object->archive, image_elf(image),
 			  image_path(image));
