@@ -178,7 +178,6 @@ static bool wants_periodic_point(const struct collection *collection)
 const char *recorder_service(struct recorder *recorder)
 {
 	struct collection *collection = recorder->collection;
-	struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
 	const uint64_t now = clock_now();
 
 	drain(recorder);
@@ -192,6 +191,8 @@ const char *recorder_service(struct recorder *recorder)
 		while (recorder->next_point <= now)
 			schedule_point(recorder, recorder->next_point);
 	}
+	/* Not before draining: an exec replaces the process. */
+	struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
 	if (target)
 		usage_refresh(target, false);
 	if (now >= recorder->next_flush)
