@@ -3,6 +3,7 @@
 #include "collector/agent/recorder.h"
 
 #include "collector/agent/engines.h"
+#include "collector/agent/late_archive.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
@@ -118,8 +119,10 @@ struct error *recorder_close(struct recorder *recorder, const struct ending *end
 	struct error *err = error_wrap(TAKE(collection->failure),
 				       "recording ended early, and %s keeps what was written",
 				       collection->name);
-	if (!err)
+	if (!err) {
 		summary_of_closed(collection, summary);
+		late_archive(collection, summary);
+	}
 	collection_destroy(collection);
 	free(recorder);
 	return err;
@@ -175,7 +178,6 @@ static bool wants_periodic_point(const struct collection *collection)
 const char *recorder_service(struct recorder *recorder)
 {
 	struct collection *collection = recorder->collection;
-	struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
 	const uint64_t now = clock_now();
 
 	drain(recorder);
@@ -189,6 +191,8 @@ const char *recorder_service(struct recorder *recorder)
 		while (recorder->next_point <= now)
 			schedule_point(recorder, recorder->next_point);
 	}
+	/* Not before draining: an exec replaces the process. */
+	struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
 	if (target)
 		usage_refresh(target, false);
 	if (now >= recorder->next_flush)

@@ -29,6 +29,7 @@ static const struct command commands[] = {
 	{ "cp", viewer_main, "copy experiments" },
 	{ "mv", viewer_main, "move experiments" },
 	{ "rm", viewer_main, "remove experiments and groups" },
+	{ "archive", viewer_main, "copy binaries, debug files and sources into an experiment" },
 	{ "doctor", doctor_main, "show what this machine allows, and how to allow more" },
 	{ "agent", agent_main, NULL },
 };

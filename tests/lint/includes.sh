@@ -21,12 +21,13 @@ declare -A may_include=(
 	[viewer/reader]='collector/(base|format|object)'
 	[viewer/symbols]=$viewing
 	[viewer/analysis]=$viewing
+	[viewer/archive]=$viewing
 	[viewer/listing]="$viewing|viewer/analysis"
 	[viewer/views]="$viewing|viewer/(analysis|listing)"
 	[viewer/print]="$viewing|viewer/(analysis|listing|views)"
 	[viewer/tui]="$viewing|viewer/(analysis|listing|views)"
 	[viewer/export]="$viewing|viewer/(analysis|views)"
-	[viewer/cli]="$viewing|viewer/(analysis|listing|views|print|tui|export)"
+	[viewer/cli]="$viewing|viewer/(analysis|listing|views|print|tui|export|archive)"
 )
 
 cd "$DWELL_SOURCE"

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "collector/base/text.h"
+#include "viewer/archive/archive.h"
 #include "viewer/cli/manage.h"
 #include "viewer/cli/src.h"
 #include "viewer/cli/view.h"
@@ -14,9 +15,9 @@ static const struct {
 	const char *name;
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
-	{ "print", print_main },   { "view", view_main }, { "src", src_main },
-	{ "cp", copy_main },	   { "mv", move_main },	  { "rm", remove_main },
-	{ "export", export_main },
+	{ "print", print_main },   { "view", view_main },	{ "src", src_main },
+	{ "cp", copy_main },	   { "mv", move_main },		{ "rm", remove_main },
+	{ "export", export_main }, { "archive", archive_main },
 };
 
 int main(int argc, char **argv)

@@ -12,6 +12,8 @@
 #include "collector/sources/signal/program.h"
 
 #define DRAIN_PERIOD (25 * NS_PER_MS)
+#define ENDING_PERIOD_PER_THREAD (10 * NS_PER_US)
+#define CENSUS_PERIOD_PER_THREAD (400 * NS_PER_US)
 #define CENSUS_PERIOD (100 * NS_PER_MS)
 #define AUDIT_PERIOD (500 * NS_PER_MS)
 
@@ -85,6 +87,8 @@ static struct error *join_running(struct signal_source *engine, const char *runt
 
 	if (err)
 		return err;
+	family_find_threads(collection->founder);
+	engine->inbox.control.steps_calls = !collection->target.has_debugger;
 	census_count_threads(engine);
 	if ((err = inject(collection->founder, runtime, engine->inbox.key)))
 		return err;
@@ -159,12 +163,18 @@ static void signal_drain(struct source *source)
 
 	const uint64_t now = clock_now();
 	const size_t decoded = decode_until(engine, now);
+	/* These two visit every thread, so they come less often where there are many. */
+	const size_t threads = source->collection->threads.count;
+	if (now >= engine->next_ending) {
+		census_end_threads(engine, now);
+		engine->next_ending = now + threads * ENDING_PERIOD_PER_THREAD;
+	}
 	census_bury(engine, &dead);
 	vector_deinit(&dead);
 	if (takes_census) {
 		census_count_threads(engine);
 		inbox_free_lanes(&engine->inbox);
-		engine->next_census = now + CENSUS_PERIOD;
+		engine->next_census = now + MAX(CENSUS_PERIOD, threads * CENSUS_PERIOD_PER_THREAD);
 	}
 	if (now >= engine->next_audit) {
 		census_audit(engine);
@@ -189,6 +199,20 @@ static void note_rate(struct collection *collection)
 					   seconds_from_ns(quality[QUALITY_SAMPLED_CPU]));
 }
 
+static void note_missed_threads(const struct signal_source *engine)
+{
+	struct collection *collection = engine->source.collection;
+
+	if (engine->missed_time >
+	    MAX(TOLERATED_SHORTFALL, collection->quality[QUALITY_SAMPLED_CPU] / 20))
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"%" PRIu64
+			" threads ended without a sample, as when no kernel tick finds them running; "
+			"their %.3f s are <Unattributed>, but the perf engine can sample them",
+			engine->missed_threads, seconds_from_ns(engine->missed_time));
+}
+
 static void signal_stop(struct source *source)
 {
 	struct signal_source *engine = engine_of(source);
@@ -197,6 +221,7 @@ static void signal_stop(struct source *source)
 	engine->next_census = engine->next_audit = 0;
 	signal_drain(source);
 	note_rate(source->collection);
+	note_missed_threads(engine);
 	if (founder->awaits_exec && !source->collection->target.has_debugger)
 		collection_message(source->collection, SEVERITY_WARNING,
 				   "Dwell's runtime never started in the program, "

@@ -23,12 +23,15 @@ struct signal_source {
 	struct map armed;   /* tid -> its CPU clock at its last record, or CLOCK_UNKNOWN */
 	struct map unarmed; /* tid -> when to look at it again, or 0 if it is to get a timer */
 	struct map missing; /* tids that the last census did not find */
-	uint64_t next_census, next_audit;
-	unsigned warned; /* a bit for each warning that is given once */
+	uint64_t next_census, next_ending, next_audit;
+	uint64_t missed_threads, missed_time; /* of those that ended without a sample */
+	unsigned warned;		      /* a bit for each warning that is given once */
 	bool said_damaged;
 };
 
 #define CLOCK_UNKNOWN UINT64_MAX
+/* CPU time of one process that may go unreported before we ask why. */
+#define TOLERATED_SHORTFALL (100 * NS_PER_MS)
 
 struct peer *peer_of(struct signal_source *engine, pid_t pid);
 
@@ -44,6 +47,8 @@ void sample_read_mappings(struct process *process);
 /* census.c: what no record tells. The dead are listed before a drain, and buried after it. */
 void census_list_dead(struct signal_source *engine, bool everyone, pid_list *ret);
 void census_bury(struct signal_source *engine, const pid_list *dead);
+/* End the threads that are known to have gone before @time, up to which all is decoded. */
+void census_end_threads(struct signal_source *engine, uint64_t time);
 void census_forget_thread(struct signal_source *engine, pid_t tid);
 /* Find threads that have ended unannounced, and ask for timers for those that have none. */
 void census_count_threads(struct signal_source *engine);
