@@ -70,41 +70,45 @@ static int by_function_and_line(const void *left, const void *right)
 						: COMPARE(a->values, b->values);
 }
 
-/* A name is written once, and goes by its number from then on. */
-static void put_name(FILE *out, const char *key, struct map *ids, const char *name)
+/*
+ * A name is written once, and goes by its number from then on. callgrind_annotate cuts its working
+ * directory off a function's path but not off a callee's, and then sees two functions. So a path
+ * that may be the user's gets a "/." before it.
+ */
+static void put_name(struct callgrind *state, const char *key, struct map *ids, const char *name)
 {
 	struct map_entry *entry = map_insert(ids, (uintptr_t)name);
 
 	if (entry->value) {
-		fprintf(out, "%s=(%" PRIu64 ")\n", key, entry->value);
+		fprintf(state->out, "%s=(%" PRIu64 ")\n", key, entry->value);
 		return;
 	}
 	AUTO_FREE char *printable = text_printable(name && *name ? name : "???");
+	const bool is_users_file =
+		ids == &state->files && *printable == '/' && !text_starts_with(printable, "/usr/");
 	entry->value = ids->count;
-	fprintf(out, "%s=(%" PRIu64 ") %s\n", key, entry->value, printable);
+	fprintf(state->out, "%s=(%" PRIu64 ") %s%s\n", key, entry->value, is_users_file ? "/." : "",
+		printable);
 }
 
 static const char *put_function(struct callgrind *state, function_id id)
 {
 	const char *file = symbols_definition(state->symbols, id).file;
 
-	put_name(state->out, "\nob", &state->objects,
-		 symbols_function(state->symbols, id)->object_path);
-	put_name(state->out, "fl", &state->files, file);
-	put_name(state->out, "fn", &state->functions, state->labels[id]);
+	put_name(state, "\nob", &state->objects, symbols_function(state->symbols, id)->object_path);
+	put_name(state, "fl", &state->files, file);
+	put_name(state, "fn", &state->functions, state->labels[id]);
 	return file;
 }
 
-/* callgrind_annotate shortens only some paths, so one that is repeated would seem another file. */
 static void put_call(struct callgrind *state, const char *caller_file, function_id id)
 {
 	const struct source_line heading = symbols_definition(state->symbols, id);
 
-	put_name(state->out, "cob", &state->objects,
-		 symbols_function(state->symbols, id)->object_path);
+	put_name(state, "cob", &state->objects, symbols_function(state->symbols, id)->object_path);
 	if (heading.file != caller_file)
-		put_name(state->out, "cfi", &state->files, heading.file);
-	put_name(state->out, "cfn", &state->functions, state->labels[id]);
+		put_name(state, "cfi", &state->files, heading.file);
+	put_name(state, "cfn", &state->functions, state->labels[id]);
 	fprintf(state->out, "calls=1 %" PRIu32 "\n", heading.line);
 }
 

@@ -78,21 +78,26 @@ static void put_track_name(struct trace *trace, const char *what, uint64_t tid, 
 	fputs("}}", trace->out);
 }
 
-/* From @time on, exactly these slices are open. Those that were so before go on. */
+/*
+ * From @time on, exactly these slices are open. Those that were so before go on. speedscope pairs
+ * ends with beginnings by name and time, so a name that ends may begin again only 1 ns later.
+ */
 static void show(struct trace *trace, struct track *track, uint64_t time, const char *const *names,
 		 size_t count)
 {
+	AUTO_DEINIT(map_deinit) struct map ended = { 0 };
 	size_t kept = 0;
 
 	while (kept < MIN(count, track->open.count) && track->open.items[kept] == names[kept])
 		kept++;
 	for (; track->open.count > kept; track->open.count--) {
-		/* speedscope pairs ends with beginnings by name. */
 		open_event(trace, 'E', track->tid, time, vector_last(&track->open));
 		fputc('}', trace->out);
+		map_insert(&ended, (uintptr_t)vector_last(&track->open));
 	}
-	for (; kept < count; kept++) {
-		open_event(trace, 'B', track->tid, time, names[kept]);
+	for (bool is_late = false; kept < count; kept++) {
+		is_late = is_late || map_find(&ended, (uintptr_t)names[kept]);
+		open_event(trace, 'B', track->tid, time + is_late, names[kept]);
 		fputc('}', trace->out);
 		vector_push(&track->open, names[kept]);
 	}
