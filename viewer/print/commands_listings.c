@@ -103,9 +103,9 @@ static struct error *run_pathmap(struct printer *printer, const struct call *cal
 
 static const struct command commands[] = {
 	{ "source", "FILE|FUNCTION [N]", "the file, with the metrics of each line",
-	  ARGUMENT_FUNCTION, "src", .run = run_source },
+	  ARGUMENT_FUNCTION, .alias = "src", .run = run_source },
 	{ "disasm", "FILE|FUNCTION [N]", "the file's code, with the metrics of each instruction",
-	  ARGUMENT_FUNCTION, "dis", .run = run_disasm },
+	  ARGUMENT_FUNCTION, .alias = "dis", .run = run_disasm },
 	{ "fsource", "FUNCTION [N]", "as source, without the rest of the file", ARGUMENT_FUNCTION,
 	  .run = run_source },
 	{ "fdisasm", "FUNCTION [N]", "as disasm, without the rest of the file", ARGUMENT_FUNCTION,
