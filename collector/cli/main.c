@@ -26,6 +26,7 @@ static const struct command commands[] = {
 	{ "src", viewer_main, "list a program's source or code, without an experiment" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
 	{ "import", import_main, "make an experiment of folded stacks" },
+	{ "label", viewer_main, "name a stretch of time in an experiment, for filters" },
 	{ "cp", viewer_main, "copy experiments" },
 	{ "mv", viewer_main, "move experiments" },
 	{ "rm", viewer_main, "remove experiments and groups" },

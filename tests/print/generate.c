@@ -6,6 +6,7 @@
  *   random EVENTS STACKS            events of 1 ms on a random tree of calls
  *   elf PATH BUILD-ID|- ARCHIVE|-   the file that later frames of the form 0xADDRESS are in
  *   point MS USER-MS RSS [LABEL]    a sample point
+ *   thread ID CPU                   where later events are; the thread's tid is 100 + ID
  *   warning TEXT
  *   future                          what a later release might add: a record, a kind and a metric
  *   flush
@@ -33,6 +34,7 @@ static uint32_t generated_object, elf_object;
 static struct map offsets; /* by the hash of a function's name */
 static uint64_t now, quality[QUALITY_ITEM_END], fields[CLOCK_FIELD_COUNT], points;
 static stack_id last_stack;
+static uint32_t thread, cpu;
 
 static void check(struct error *err)
 {
@@ -95,7 +97,7 @@ static void emit(void)
 	quality[QUALITY_SAMPLED_CPU] += is_running ? fields[CLOCK_FIELD_DURATION] : 0;
 	quality[QUALITY_KERNEL_CPU] = quality[QUALITY_SAMPLED_CPU];
 	writer_add_event(writer, &clock_kind,
-			 &(struct event){ .time = now, .stack = last_stack, .fields = fields });
+			 &(struct event){ now, thread, cpu, last_stack, fields });
 }
 
 static void add_event(enum thread_state state, char *rest)
@@ -165,6 +167,17 @@ static void add_point(char *rest)
 	record_number(&record, POINT_CAUSE, rest ? CAUSE_MANUAL : CAUSE_PERIODIC);
 	record_number(&record, POINT_NUMBER, points++);
 	record_text(&record, POINT_LABEL, rest);
+	writer_add_record(writer, &record);
+}
+
+static void switch_thread(char *rest)
+{
+	struct record record = { .type = RECORD_THREAD };
+
+	thread = number(&rest);
+	cpu = number(&rest) + 1;
+	record_number(&record, THREAD_ID, thread);
+	record_number(&record, THREAD_TID, 100 + thread);
 	writer_add_record(writer, &record);
 }
 
@@ -262,6 +275,8 @@ static void run_line(char *rest)
 		add_elf(rest);
 	else if (text_equal(command, "point"))
 		add_point(rest);
+	else if (text_equal(command, "thread"))
+		switch_thread(rest);
 	else if (text_equal(command, "warning"))
 		add_warning(rest);
 	else if (text_equal(command, "future"))

@@ -9,6 +9,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "tests/unit/unit.h"
+#include "viewer/analysis/filter/criteria.h"
 #include "viewer/views/view.h"
 
 /* Enough events for a totals chunk, between batches that have none. */
@@ -77,20 +78,14 @@ static void build_every_view(struct model *model)
 		assert_ok(view_build(views[i], model, &(struct view_request){ 0 }, &table));
 }
 
-static void keep_before(void *context, size_t experiment UNUSED, const struct event_batch *batch,
-			bool *keep)
-{
-	for (size_t row = 0; row < batch->rows; row++)
-		keep[row] = batch->times[row] <= *(const uint64_t *)context;
-}
-
 static uint64_t total_before(const struct model *model, uint64_t time)
 {
-	const struct event_filter filter = { keep_before, &time };
+	AUTO_FREE char *filter = xasprintf("TSTAMP < %jd", (intmax_t)MIN(time, INT64_MAX));
 	AUTO(profile_destroy) struct profile *profile = NULL;
 
-	assert_ok(profile_build(model->session, &(struct selection){ 0, 1, &filter, false },
-				&profile));
+	assert_ok(criteria_set_filter(model->session, filter));
+	assert_ok(profile_build(model->session, NULL, &profile));
+	assert_ok(criteria_set_filter(model->session, ""));
 	return total_of(profile);
 }
 

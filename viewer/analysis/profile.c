@@ -8,8 +8,7 @@
 
 struct builder {
 	struct profile *profile;
-	const struct event_filter *filter;
-	bool by_location, maps_stacks, counts_samples;
+	bool by_location, maps_stacks, counts_samples, ignores_events;
 	size_t room; /* for so many nodes */
 	/* Finds a node by its parent and frame. A map would take four times the memory. */
 	node_id *slots;
@@ -20,49 +19,48 @@ struct builder {
 	const struct experiment *experiment;
 	uint64_t **sums; /* by metric, then by stack; NULL where there are none */
 	bool *is_used;	 /* by stack */
-	VECTOR(bool) keep;
 };
 
 static void add_metric(struct builder *builder, const struct event_batch *batch,
 		       const struct stored_metric *metric)
 {
 	const int index = session_find_metric(builder->profile->session, metric->name);
-	const uint64_t *values = metric->field == METRIC_COUNTS_EVENTS
-					 ? batch->counts
-					 : batch->fields[metric->field];
+	const uint64_t *values = event_batch_values(batch, metric);
 	/* Imported stacks come summed, and this metric's values are their counts. */
-	const bool counts = builder->counts_samples && strcmp(metric->name, "samples") != 0;
-	const bool *keep = builder->filter ? builder->keep.items : NULL;
+	const bool counts_samples = builder->counts_samples && strcmp(metric->name, "samples") != 0;
 
 	if (!builder->sums[index])
 		builder->sums[index] = xcalloc(builder->experiment->stacks.count, sizeof(uint64_t));
 	uint64_t *sums = builder->sums[index];
 	for (size_t row = 0; row < batch->rows; row++) {
-		const uint64_t class = batch->classes ? batch->classes[row] : 0;
+		const bool counts =
+			metric->classes >> (batch->classes ? batch->classes[row] : 0) & 1;
+		uint64_t value = values ? values[row] : 1;
 
-		if ((metric->classes >> class & 1) && (!keep || keep[row])) {
-			const uint64_t value = values ? values[row] : 1;
-			const uint64_t samples =
-				value && batch->counts ? batch->counts[row] : !!value;
-
-			sums[batch->stacks[row]] += counts ? samples : value;
-			builder->is_used[batch->stacks[row]] = true;
-		}
+		if (counts_samples && value)
+			value = batch->counts ? batch->counts[row] : 1;
+		if (counts)
+			sums[batch->stacks[row]] += value;
 	}
 }
 
 static void add_batch(void *context, const struct event_batch *batch)
 {
 	struct builder *builder = context;
+	uint64_t present = 0, counted = 0; /* a bit for each class */
 
-	if (builder->filter) {
-		vector_reserve(&builder->keep, batch->rows);
-		memset(builder->keep.items, true, batch->rows);
-		builder->filter->apply(builder->filter->context, builder->index, batch,
-				       builder->keep.items);
+	vector_for_each (metric, &batch->kind->metrics)
+		counted |= metric->classes;
+	for (size_t row = 0; row < batch->rows; row++) {
+		const uint64_t class = UINT64_C(1) << (batch->classes ? batch->classes[row] : 0);
+
+		present |= class;
+		if (class & counted)
+			builder->is_used[batch->stacks[row]] = true;
 	}
 	vector_for_each (metric, &batch->kind->metrics)
-		add_metric(builder, batch, metric);
+		if (metric->classes & present)
+			add_metric(builder, batch, metric);
 }
 
 static node_id *slot_of(const struct builder *builder, const struct node *wanted)
@@ -238,9 +236,11 @@ static node_id *place_stacks(struct builder *builder)
 	/* An event without a stack must still be some function's, or the rows would not add up. */
 	const struct resolved unknown =
 		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
+	bool is_needed = builder->ignores_events;
 	for (size_t metric = 0; metric < session->metrics.count; metric++)
-		if (builder->sums[metric] && builder->sums[metric][EMPTY_STACK])
-			nodes[EMPTY_STACK] = place_frame(builder, ROOT_NODE, &unknown);
+		is_needed |= builder->sums[metric] && builder->sums[metric][EMPTY_STACK];
+	if (is_needed)
+		nodes[EMPTY_STACK] = place_frame(builder, ROOT_NODE, &unknown);
 	return nodes;
 }
 
@@ -255,10 +255,11 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 	builder->experiment = experiment;
 	builder->sums = sums;
 	builder->is_used = is_used;
-	struct error *err = scan_events(session, index,
-					builder->filter || builder->counts_samples ? EVENTS_EACH
-										   : EVENTS_SUMMED,
-					add_batch, builder);
+	const enum event_detail detail = builder->counts_samples ? EVENTS_EACH : EVENTS_SUMMED;
+	memset(is_used, builder->ignores_events, experiment->stacks.count);
+	struct error *err = builder->ignores_events
+				    ? NULL
+				    : scan_events(session, index, detail, add_batch, builder);
 	AUTO_FREE node_id *nodes = place_stacks(builder);
 	for (size_t metric = 0; metric < session->metrics.count; metric++) {
 		uint64_t total = 0;
@@ -300,7 +301,7 @@ struct error *profile_build(const struct session *session, const struct selectio
 	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
 
 	struct builder builder = { .profile = profile,
-				   .filter = chosen->filter,
+				   .ignores_events = chosen->ignores_events,
 				   .by_location = chosen->by_location,
 				   .maps_stacks = chosen->maps_stacks,
 				   .counts_samples = chosen->counts_samples,
@@ -310,7 +311,6 @@ struct error *profile_build(const struct session *session, const struct selectio
 	for (size_t i = chosen->first_experiment; !err && i < end; i++)
 		err = add_experiment(&builder, i);
 	free(builder.slots);
-	vector_deinit(&builder.keep);
 	if (!err)
 		*ret = TAKE(profile);
 	return err;

@@ -32,21 +32,14 @@ struct profile {
 	VECTOR(node_id *) stack_nodes;
 };
 
-/* Clears keep[row] for each event to leave out. */
-struct event_filter {
-	void (*apply)(void *context, size_t experiment, const struct event_batch *batch,
-		      bool *keep);
-	void *context;
-};
-
 struct selection {
 	size_t first_experiment, experiment_count;
-	const struct event_filter *filter; /* or NULL */
 	/* A node for each address in a function, not one for them all: for lines and PCs. */
 	bool by_location;
 	bool maps_stacks; /* fill the profile's `stack_nodes` */
 	/* Values are how many events had some of the metric, not how much they had. */
 	bool counts_samples;
+	bool ignores_events; /* a node for every stack, and no values */
 };
 
 /* The filter in force always applies. A NULL @selection takes every experiment. */

@@ -14,3 +14,12 @@
 MUST_CHECK struct error *scan_events(const struct session *session, size_t index,
 				     enum event_detail detail, event_receiver *receive,
 				     void *context);
+
+struct query;
+
+typedef void keyed_receiver(void *context, const struct event_batch *batch, const int64_t *keys);
+
+/* The same for a query that has a key, whose value comes with each row. */
+MUST_CHECK struct error *scan_keyed(const struct session *session, size_t index,
+				    const struct query *query, keyed_receiver *receive,
+				    void *context);

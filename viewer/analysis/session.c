@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "viewer/analysis/filter/criteria.h"
 
 enum {
 	MAX_METRICS = 1024,
@@ -100,6 +101,7 @@ struct error *session_open_chosen(const text_list *paths, const struct experimen
 		err = error_new("no experiment would be left");
 	for (size_t i = 0; !err && i < session->experiments.count; i++)
 		err = adopt(session, session->experiments.items[i]);
+	criteria_init(session);
 	if (!err)
 		*ret = TAKE(session);
 	return err;
@@ -109,6 +111,7 @@ void session_destroy(struct session *session)
 {
 	if (!session)
 		return;
+	criteria_deinit(session);
 	symbols_destroy(session->symbols);
 	object_rules_deinit(&session->objects);
 	vector_for_each (modules, &session->modules)

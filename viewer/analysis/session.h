@@ -19,6 +19,7 @@ struct session {
 	struct symbols *symbols;
 	struct naming naming;
 	struct object_rules objects; /* for later profiles */
+	struct criteria *criteria;   /* the filter and the selections: see filter/criteria.h */
 	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 

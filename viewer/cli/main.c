@@ -5,6 +5,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/archive/archive.h"
+#include "viewer/cli/label.h"
 #include "viewer/cli/manage.h"
 #include "viewer/cli/src.h"
 #include "viewer/cli/view.h"
@@ -17,7 +18,7 @@ static const struct {
 } commands[] = {
 	{ "print", print_main },   { "view", view_main },	{ "src", src_main },
 	{ "cp", copy_main },	   { "mv", move_main },		{ "rm", remove_main },
-	{ "export", export_main }, { "archive", archive_main },
+	{ "export", export_main }, { "archive", archive_main }, { "label", label_main },
 };
 
 int main(int argc, char **argv)

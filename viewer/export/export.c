@@ -7,6 +7,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/analysis/filter/criteria.h"
 
 #define DEFAULT_METRIC "totalcpu"
 
@@ -17,7 +18,7 @@ static const struct export_format *const formats[] = {
 
 struct request {
 	const struct export_format *format;
-	const char *metric, *output;
+	const char *metric, *output, *filter;
 	text_list paths;
 	struct naming naming;
 	bool folds_inlines, wants_help;
@@ -34,6 +35,7 @@ static void print_help(void)
 	     "  -m, --metric METRIC  totalcpu, user, system, total...; times are in ns. Without it,\n"
 	     "                       folded and flamegraph take totalcpu, the others everything\n"
 	     "  -o, --output FILE    write there instead of to standard output\n"
+	     "  --filter EXPR        only the events for which EXPR is true, as in dwell print\n"
 	     "  --inlines on|off     off counts inlined functions as part of their callers\n"
 	     "  --name FORM          long, short or mangled names; add :soname for objects\n"
 	     "\nExamples:\n"
@@ -63,6 +65,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	static const struct option options[] = {
 		{ "metric", required_argument, NULL, 'm' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "filter", required_argument, NULL, 'f' },
 		{ "inlines", required_argument, NULL, 'i' },
 		{ "name", required_argument, NULL, 'n' },
 		{ "help", no_argument, NULL, 'h' },
@@ -76,6 +79,8 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			request->metric = optarg;
 		else if (option == 'o')
 			request->output = optarg;
+		else if (option == 'f')
+			request->filter = optarg;
 		else if (option == 'i' && !text_equal(optarg, "on") && !text_equal(optarg, "off"))
 			return error_new("--inlines: give 'on' or 'off', not '%s'", optarg);
 		else if (option == 'i')
@@ -126,6 +131,11 @@ static struct error *run(const char *program, const struct request *request)
 		return err;
 	session->folds_inlines = request->folds_inlines;
 	session->naming = request->naming;
+	if (request->filter && (err = criteria_set_filter(session, request->filter)))
+		return error_wrap(err, "--filter");
+	AUTO_FREE char *warning = criteria_take_warning(session);
+	if (warning)
+		fprintf(stderr, "%s: warning: %s\n", program, warning);
 	const char *name = request->metric ? request->metric : DEFAULT_METRIC;
 	const int metric = session_find_metric(session, name);
 	if (metric < 0 && request->metric &&

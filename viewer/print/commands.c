@@ -17,6 +17,8 @@ const struct command_topic *const command_topics[] = {
 
 	&metrics_topic,
 
+	&filter_topic,
+
 	&experiments_topic,
 
 	&output_topic,
@@ -76,6 +78,10 @@ static struct error *find(const char *word, const char *dash, const struct comma
 			buffer_printf(&candidates, "%s%s%s", matches++ ? " or " : "", dash,
 				      command->name);
 		}
+	}
+	if (index_command_named(word)) {
+		*ret = index_command_named(word);
+		return NULL;
 	}
 	if (!matches && nearest.name)
 		return error_new("unknown command %s%s; did you mean %s%s?", dash, word, dash,

@@ -57,6 +57,11 @@ extern const struct command_topic tuning_topic;
 
 extern const struct command_topic metrics_topic;
 
+extern const struct command_topic filter_topic;
+/* The name of an index object is a command too, once @call has defined it or is going to. */
+void index_command_note(const struct call *call);
+const struct command *index_command_named(const char *word);
+
 extern const struct command_topic experiments_topic;
 
 extern const struct command_topic output_topic;

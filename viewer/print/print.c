@@ -113,6 +113,7 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 		     n++)
 			step.words[n] = argv[++i];
 		plan->needs_experiment |= !step.command->needs_no_experiment;
+		index_command_note(&step);
 		vector_push(&plan->steps, step);
 	}
 	plan->needs_experiment |= !plan->steps.count;

@@ -15,6 +15,13 @@ struct event_batch {
 	const uint64_t *fields[KIND_MAX_FIELDS];
 };
 
+/* What each row adds to @metric if its class counts; NULL for 1 each. */
+static inline const uint64_t *event_batch_values(const struct event_batch *batch,
+						 const struct stored_metric *metric)
+{
+	return metric->field == METRIC_COUNTS_EVENTS ? batch->counts : batch->fields[metric->field];
+}
+
 enum event_detail {
 	EVENTS_SUMMED, /* totals wherever they can stand for events, in no order: far faster */
 	EVENTS_EACH,   /* every event, in the file's order */

@@ -251,3 +251,10 @@ struct kind *experiment_kind(const struct experiment *experiment, uint64_t id)
 
 	return entry ? &experiment->kinds.items[entry->value] : NULL;
 }
+
+const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id)
+{
+	const struct map_entry *entry = map_find(&experiment->thread_indexes, id);
+
+	return entry ? &experiment->threads.items[entry->value] : NULL;
+}

@@ -164,6 +164,8 @@ DEFINE_AUTO(struct experiment, experiment_destroy)
 /* The last value of a setting, or NULL. */
 const char *experiment_setting(const struct experiment *experiment, const char *name);
 struct kind *experiment_kind(const struct experiment *experiment, uint64_t id);
+/* NULL if there is none. */
+const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id);
 
 /* For the reader alone. */
 const char *experiment_keep(struct experiment *experiment, char *text);

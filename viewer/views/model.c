@@ -3,6 +3,7 @@
 #include "viewer/views/model.h"
 
 #include "collector/base/text.h"
+#include "viewer/analysis/filter/criteria.h"
 #include "viewer/views/static_columns.h"
 
 void model_reset_measures(struct model *model)
@@ -52,7 +53,7 @@ struct error *model_open_chosen(const text_list *paths, const struct experiment_
 	return NULL;
 }
 
-static void unload_profile(struct model *model)
+void model_events_changed(struct model *model)
 {
 	for (size_t i = 0; model->profile && i < model->session->metrics.count; i++) {
 		free(model->values[i]);
@@ -69,19 +70,20 @@ static void unload_profile(struct model *model)
 
 void model_unload(struct model *model)
 {
-	unload_profile(model);
+	model_events_changed(model);
+	criteria_forget_functions(model->session);
 }
 
 void model_fold_inlines(struct model *model, bool folds)
 {
 	if (folds != model->session->folds_inlines)
-		unload_profile(model);
+		model_unload(model);
 	model->session->folds_inlines = folds;
 }
 
 void model_set_naming(struct model *model, struct naming naming)
 {
-	unload_profile(model);
+	model_unload(model);
 	model->session->naming = naming;
 }
 
@@ -89,7 +91,7 @@ void model_destroy(struct model *model)
 {
 	if (!model)
 		return;
-	unload_profile(model);
+	model_unload(model);
 	vector_deinit(&model->measures);
 	vector_deinit(&model->fragment);
 	session_destroy(model->session);

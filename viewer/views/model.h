@@ -72,6 +72,8 @@ void model_show_metric(struct model *model, size_t metric);
 void model_fold_inlines(struct model *model, bool folds);
 /* The profile must be loaded again after this too. */
 void model_set_naming(struct model *model, struct naming naming);
+/* And after a change of the filter or the selections, which the caller has made. */
+void model_events_changed(struct model *model);
 
 /* Drop the sums, after a change to what they are made from. */
 void model_unload(struct model *model);

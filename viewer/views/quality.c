@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/imported.h"
+#include "viewer/analysis/filter/criteria.h"
 
 #define SHORTEST_NOTED_RUN_NS (100 * NS_PER_MS)
 
@@ -87,6 +88,7 @@ static void add_alert(struct buffer *out, bool applies, const char *text)
 static void describe_alerts(const struct session *session, uint64_t dropped, struct buffer *out)
 {
 	AUTO_FREE char *drops = xasprintf("%" PRIu64 " events dropped at the size limit", dropped);
+	AUTO_FREE char *filter = criteria_summary(session);
 	bool is_damaged = false, is_cut = false, is_live = false;
 
 	vector_for_each (experiment, &session->experiments) {
@@ -98,6 +100,8 @@ static void describe_alerts(const struct session *session, uint64_t dropped, str
 	add_alert(out, is_cut, "incomplete");
 	add_alert(out, is_live, "still recording");
 	add_alert(out, dropped, drops);
+	if (filter)
+		buffer_printf(out, "%sfiltered by %s", out->size ? ", " : "", filter);
 }
 
 struct quality quality_of(const struct session *session)
@@ -126,8 +130,9 @@ char *quality_waiting_note(const struct model *model)
 {
 	const int cpu = session_find_metric(model->session, "totalcpu");
 	const int wall = session_find_metric(model->session, "wall");
+	AUTO_FREE char *filter = criteria_summary(model->session);
 
-	if (!model->profile || cpu < 0 || wall < 0)
+	if (filter || !model->profile || cpu < 0 || wall < 0)
 		return NULL;
 	vector_for_each (measure, &model->measures)
 		if (measure->metric != (size_t)cpu)

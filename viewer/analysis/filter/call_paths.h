@@ -1,0 +1,30 @@
+/* Every stack of a session as functions, so that a condition is decided once for each. */
+#pragma once
+
+#include "viewer/analysis/profile.h"
+
+struct call_paths {
+	struct profile *tree;
+	size_t function_count;
+	char **labels, **names; /* by function; a name is NULL unless a stack has the function */
+	function_id *namesakes; /* by function: the first that has the same name */
+};
+
+enum stack_relation {
+	LEAF_IS_ONE, /* of the functions */
+	LEAF_IS_ALL, /* there is no other */
+	STACK_HAS_ONE,
+	STACK_HAS_ALL,
+	STACK_HAS_ONLY,
+	STACK_HAS_CHAIN, /* one of each set calls one of the next */
+};
+
+MUST_CHECK struct error *call_paths_create(const struct session *session, struct call_paths **ret);
+void call_paths_destroy(struct call_paths *paths);
+
+/* By function: whether its whole name matches. The caller frees it. */
+MUST_CHECK struct error *call_paths_match(const struct call_paths *paths, const char *pattern,
+					  bool **ret);
+/* By node: whether @relation holds with the functions of @count such sets. The caller frees it. */
+bool *call_paths_test(const struct call_paths *paths, enum stack_relation relation,
+		      bool *const *sets, size_t count);

@@ -1,0 +1,103 @@
+#include "config.h"
+
+#include "viewer/analysis/filter/keywords.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "collector/base/text.h"
+#include "viewer/analysis/filter/criteria.h"
+
+enum {
+	MAX_NAME_LENGTH = 255
+};
+
+const struct keyword keywords[] = {
+	{ "THRID", "Thread number, from 1", KEYWORD_OPERATION, OP_THREAD },
+	{ "LWPID", "The kernel's id of the thread", KEYWORD_OPERATION, OP_LWP },
+	{ "CPUID", "CPU number, from 0", KEYWORD_OPERATION, OP_CPU },
+	{ "PID", "Process id", KEYWORD_OPERATION, OP_PID },
+	{ "EXPID", "Experiment number, from 1", KEYWORD_OPERATION, OP_EXPERIMENT },
+	{ "SAMPLE", "Sample number, from 1", KEYWORD_OPERATION, OP_SAMPLE },
+	{ "TSTAMP", "Nanoseconds since the experiment began", KEYWORD_OPERATION, OP_TIME },
+	{ "VIRTPC", "Address of the instruction in its load object", KEYWORD_OPERATION,
+	  OP_ADDRESS },
+	{ "LEAF", "The innermost function", KEYWORD_LEAF, 0 },
+	{ "USTACK", "The functions of the stack, outermost first", KEYWORD_STACK, 0 },
+	{ "XSTACK", "The same as USTACK", KEYWORD_STACK, 0 },
+	{ "MSTACK", "The same as USTACK", KEYWORD_STACK, 0 },
+	{ "STACK", "The same as USTACK", KEYWORD_STACK, 0 },
+	{ "FNAME", "FNAME(\"regex\"): the functions whose whole name matches", KEYWORD_FNAME, 0 },
+	{ "LABEL", "LABEL(\"text\"): during a label of any spelling", KEYWORD_LABEL, 0 },
+	{ "TRUE", NULL, KEYWORD_CONSTANT, 1 },
+	{ "FALSE", NULL, KEYWORD_CONSTANT, 0 },
+	{ "IN", NULL, KEYWORD_OPERATOR, 0 },
+	{ "SOME", NULL, KEYWORD_OPERATOR, 0 },
+	{ "ORDERED", NULL, KEYWORD_OPERATOR, 0 },
+	{ 0 },
+};
+
+const struct keyword *keyword_find(const char *name)
+{
+	for (const struct keyword *keyword = keywords; keyword->name; keyword++)
+		if (strcasecmp(keyword->name, name) == 0)
+			return keyword;
+	return NULL;
+}
+
+const struct field *keyword_find_field(const struct session *session, const char *name)
+{
+	vector_for_each (experiment, &session->experiments)
+		vector_for_each (kind, &(*experiment)->kinds)
+			vector_for_each (field, &kind->fields)
+				if (strcasecmp(field->name, name) == 0)
+					return field;
+	return NULL;
+}
+
+static int64_t value_in_kind(const struct kind *kind, const char *name)
+{
+	vector_for_each (field, &kind->fields)
+		for (size_t value = 0; value < field->value_names.count; value++)
+			if (strcasecmp(field->value_names.items[value], name) == 0)
+				return (int64_t)value;
+	return UNKNOWN_VALUE;
+}
+
+int64_t keyword_find_value(const struct session *session, const char *name)
+{
+	vector_for_each (experiment, &session->experiments) {
+		vector_for_each (kind, &(*experiment)->kinds) {
+			const int64_t value = value_in_kind(kind, name);
+
+			if (value != UNKNOWN_VALUE)
+				return value;
+		}
+	}
+	return UNKNOWN_VALUE;
+}
+
+size_t keyword_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalpha((unsigned char)text[length]) ||
+	       (length && (isdigit((unsigned char)text[length]) || text[length] == '_')))
+		length++;
+	return length;
+}
+
+struct error *keyword_check_new(const struct session *session, const char *name)
+{
+	if (strlen(name) > MAX_NAME_LENGTH)
+		return error_new("a name is limited to %d characters", MAX_NAME_LENGTH);
+	AUTO_FREE char *printable = text_printable(name);
+	if (!*name || name[keyword_length(name)])
+		return error_new("'%s' is not a name: give a letter, then letters, digits or _",
+				 printable);
+	if (keyword_find(name) || keyword_find_field(session, name) ||
+	    keyword_find_value(session, name) != UNKNOWN_VALUE ||
+	    criteria_find_index(session, name))
+		return error_new("%s already has a meaning in filters; choose another name", name);
+	return NULL;
+}

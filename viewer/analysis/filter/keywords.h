@@ -1,0 +1,34 @@
+/* What the names in an expression mean. Case is ignored everywhere. */
+#pragma once
+
+#include "viewer/analysis/filter/program.h"
+
+enum keyword_type {
+	KEYWORD_OPERATION,
+	KEYWORD_CONSTANT,
+	KEYWORD_LEAF,
+	KEYWORD_STACK,
+	KEYWORD_FNAME,
+	KEYWORD_LABEL,
+	KEYWORD_OPERATOR,
+};
+
+struct keyword {
+	const char *name;
+	const char *meaning; /* NULL if `describe` leaves it out */
+	enum keyword_type type;
+	int value; /* an opcode or a constant */
+};
+
+/* Those of the language itself, then one without a name. */
+extern const struct keyword keywords[];
+
+const struct keyword *keyword_find(const char *name);
+/* A field of some kind of event in the session, or NULL. */
+const struct field *keyword_find_field(const struct session *session, const char *name);
+/* The value of a field that has this name, such as `sleep`, or UNKNOWN_VALUE. */
+int64_t keyword_find_value(const struct session *session, const char *name);
+/* Refuse a name that is malformed, or has one of those meanings or is an index object. */
+MUST_CHECK struct error *keyword_check_new(const struct session *session, const char *name);
+/* The length of the name that @text starts with, or 0. */
+size_t keyword_length(const char *text);

@@ -1,0 +1,247 @@
+#include "config.h"
+
+#include "viewer/analysis/filter/machine.h"
+
+#include <strings.h>
+
+#include "viewer/analysis/filter/criteria.h"
+
+static bool may_divide_by_zero(const struct program *program, const struct operation *operation)
+{
+	return (operation->code == OP_DIVIDE || operation->code == OP_REMAINDER) &&
+	       program->operations.items[operation->inputs[1]].code != OP_CONSTANT;
+}
+
+struct machine machine_start(const struct program *program, const struct session *session,
+			     size_t experiment)
+{
+	const size_t count = program->operations.count;
+	struct machine machine = { program, session, experiment,
+				   .values = xcalloc(count, sizeof(*machine.values)) };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct operation *operation = &program->operations.items[i];
+		const int64_t value = operation->code == OP_EXPERIMENT ? (int64_t)experiment + 1
+								       : operation->constant;
+
+		for (size_t row = 0; value && row < BLOCK_SIZE; row++)
+			machine.values[i][row] = value;
+		if (!machine.faults && may_divide_by_zero(program, operation))
+			machine.faults = xcalloc(count, sizeof(*machine.faults));
+	}
+	return machine;
+}
+
+void machine_deinit(struct machine *machine)
+{
+	free(machine->values);
+	free(machine->faults);
+}
+
+static const struct experiment *experiment_of(const struct machine *machine)
+{
+	return machine->session->experiments.items[machine->experiment];
+}
+
+int kind_find_field(const struct kind *kind, const char *name)
+{
+	for (size_t i = 0; i < kind->fields.count; i++)
+		if (strcasecmp(kind->fields.items[i].name, name) == 0)
+			return (int)i;
+	return -1;
+}
+
+static bool is_in_totals(const struct experiment *experiment, const char *name)
+{
+	vector_for_each (kind, &experiment->kinds) {
+		const int field = kind_find_field(kind, name);
+
+		if (field >= 0 && !(kind->fields.items[field].flags & FIELD_CLASS))
+			return false;
+	}
+	return true;
+}
+
+bool machine_needs_events(const struct machine *machine)
+{
+	vector_for_each (operation, &machine->program->operations) {
+		const enum opcode code = operation->code;
+
+		if (code == OP_THREAD || code == OP_LWP || code == OP_CPU || code == OP_PID ||
+		    code == OP_SAMPLE || code == OP_TIME ||
+		    (code == OP_FIELD && !is_in_totals(experiment_of(machine), operation->field)))
+			return true;
+	}
+	return false;
+}
+
+static void gather(const struct block *block, const uint64_t *column, uint64_t less, int64_t *out)
+{
+	for (size_t i = 0; i < block->count; i++)
+		out[i] = column ? (int64_t)(column[block->rows[i]] - less) : UNKNOWN_VALUE;
+}
+
+static void load_field(const struct block *block, const char *name, int64_t *out)
+{
+	const struct event_batch *batch = block->batch;
+	const int field = kind_find_field(batch->kind, name);
+
+	if (field < 0)
+		gather(block, NULL, 0, out);
+	else
+		gather(block, batch->fields[field] ? batch->fields[field] : batch->classes, 0, out);
+}
+
+static int64_t of_thread(const struct experiment *experiment, enum opcode code, uint64_t id)
+{
+	const struct stored_thread *thread = experiment_thread(experiment, id);
+
+	if (code == OP_THREAD)
+		return id ? (int64_t)id : UNKNOWN_VALUE;
+	if (code == OP_LWP)
+		return thread ? (int64_t)thread->tid : UNKNOWN_VALUE;
+	return (int64_t)(thread && thread->pid ? thread->pid : experiment->run.pid);
+}
+
+static void load_thread(const struct experiment *experiment, const struct block *block,
+			enum opcode code, int64_t *out)
+{
+	const uint64_t *threads = block->batch->threads;
+
+	for (size_t i = 0; i < block->count; i++)
+		out[i] = i && threads[block->rows[i]] == threads[block->rows[i - 1]]
+				 ? out[i - 1]
+				 : of_thread(experiment, code, threads[block->rows[i]]);
+}
+
+/* Time before the first point is the first sample's, and time after the end is the last one's. */
+static int64_t sample_at(const struct experiment *experiment, uint64_t time)
+{
+	const struct point *points = experiment->points.items;
+	const size_t count = experiment->points.count;
+	size_t low = 1;
+
+	if (!count)
+		return UNKNOWN_VALUE;
+	for (size_t high = count; low < high;) {
+		const size_t middle = (low + high) / 2;
+
+		if (points[middle].time <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low < count)
+		return (int64_t)points[low].number;
+	return (int64_t)(points[count - 1].number + (points[count - 1].cause != CAUSE_END));
+}
+
+static int64_t address_of(const struct experiment *experiment, uint64_t stack)
+{
+	const struct frame *frame =
+		&experiment->frames.items[experiment->stacks.items[stack].frame];
+
+	return frame->object == ARTIFICIAL_OBJECT ? UNKNOWN_VALUE : (int64_t)frame->offset;
+}
+
+static void load_stack_test(const struct machine *machine, const struct block *block,
+			    const bool *by_node, int64_t *out)
+{
+	const node_id *nodes =
+		machine->session->criteria->paths->tree->stack_nodes.items[machine->experiment];
+
+	for (size_t i = 0; i < block->count; i++)
+		out[i] = by_node[nodes[block->batch->stacks[block->rows[i]]]];
+}
+
+static void run_operation(const struct machine *machine, const struct block *block,
+			  const struct operation *operation, int64_t *out)
+{
+	const struct experiment *experiment = experiment_of(machine);
+	const int64_t *a = machine->values[operation->inputs[0]];
+	const int64_t *b = machine->values[operation->inputs[1]];
+	const size_t count = block->count, set = operation->set_count > 1 ? machine->experiment : 0;
+
+	switch (operation->code) {
+	case OP_CONSTANT:
+	case OP_EXPERIMENT:
+		break;
+	case OP_THREAD:
+	case OP_LWP:
+	case OP_PID:
+		load_thread(experiment, block, operation->code, out);
+		break;
+	case OP_CPU:
+		gather(block, block->batch->cpus, 1, out);
+		break;
+	case OP_SAMPLE:
+		for (size_t i = 0; i < count; i++)
+			out[i] = sample_at(experiment, block->starts[i]);
+		break;
+	case OP_TIME:
+		memcpy(out, block->starts, count * sizeof(*out));
+		break;
+	case OP_ADDRESS:
+		for (size_t i = 0; i < count; i++)
+			out[i] = address_of(experiment, block->batch->stacks[block->rows[i]]);
+		break;
+	case OP_FIELD:
+		load_field(block, operation->field, out);
+		break;
+	case OP_STACK_TEST:
+		load_stack_test(machine, block, operation->by_node, out);
+		break;
+	case OP_WITHIN:
+		for (size_t i = 0; i < count; i++)
+			out[i] = intervals_contain(&operation->sets[set], a[i]);
+		break;
+	case OP_CHOOSE:
+		for (size_t i = 0; i < count; i++)
+			out[i] = a[i] ? b[i] : machine->values[operation->inputs[2]][i];
+		break;
+	default:
+		operation_apply(operation->code, a, b, out, count);
+	}
+}
+
+/* Every operand is computed, so one that C would have skipped must not pass its fault on. */
+static uint32_t fault_of(const struct machine *machine, uint32_t index, size_t row)
+{
+	const struct operation *operation = &machine->program->operations.items[index];
+	const enum opcode code = operation->code;
+	const uint32_t *inputs = operation->inputs;
+	const size_t count = operation_input_count(code);
+
+	if (count && machine->faults[inputs[0]][row])
+		return machine->faults[inputs[0]][row];
+	const bool first = machine->values[inputs[0]][row];
+	if (count < 2 || (code == OP_AND && !first) || (code == OP_OR && first))
+		return 0;
+	const uint32_t second = inputs[code == OP_CHOOSE && !first ? 2 : 1];
+	if (machine->faults[second][row])
+		return machine->faults[second][row];
+	return (code == OP_DIVIDE || code == OP_REMAINDER) && !machine->values[second][row]
+		       ? index + 1
+		       : 0;
+}
+
+void machine_run(struct machine *machine, const struct block *block)
+{
+	for (size_t i = 0; i < machine->program->operations.count; i++) {
+		run_operation(machine, block, &machine->program->operations.items[i],
+			      machine->values[i]);
+		for (size_t row = 0; machine->faults && row < block->count; row++)
+			machine->faults[i][row] = fault_of(machine, i, row);
+	}
+}
+
+struct error *machine_check(const struct machine *machine, uint32_t operation, size_t row)
+{
+	if (!machine->faults || !machine->faults[operation][row])
+		return NULL;
+	const struct operation *division =
+		&machine->program->operations.items[machine->faults[operation][row] - 1];
+	return error_at(
+		error_new("division by zero for an event of %s", experiment_of(machine)->path),
+		division->text, division->place);
+}

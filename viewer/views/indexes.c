@@ -1,0 +1,130 @@
+/* Exclusive metrics by thread, CPU, sample, second, or any other index object. */
+#include "config.h"
+
+#include <inttypes.h>
+
+#include "viewer/analysis/indexes.h"
+#include "viewer/views/filtering.h"
+#include "viewer/views/measures.h"
+
+static const char *sample_label(const struct experiment *experiment, int64_t number)
+{
+	/* Points are numbered without gaps unless some were lost. */
+	for (size_t i = MIN((size_t)number + 1, experiment->points.count); i-- > 0;)
+		if (experiment->points.items[i].number == (uint64_t)number)
+			return experiment->points.items[i].label;
+	return "";
+}
+
+static const char *name_of(const struct session *session, const struct index_type *type,
+			   const struct index_entry *entry, struct table *table)
+{
+	const struct experiment *experiment = session->experiments.items[entry->experiment];
+	const struct stored_thread *thread = experiment_thread(experiment, entry->key);
+	const size_t number = entry->experiment + 1;
+	const int64_t key = entry->key;
+	const char *label;
+
+	if (key == UNKNOWN_VALUE)
+		return artificial_names[ARTIFICIAL_UNKNOWN];
+	switch (type - session->criteria->indexes.items) {
+	case INDEX_THREADS:
+		if (!thread)
+			return table_text(table, "Process %zu, Thread %" PRId64, number, key);
+		return table_text(table, "Process %zu, Thread %" PRId64 " (LWP %" PRIu64 "%s%s)",
+				  number, key, thread->tid, *thread->name ? ", " : "",
+				  thread->name);
+	case INDEX_CPUS:
+		return table_text(table, "CPU %" PRId64, key);
+	case INDEX_SAMPLES:
+		label = sample_label(experiment, key);
+		return table_text(table, "Experiment %zu, Sample %" PRId64 "%s%s%s", number, key,
+				  *label ? " (" : "", label, *label ? ")" : "");
+	case INDEX_SECONDS:
+		return table_text(table, "Second of execution %" PRId64, key);
+	case INDEX_PROCESSES:
+		return table_text(table, "Process %zu, PID %" PRId64, number, key);
+	case INDEX_EXPERIMENTS:
+		return table_text(table, "Experiment %zu (%s)", number, experiment->path);
+	default:
+		return table_text(table, "%s %" PRId64, type->name, key);
+	}
+}
+
+/* By name means by number here, so that thread 10 follows thread 9. */
+static int compare_entries(const void *left, const void *right, void *context)
+{
+	const struct model *model = context;
+	const struct index_entry *a =
+		*(struct index_entry *const *)(model->is_reversed ? right : left);
+	const struct index_entry *b =
+		*(struct index_entry *const *)(model->is_reversed ? left : right);
+
+	if (model->sort < model->measures.count) {
+		const size_t metric = model->measures.items[model->sort].metric;
+
+		if (a->sums[metric] != b->sums[metric])
+			return COMPARE(b->sums[metric], a->sums[metric]);
+	}
+	return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->experiment, b->experiment);
+}
+
+static void drop_empty(index_entries *entries, const measure_list *measures)
+{
+	for (size_t i = entries->count; i-- > 0;) {
+		bool has_value = false;
+
+		vector_for_each (measure, measures)
+			has_value |= entries->items[i]->sums[measure->metric] != 0;
+		if (has_value)
+			continue;
+		free(entries->items[i]);
+		vector_swap_remove(entries, i);
+	}
+}
+
+static const char *title_of(const struct model *model, struct table *table)
+{
+	if (model->sort >= model->measures.count)
+		return "Objects sorted by metric: Name";
+	return table_text(table, "Objects sorted by metric: Exclusive %s",
+			  model->session->metrics.items[model_sort_measure(model)->metric].title);
+}
+
+struct error *index_fill(const struct model *model, const struct index_type *type,
+			 const struct view_request *request, struct table *table)
+{
+	const struct session *session = model->session;
+	AUTO_DEINIT(index_entries_deinit) index_entries entries = { 0 };
+	struct error *err = index_sum(session, type, &entries);
+
+	if (err)
+		return err;
+	AUTO_FREE uint64_t *totals = xcalloc(session->metrics.count, sizeof(*totals));
+	vector_for_each (entry, &entries)
+		for (size_t metric = 0; metric < session->metrics.count; metric++)
+			totals[metric] += (*entry)->sums[metric];
+	measure_list measures = measures_attributed(model);
+	vector_for_each (measure, &measures)
+		measure->flavor = FLAVOR_EXCLUSIVE;
+	drop_empty(&entries, &measures);
+	if (entries.count > 1)
+		qsort_r(entries.items, entries.count, sizeof(*entries.items), compare_entries,
+			(void *)model);
+
+	table->title = title_of(model, table);
+	measures_add_columns(model, &measures, table);
+	const size_t shown = view_limit(request, entries.count + 1, table);
+	for (size_t i = 0; i < shown; i++) {
+		const uint64_t *sums = i ? entries.items[i - 1]->sums : totals;
+		const char *name =
+			i ? name_of(session, type, entries.items[i - 1], table) : "<Total>";
+		struct cell *cells = table_add_row(table, (struct row){ .name = name });
+
+		vector_for_each (measure, &measures)
+			cells = measure_fill(model, measure, sums[measure->metric],
+					     totals[measure->metric], cells);
+	}
+	vector_deinit(&measures);
+	return NULL;
+}
