@@ -49,3 +49,21 @@ expect_output rows -metrics e.totalcpu -compare on -limit 3 -lines old.er new.er
 0.100 0.010 * main, line 4 in "one.c", moved to 6
 0.050 0.051 main, line 5 in "one.c", moved to 7
 END
+
+# The listing is of the later build, and the earlier one's values move to its lines.
+for name in main one.c; do
+	dwell print -metrics e.totalcpu -compare delta -source "$name" old.er new.er >listing
+	expect_text listing '^## +0\.100 +-0\.090 \* +6\. +__asm__\("first'
+	expect_text listing '^ +0\.050 +\+0\.001 +7\. +__asm__\("second'
+	expect_text listing '^ +0\.020 +\+0\.001 +1\. static void helper'
+	expect_text listing '^ +4\. int main'
+	expect_no_text listing Warning
+done
+
+# One function has stopped running, and one is gone.
+sed -i '1d; /helper/d' one.c
+"${cc[@]}" -g -o last one.c two.c
+run last in_two=1
+dwell print -metrics e.totalcpu -compare on -source one.c new.er old.er last.er >listing
+expect_text listing '^## +0\.010 +0\.100 \* +0\. +5\. +__asm__\("first'
+expect_text listing '^Warning: helper in .*/old has values with no line here'

@@ -175,7 +175,7 @@ static struct error *open_object(struct job *job)
 static struct error *list(struct job *job, enum action action, struct listing_target target)
 {
 	const struct listing_request request = { (enum listing_kind)action, target, &job->settings,
-						 false };
+						 .has_fields = false };
 	AUTO_DEINIT(table_deinit) struct table table = { 0 };
 	struct error *err = listings_build(&job->model, NULL, &request, &table);
 

@@ -32,6 +32,7 @@ struct listing {
 	const struct session *session;
 	const struct listing_target *target;
 	const struct listing_style *style;
+	bool is_compared; /* other modules may number their lines differently */
 	struct search_places search;
 	struct code_map map;
 	VECTOR(char *) headings; /* with the warnings; not safe on a terminal */

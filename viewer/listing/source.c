@@ -94,7 +94,8 @@ struct error *listing_add_source(struct listing *listing)
 				 "use disasm",
 				 symbols_object(target->module)->path);
 	listing_name_module(listing, target->module);
-	add_other_modules(listing);
+	if (!listing->is_compared)
+		add_other_modules(listing);
 	const struct listed_file *file = listing_file(listing, target->file);
 	if (listing->map.pieces.count)
 		qsort_r(listing->map.pieces.items, listing->map.pieces.count, sizeof(struct piece),

@@ -5,6 +5,7 @@
 #include "viewer/listing/target.h"
 #include "viewer/print/commands.h"
 #include "viewer/print/resolve.h"
+#include "viewer/views/compared_source.h"
 #include "viewer/views/listings.h"
 
 static struct error *find_target(struct model *model, const char *name, const char *choice,
@@ -12,7 +13,7 @@ static struct error *find_target(struct model *model, const char *name, const ch
 {
 	function_id function;
 	AUTO(error_destroy)
-	struct error *unknown = resolve_function(model, name, choice, &function);
+	struct error *unknown = resolve_latest_function(model, name, choice, &function);
 
 	if (!unknown)
 		return target_of_function(model->session->symbols, function, ret);
@@ -36,12 +37,18 @@ static struct error *list(struct printer *printer, const struct call *call, enum
 	AUTO_DEINIT(table_deinit) struct table table = { 0 };
 	AUTO_FREE char *name = xstrdup(call->words[0]);
 	const char *context = target_split_context(name);
-	struct error *err = model_load_locations(model);
+	const bool compares = kind == LISTING_SOURCE && compare_is_active(model);
+	AUTO(comparison_destroy) struct comparison *comparison = NULL;
+	struct error *err =
+		compares ? compare_load(model, true, &comparison) : model_load_locations(model);
 
 	if (err || (err = find_target(model, name, call->words[1], &request.target)) ||
 	    (context && (err = target_set_context(symbols, &request.target, context))))
 		return err;
 	request.target.is_alone = request.target.is_function && (is_alone || context);
+	if (compares && !request.target.is_alone && !call->words[1])
+		compared_source_retarget(model->session, &request.target);
+	request.comparison = comparison;
 	if (!(err = listings_build(model, model->located, &request, &table)))
 		printer_table(printer, &table);
 	return err;

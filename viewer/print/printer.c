@@ -78,8 +78,7 @@ static char *footer_of(const struct printer *printer, const struct table *table)
 
 	if (!out)
 		return xstrdup("");
-	if (has_measures(table) || table->sides.count)
-		fputs(compared_note(printer->model, table), out);
+	fputs(compared_note(printer->model, table), out);
 	if (has_measures(table))
 		note_waiting(out, printer->model);
 	text_print_quality(out, printer->model->session);

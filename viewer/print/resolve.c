@@ -6,6 +6,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/print/nearest.h"
+#include "viewer/views/compared.h"
 
 static bool is_called(const struct model *model, function_id id, const char *name)
 {
@@ -92,17 +93,53 @@ static struct error *choose(const struct model *model, const function_list *foun
 			 found->count, buffer_string(&list));
 }
 
-struct error *resolve_function(struct model *model, const char *name, const char *choice,
-			       function_id *ret)
+/* Only if that leaves one, since the numbers of the candidates must not change. */
+static void keep_latest(const struct session *session, function_list *found)
+{
+	size_t latest = 0, count = 0;
+	function_id kept = TOTAL_FUNCTION;
+
+	vector_for_each (id, found) {
+		const size_t side = comparison_last_side(
+			session, symbols_function(session->symbols, *id)->module);
+
+		if (side < latest)
+			continue;
+		count = side > latest ? 1 : count + 1;
+		latest = side;
+		kept = *id;
+	}
+	if (count == 1) {
+		found->count = 0;
+		vector_push(found, kept);
+	}
+}
+
+static struct error *resolve(struct model *model, const char *name, const char *choice,
+			     bool prefers_latest, function_id *ret)
 {
 	struct error *err = model_load_profile(model);
 
 	if (err)
 		return err;
 	function_list found = find_candidates(model, name);
+	if (prefers_latest)
+		keep_latest(model->session, &found);
 	err = found.count ? choose(model, &found, name, choice, ret) : unknown(model, name);
 	if (!found.count)
 		err->errnum = ENOENT;
 	vector_deinit(&found);
 	return err;
+}
+
+struct error *resolve_function(struct model *model, const char *name, const char *choice,
+			       function_id *ret)
+{
+	return resolve(model, name, choice, false, ret);
+}
+
+struct error *resolve_latest_function(struct model *model, const char *name, const char *choice,
+				      function_id *ret)
+{
+	return resolve(model, name, choice, !choice && compare_is_active(model), ret);
 }

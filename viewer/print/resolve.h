@@ -11,3 +11,6 @@
  */
 MUST_CHECK struct error *resolve_function(struct model *model, const char *name, const char *choice,
 					  function_id *ret);
+/* The same, but when comparing, no @choice means the function of the last side that has one. */
+MUST_CHECK struct error *resolve_latest_function(struct model *model, const char *name,
+						 const char *choice, function_id *ret);

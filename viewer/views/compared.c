@@ -126,7 +126,12 @@ const char *compared_note(const struct model *model, const struct table *table)
 	if (table->sides.count)
 		return "\n* marks a change from the base that sampling noise cannot explain "
 		       "(binomial test, p < 0.001).\n";
-	return compare_is_active(model) ? "\nThis report sums the experiments; it does not "
-					  "compare them.\n"
-					: "";
+	/* The keys of values are metric keywords, such as `e.totalcpu`. */
+	bool has_values = false;
+	vector_for_each (column, &table->columns)
+		has_values |= strpbrk(column->key, ".%+") != NULL;
+	return has_values && compare_is_active(model)
+		       ? "\nThis report sums the experiments; it does not "
+			 "compare them.\n"
+		       : "";
 }

@@ -7,6 +7,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/listing/values.h"
+#include "viewer/views/compared_source.h"
 #include "viewer/views/measures.h"
 
 struct widths {
@@ -139,17 +140,22 @@ struct error *listings_build(struct model *model, struct profile *profile,
 	AUTO_DEINIT(listing_deinit)
 	struct listing listing =
 		listing_start(model->session, &request->target, request->settings, request->kind);
+	listing.is_compared = request->comparison;
 	struct error *err = request->kind == LISTING_SOURCE ? listing_add_source(&listing)
 							    : listing_add_disassembly(&listing);
 
 	if (err)
 		return err;
 	table_deinit(table);
+	if (request->comparison)
+		compared_source_sum(request->comparison, &listing);
 	set_title(table, &listing);
-	if (profile) {
+	if (profile || request->comparison)
 		vector_push(&table->columns, (struct column){ "hot", "", "", false });
+	if (request->comparison)
+		compared_add_columns(model, request->comparison, table);
+	else if (profile)
 		measures_add_columns(model, &model->measures, table);
-	}
 	const size_t first_field = table->columns.count;
 	const struct widths widths = widths_of(&listing);
 	if (request->has_fields)
@@ -162,7 +168,9 @@ struct error *listings_build(struct model *model, struct profile *profile,
 		if (request->has_fields)
 			fill_fields(table, entry, cells + first_field);
 	}
-	if (profile)
+	if (request->comparison)
+		compared_source_fill(model, request->comparison, &listing, table);
+	else if (profile)
 		fill_values(model, profile, &listing, table);
 	return NULL;
 }
