@@ -65,3 +65,7 @@ for report in lines pcs objects; do
 		awk 'NR > 1 { sum += $1 } END { printf "%.3f\n", sum }' >sum
 	expect_text sum '^5\.000$'
 done
+
+# A new filter reaches reports that were made before it.
+expect_output rows "${metrics[@]}" -limit 1 -lines -filters 'FNAME("two") SOME IN STACK' -lines -pcs \
+	-objects test.1.er <<<$'0.123 0.123 <Total>\n0.020 0.020 <Total>\n0.020 0.020 <Total>\n0.020 0.020 <Total>'

@@ -48,6 +48,8 @@ expect_output report -object_api "$PWD/libx.so.1" -functions <<'END'
 0.003 0.023 callback
 0. 0.127 start
 END
+expect_output report -filters 'LEAF IN FNAME("<libx.so.1>")' -object_hide libx -limit 1 -functions \
+	<<<'0.120 0.120 <Total>'
 report -functions >whole
 expect_output report -object_hide all -objects_default -functions <whole
 expect_output report -object_hide all -object_show 'libx, <demo>' -functions <whole
