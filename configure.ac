@@ -27,6 +27,7 @@ AC_SUBST([WARNING_CFLAGS])
 AS_IF([test "$enable_sanitizers" = yes],
 	[SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
 AC_SUBST([SANITIZER_FLAGS])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 
 # Recording.
 PKG_CHECK_MODULES([ZSTD], [libzstd])

@@ -303,7 +303,7 @@ static void come_back(struct detour *detour, const struct saved_state *saved)
 struct error *detour_run(struct detour *detour, const struct stub *stub, uint64_t deadline,
 			 uint64_t *ret_result)
 {
-	struct saved_state saved;
+	struct saved_state saved = { 0 };
 
 	if (!set_out(detour, stub, &saved))
 		return error_from_errno(errno, "cannot save the state of thread %d", detour->tid);
