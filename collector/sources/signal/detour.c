@@ -250,7 +250,7 @@ static bool set_out(struct detour *detour, const struct stub *stub, struct saved
 
 static bool is_mark(const struct detour *detour)
 {
-	siginfo_t info;
+	siginfo_t info = { 0 };
 
 	return !trace(PTRACE_GETSIGINFO, detour, 0, &info) && info.si_code == SI_QUEUE &&
 	       (uintptr_t)info.si_ptr == RUNTIME_MARK;
