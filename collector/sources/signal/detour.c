@@ -250,7 +250,7 @@ static bool set_out(struct detour *detour, const struct stub *stub, struct saved
 
 static bool is_mark(const struct detour *detour)
 {
-	siginfo_t info;
+	siginfo_t info = { 0 };
 
 	return !trace(PTRACE_GETSIGINFO, detour, 0, &info) && info.si_code == SI_QUEUE &&
 	       (uintptr_t)info.si_ptr == RUNTIME_MARK;
@@ -303,7 +303,7 @@ static void come_back(struct detour *detour, const struct saved_state *saved)
 struct error *detour_run(struct detour *detour, const struct stub *stub, uint64_t deadline,
 			 uint64_t *ret_result)
 {
-	struct saved_state saved;
+	struct saved_state saved = { 0 };
 
 	if (!set_out(detour, stub, &saved))
 		return error_from_errno(errno, "cannot save the state of thread %d", detour->tid);
