@@ -57,3 +57,13 @@ for format in flamegraph pprof trace callgrind raw; do
 	expect_error 'cannot write /dev/full' dwell export "$format" -o /dev/full
 	expect_error 'will not write over' dwell export "$format" -o test.1.er/data
 done
+
+# A filter on time cuts events, and each format that has a place for it names the filter.
+filter='TSTAMP >= 7000000'
+expect_output slices --filter "$filter" <<'END'
+B7000"main" B7000"<b>&\"\\" E15000"<b>&\"\\" E15000"main" B7000"sleep" E15000"sleep"
+END
+for format in flamegraph pprof trace callgrind; do
+	dwell export "$format" --filter "$filter" | gzip -df >filtered
+	grep -Eqa 'TSTAMP (>|&gt;)= 7000000' filtered || fail "$format does not name the filter"
+done

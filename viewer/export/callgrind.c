@@ -132,9 +132,13 @@ static void put_costs(struct callgrind *state)
 		if (!last || last->function != cost->function)
 			file = put_function(state, cost->function);
 		last = cost;
-		if (cost->callee)
+		const uint32_t line = cost->source.file == file ? cost->source.line : 0;
+		if (cost->callee) {
+			/* callgrind_annotate shows only the lines that have a cost of their own. */
+			fprintf(state->out, "%" PRIu32 " 0\n", line);
 			put_call(state, file, cost->callee);
-		fprintf(state->out, "%" PRIu32, cost->source.file == file ? cost->source.line : 0);
+		}
+		fprintf(state->out, "%" PRIu32, line);
 		for (size_t i = 0; i < state->metrics.count; i++)
 			fprintf(state->out, " %" PRIu64, state->values.items[cost->values + i]);
 		fputc('\n', state->out);

@@ -149,7 +149,8 @@ static struct error *run(const char *program, const struct request *request)
 	/* Without the default metric, as in imported stacks, the first stands in. */
 	struct export_job job = { .profile = profile,
 				  .metric = MAX(metric, 0),
-				  .is_metric_named = request->metric && metric >= 0 };
+				  .is_metric_named = request->metric && metric >= 0,
+				  .filter = request->filter };
 	if ((err = write_output(request, &job)))
 		return err;
 	return session_report_problems(session, program);
