@@ -38,3 +38,11 @@ expect_text error.out '^1\.000 .*<Total>'
 dwell print -statistics both.erg | sed -n '/^Sum/,$p' >sum
 expect_text sum '^  User CPU time: +6\.000 s$'
 expect_text sum '^  Resident set \(RSS\), at most: +9000 bytes$'
+dwell print -sample_select 2:2 -statistics -exp_list both.erg | sed -n '/^Sum/,$p' >sum
+expect_text sum '^  User CPU time: +3\.600 s$'
+expect_text sum '^ 1 no '
+
+[[ $(rows -metrics e.user -filters 'EXPID == 2' -add_exp 4.er -limit 1 -func 1.er) == '4.000 <Total>' ]] ||
+	fail "the filter is lost with the next experiment"
+dwell print -sample_select 1:1 -drop_exp 1 both.erg >report 2>warnings
+expect_text warnings "'sample_select 1:1' no longer applies"

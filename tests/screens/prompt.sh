@@ -14,8 +14,8 @@ keys C-l 'imit 2' C-a l Enter callt Tab
 see '^\(er_print\) calltree$'
 keys Enter
 see '\+-main$'
-keys C-l 'data_single ker' Tab
-see '^\(er_print\) data_single kernel$'
+keys C-l 'fsingle ker' Tab
+see '^\(er_print\) fsingle kernel$'
 keys C-c
 see '^\(er_print\)$'
 keys hedaer Enter

@@ -219,11 +219,12 @@ static node_id *place_stacks(struct builder *builder)
 		if (!builder->is_used[i])
 			continue;
 		struct resolved *frame = &frames[stacks[i].frame];
-		if (frame->function == TOTAL_FUNCTION) {
-			if (!progress_step("Naming functions", i, experiment->stacks.count))
-				break;
+		const bool is_new = frame->function == TOTAL_FUNCTION;
+		if ((is_new || i % 4096 == 0) &&
+		    !progress_step("Naming functions", i, experiment->stacks.count))
+			break;
+		if (is_new)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
-		}
 		uint32_t caller = stacks[i].parent;
 		if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
 			caller = stacks[caller].parent;

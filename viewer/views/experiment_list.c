@@ -1,6 +1,7 @@
 /* The experiments that are loaded. */
 #include "config.h"
 
+#include "viewer/analysis/filter/criteria.h"
 #include "viewer/views/view.h"
 
 static void fill(struct model *model, const struct view_request *request UNUSED,
@@ -18,7 +19,7 @@ static void fill(struct model *model, const struct view_request *request UNUSED,
 		struct cell *cells = table_add_row(table, (struct row){ .name = "" });
 
 		cells[0] = cell_of_unit(UNIT_NUMBER, i + 1);
-		cells[1] = cell_of_text("yes");
+		cells[1] = cell_of_text(model->session->criteria->is_left_out[i] ? "no" : "yes");
 		cells[2] = cell_of_unit(UNIT_NUMBER, experiment->run.pid);
 		cells[3] = cell_of_text(table_text(table, "%s", experiment->path));
 	}

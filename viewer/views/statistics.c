@@ -1,6 +1,7 @@
 /* What each process used, summed over its selected samples. */
 #include "config.h"
 
+#include "viewer/analysis/filter/criteria.h"
 #include "viewer/views/view.h"
 
 struct usage {
@@ -43,6 +44,15 @@ static void add_usage(const char *heading, const struct usage *usage, struct tab
 					cell_of_unit(usage_specs[i].unit, usage->items[i]));
 }
 
+static bool is_selected(const struct criteria *criteria, size_t experiment, uint64_t sample)
+{
+	const interval_set *sets = criteria->lists[SELECT_SAMPLES].sets;
+
+	return !criteria->is_left_out[experiment] &&
+	       (!sets || !sets[experiment].count ||
+		intervals_contain(&sets[experiment], (int64_t)sample));
+}
+
 static void fill(struct model *model, const struct view_request *request, struct table *table)
 {
 	const experiment_list *experiments = &model->session->experiments;
@@ -57,6 +67,8 @@ static void fill(struct model *model, const struct view_request *request, struct
 		if (!view_wants_experiment(request, i))
 			continue;
 		for (size_t end = 1; end < experiment->points.count; end++) {
+			if (!is_selected(model->session->criteria, i, points[end].number))
+				continue;
 			add_sample(&own, &points[end - 1], &points[end]);
 			add_sample(&all, &points[end - 1], &points[end]);
 		}
