@@ -59,7 +59,8 @@ for setting in TERM=dumb TERM=no-such-terminal '-u TERM'; do
 	see 'status 0, modes kept'
 	see '^Functions sorted by metric'
 done
-[[ $(dwell view </dev/null) == "$(dwell print)" ]] || fail "no text report without a terminal"
+[[ $(dwell view </dev/null) == "$(dwell print -functions)" ]] ||
+	fail "no text report without a terminal"
 expect_error '^dwell view: .*missing.er' dwell view missing.er
 
 # A connection that goes away ends the viewer, even one that ignores the signal.

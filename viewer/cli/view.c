@@ -33,7 +33,8 @@ static struct error *run(const char *program, const text_list *paths)
 				isatty(STDIN_FILENO)
 					? "TERM names no terminal that can show a screen"
 					: "standard input is not a terminal");
-		err = printer_top_functions(&(struct printer){ .model = model, .out = stdout });
+		err = printer_top_functions(&(struct printer){ .model = model, .out = stdout },
+					    false);
 		fflush(stdout);
 	}
 	return err ? err : session_report_problems(model->session, program);

@@ -24,7 +24,7 @@ void html_print_head(FILE *out)
 	      "<title>Dwell report</title>\n<style>\n"
 	      ":root { color-scheme: light dark; font-family: sans-serif }\n"
 	      "table { border-collapse: collapse; margin-top: 2em }\n"
-	      "caption { text-align: left; font-weight: bold; white-space: nowrap }\n"
+	      "caption { text-align: left; font-weight: bold; white-space: pre }\n"
 	      "th, td { padding: 0.1em 0.6em; text-align: left }\n"
 	      "td { font-family: monospace; white-space: pre }\n"
 	      "td.number { text-align: right }\n"

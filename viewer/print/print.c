@@ -138,7 +138,7 @@ static struct error *run_unasked(struct printer *printer)
 	if (!isatty(STDIN_FILENO) && is_readable(STDIN_FILENO))
 		err = script_run(printer, &input);
 	if (err || printer->commands > commands || printer->failures ||
-	    (err = printer_top_functions(printer)))
+	    (err = printer_top_functions(printer, true)))
 		return err;
 	if (tcgetpgrp(STDIN_FILENO) == getpgrp() && isatty(STDOUT_FILENO)) {
 		puts("\nType 'help' for the commands, or 'quit'.");

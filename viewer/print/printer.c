@@ -128,7 +128,7 @@ struct error *printer_view(struct printer *printer, const struct view_ops *view,
 	return err;
 }
 
-struct error *printer_top_functions(struct printer *printer)
+struct error *printer_top_functions(struct printer *printer, bool with_overview)
 {
 	const struct view_request request = { .limit = TOP_FUNCTIONS + 1 };
 	AUTO_DEINIT(table_deinit) struct table overview = { 0 }, table = { 0 };
@@ -145,7 +145,8 @@ struct error *printer_top_functions(struct printer *printer)
 		printer_table(printer, &table);
 		return NULL;
 	}
-	text_print_table(printer_begin_report(printer), &overview);
+	if (with_overview)
+		text_print_table(printer_begin_report(printer), &overview);
 	text_print_table(printer_begin_report(printer), &table);
 	if (table.omitted)
 		fprintf(printer->out,

@@ -43,7 +43,7 @@ FILE *printer_begin_report(struct printer *printer);
 /* Confirm a setting in one line, without its newline. It stays out of CSV, JSON and HTML. */
 PRINTF_LIKE(2, 3) void printer_echo(struct printer *printer, const char *format, ...);
 /* The report for someone who asked for none. */
-MUST_CHECK struct error *printer_top_functions(struct printer *printer);
+MUST_CHECK struct error *printer_top_functions(struct printer *printer, bool with_overview);
 /* Report and destroy an error, or NULL, that later commands survive. The exit status tells. */
 void printer_fail(struct printer *printer, struct error *err);
 /* The same for one that leaves the status alone. */
