@@ -4,6 +4,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/analysis/scan.h"
+#include "viewer/analysis/tally.h"
 #include "viewer/reader/progress.h"
 
 struct builder {
@@ -17,51 +18,8 @@ struct builder {
 	/* For the experiment at hand. */
 	size_t index;
 	const struct experiment *experiment;
-	uint64_t **sums; /* by metric, then by stack; NULL where there are none */
-	bool *is_used;	 /* by stack */
+	bool *is_used; /* by stack */
 };
-
-static void add_metric(struct builder *builder, const struct event_batch *batch,
-		       const struct stored_metric *metric)
-{
-	const int index = session_find_metric(builder->profile->session, metric->name);
-	const uint64_t *values = event_batch_values(batch, metric);
-	/* Imported stacks come summed, and this metric's values are their counts. */
-	const bool counts_samples = builder->counts_samples && strcmp(metric->name, "samples") != 0;
-
-	if (!builder->sums[index])
-		builder->sums[index] = xcalloc(builder->experiment->stacks.count, sizeof(uint64_t));
-	uint64_t *sums = builder->sums[index];
-	for (size_t row = 0; row < batch->rows; row++) {
-		const bool counts =
-			metric->classes >> (batch->classes ? batch->classes[row] : 0) & 1;
-		uint64_t value = values ? values[row] : 1;
-
-		if (counts_samples && value)
-			value = batch->counts ? batch->counts[row] : 1;
-		if (counts)
-			sums[batch->stacks[row]] += value;
-	}
-}
-
-static void add_batch(void *context, const struct event_batch *batch)
-{
-	struct builder *builder = context;
-	uint64_t present = 0, counted = 0; /* a bit for each class */
-
-	vector_for_each (metric, &batch->kind->metrics)
-		counted |= metric->classes;
-	for (size_t row = 0; row < batch->rows; row++) {
-		const uint64_t class = UINT64_C(1) << (batch->classes ? batch->classes[row] : 0);
-
-		present |= class;
-		if (class & counted)
-			builder->is_used[batch->stacks[row]] = true;
-	}
-	vector_for_each (metric, &batch->kind->metrics)
-		if (metric->classes & present)
-			add_metric(builder, batch, metric);
-}
 
 static node_id *slot_of(const struct builder *builder, const struct node *wanted)
 {
@@ -207,11 +165,11 @@ static bool continues(const struct resolved *caller, const struct resolved *fram
 /* The node of each stack that has events or leads to one that has. Only those need names. */
 static node_id *place_stacks(struct builder *builder)
 {
-	const struct session *session = builder->profile->session;
 	const struct experiment *experiment = builder->experiment;
 	const struct stack *stacks = experiment->stacks.items;
 	AUTO_FREE struct resolved *frames = xcalloc(experiment->frames.count, sizeof(*frames));
 	node_id *nodes = xcalloc(experiment->stacks.count, sizeof(*nodes));
+	const bool has_stackless = builder->is_used[EMPTY_STACK];
 
 	for (size_t i = experiment->stacks.count; i-- > 1;)
 		builder->is_used[stacks[i].parent] |= builder->is_used[i];
@@ -237,10 +195,7 @@ static node_id *place_stacks(struct builder *builder)
 	/* An event without a stack must still be some function's, or the rows would not add up. */
 	const struct resolved unknown =
 		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
-	bool is_needed = builder->ignores_events;
-	for (size_t metric = 0; metric < session->metrics.count; metric++)
-		is_needed |= builder->sums[metric] && builder->sums[metric][EMPTY_STACK];
-	if (is_needed)
+	if (has_stackless)
 		nodes[EMPTY_STACK] = place_frame(builder, ROOT_NODE, &unknown);
 	return nodes;
 }
@@ -249,30 +204,24 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 {
 	const struct session *session = builder->profile->session;
 	const struct experiment *experiment = session->experiments.items[index];
-	AUTO_FREE uint64_t **sums = xcalloc(session->metrics.count, sizeof(*sums));
-	AUTO_FREE bool *is_used = xcalloc(experiment->stacks.count, sizeof(*is_used));
+	AUTO_DEINIT(tally_deinit)
+	struct tally tally = tally_start(experiment, builder->counts_samples);
 
 	builder->index = index;
 	builder->experiment = experiment;
-	builder->sums = sums;
-	builder->is_used = is_used;
+	builder->is_used = tally.is_used;
 	const enum event_detail detail = builder->counts_samples ? EVENTS_EACH : EVENTS_SUMMED;
-	memset(is_used, builder->ignores_events, experiment->stacks.count);
+	memset(tally.is_used, builder->ignores_events, experiment->stacks.count);
 	struct error *err = builder->ignores_events
 				    ? NULL
-				    : scan_events(session, index, detail, add_batch, builder);
+				    : scan_events(session, index, detail, tally_add, &tally);
 	AUTO_FREE node_id *nodes = place_stacks(builder);
 	for (size_t metric = 0; metric < session->metrics.count; metric++) {
-		uint64_t total = 0;
+		const uint64_t total = tally_spread(&tally, session->metrics.items[metric].name,
+						    nodes, builder->profile->exclusive[metric]);
 
-		for (size_t i = 0; sums[metric] && i < experiment->stacks.count; i++) {
-			if (sums[metric][i])
-				builder->profile->exclusive[metric][nodes[i]] += sums[metric][i];
-			total += sums[metric][i];
-		}
 		builder->profile->totals[metric] += total;
 		builder->profile->largest[metric] = MAX(builder->profile->largest[metric], total);
-		free(sums[metric]);
 	}
 	if (builder->maps_stacks)
 		vector_push(&builder->profile->stack_nodes, TAKE(nodes));

@@ -110,6 +110,31 @@ bool data_file_unpack(struct data_file *file, const struct chunk_header *header,
 				   header->stored_size) == header->raw_size;
 }
 
+/* Most of the time of reading events goes here. Up to three bytes are decoded without a call. */
+static void decode_column(struct cursor *column, uint64_t *restrict values, size_t rows)
+{
+	const uint8_t *next = column->next, *const end = column->end;
+
+	for (size_t row = 0; row < rows; row++) {
+		const bool has_room = end - next >= 3;
+
+		if (has_room && next[0] < 0x80) {
+			values[row] = *next++;
+		} else if (has_room && next[1] < 0x80) {
+			values[row] = (next[0] & 0x7f) | next[1] << 7;
+			next += 2;
+		} else if (has_room && next[2] < 0x80) {
+			values[row] = (next[0] & 0x7f) | (next[1] & 0x7f) << 7 | next[2] << 14;
+			next += 3;
+		} else {
+			column->next = next;
+			values[row] = cursor_varint(column);
+			next = column->next;
+		}
+	}
+	column->next = next;
+}
+
 bool columns_decode(struct columns *columns, struct cursor payload, size_t count, size_t rows)
 {
 	/* A value takes at least a byte, which bounds what a false row count can allocate. */
@@ -120,10 +145,8 @@ bool columns_decode(struct columns *columns, struct cursor payload, size_t count
 	for (size_t i = 0; i < count; i++) {
 		const uint64_t size = cursor_varint(&payload);
 		struct cursor column = cursor_slice(&payload, size);
-		uint64_t *values = columns_at(columns, i);
 
-		for (size_t row = 0; row < rows; row++)
-			values[row] = cursor_varint(&column);
+		decode_column(&column, columns_at(columns, i), rows);
 		if (column.failed || cursor_left(&column))
 			return false;
 	}
