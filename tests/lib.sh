@@ -18,6 +18,9 @@ clean_up() {
 trap clean_up EXIT
 trap 'echo "FAIL: line $LINENO: $BASH_COMMAND" >&2' ERR
 
+# With no command, dwell print would wait on whatever input make was given.
+exec </dev/null
+
 cd "$scratch"
 export RUSTUP_HOME=${RUSTUP_HOME:-${HOME:-}/.rustup}
 export HOME=$scratch PATH=$DWELL_BUILD:$PATH LC_ALL=C TZ=UTC
