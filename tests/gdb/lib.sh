@@ -20,7 +20,8 @@ expect_phases() {
 		if [[ " $* " == *" $phase "* ]]; then
 			expect_between "$phase in $experiment" "$time" 30e6 90e6
 		else
-			expect_between "$phase in $experiment" "$time" 0 0
+			# A tick may land while the kernel handles the breakpoint at its entry.
+			expect_between "$phase in $experiment" "$time" 0 8e6
 		fi
 	done
 }
