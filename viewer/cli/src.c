@@ -204,22 +204,22 @@ static void list_functions(struct job *job)
 	vector_deinit(&functions);
 }
 
-/* Source goes by files, and code by functions, as some have no file. */
 static struct error *list_all(struct job *job, enum action action)
 {
+	if (action == SHOW_DISASSEMBLY)
+		return list(job, action, (struct listing_target){ job->module, .is_whole = true });
 	target_list functions = targets_of_module(job->model.session->symbols, job->module);
 	struct map files = { 0 };
 	struct error *err = NULL;
 
 	for (size_t i = 0; !err && !ferror(stdout) && i < functions.count; i++) {
-		struct listing_target target = functions.items[i];
+		const struct listing_target target = { job->module,
+						       .file = functions.items[i].file };
 
-		target.is_alone = action == SHOW_DISASSEMBLY;
-		if (target.is_alone ||
-		    (target.file && !map_insert(&files, (uintptr_t)target.file)->value++))
+		if (target.file && !map_insert(&files, (uintptr_t)target.file)->value++)
 			err = list(job, action, target);
 	}
-	if (!err && action == SHOW_SOURCE && !files.count)
+	if (!err && !files.count)
 		err = error_new("%s has no source lines: build it with -g, or use -disasm",
 				job->object);
 	map_deinit(&files);

@@ -124,7 +124,8 @@ static void find_pieces(struct symbols *symbols, const struct listing_target *ta
 
 		while (next < lines->count && lines->items[next].end <= range->start)
 			next++;
-		if (is_target || (next < lines->count && lines->items[next].start < range->end))
+		if (is_target || target->is_whole ||
+		    (next < lines->count && lines->items[next].start < range->end))
 			vector_push(&map->pieces,
 				    (struct piece){ range->start, range->end, range->name,
 						    debug_info_definition(info, range->start), 0,

@@ -9,6 +9,7 @@ struct listing_target {
 	struct module *module;
 	const char *file; /* NULL if the function has no lines */
 	bool is_function, is_inlined;
+	bool is_whole;		/* all the module's code, for a disassembly */
 	bool is_alone;		/* without the rest of its file */
 	uint64_t address, size; /* of a function that is not inlined; the size is 0 if unknown */
 	struct source_line definition;

@@ -24,13 +24,15 @@ struct listing listing_start(const struct session *session, const struct listing
 
 void listing_deinit(struct listing *listing)
 {
-	vector_for_each (file, &listing->files) {
-		source_file_deinit(&(*file)->file);
-		vector_deinit(&(*file)->lines);
-		remarks_deinit(&(*file)->remarks);
-		free(*file);
+	map_for_each (entry, &listing->files) {
+		struct listed_file *file = entry->pointer;
+
+		source_file_deinit(&file->file);
+		vector_deinit(&file->lines);
+		remarks_deinit(&file->remarks);
+		free(file);
 	}
-	vector_deinit(&listing->files);
+	map_deinit(&listing->files);
 	vector_for_each (entry, &listing->entries)
 		free(entry->text);
 	vector_deinit(&listing->entries);
@@ -112,7 +114,7 @@ static void read_remarks(struct listing *listing, struct listed_file *file)
 				      .folders = &listing->search.places.folders };
 
 	vector_for_each (piece, &listing->map.pieces)
-		if (piece->definition.file)
+		if (piece->definition.file && !listing->target->is_whole)
 			vector_push(&query.units, piece->definition.file);
 	remarks_find(&query, &file->remarks);
 	vector_deinit(&query.units);
@@ -124,16 +126,18 @@ static void read_remarks(struct listing *listing, struct listed_file *file)
 
 const struct listed_file *listing_file(struct listing *listing, const char *path)
 {
-	vector_for_each (known, &listing->files)
-		if (same_file((*known)->path, path))
-			return *known;
-	struct listed_file *file = NEW(struct listed_file);
+	uint64_t key = hash_bytes(path, strlen(path));
+	struct listed_file *file;
+
+	for (; (file = map_get(&listing->files, key)); key = hash_next(key))
+		if (same_file(file->path, path))
+			return file;
+	file = map_insert(&listing->files, key)->pointer = NEW(struct listed_file);
 	const bool is_main = same_file(path, listing->target->file);
 	AUTO(error_destroy)
 	struct error *err = open_source(listing, listing->target->module, path, &file->file);
 
 	file->path = path;
-	vector_push(&listing->files, file);
 	if (err && is_main)
 		listing_heading(listing, "Warning: %s; addpath or pathmap can say where it is",
 				err->message);
@@ -142,7 +146,8 @@ const struct listed_file *listing_file(struct listing *listing, const char *path
 	if (is_main && file->file.found_at && !text_equal(file->file.found_at, path))
 		listing_heading(listing, "Read from: %s", file->file.found_at);
 	split_lines(file);
-	if (is_main && listing->style->hidden_classes != REMARK_ALL)
+	if ((is_main || (listing->target->is_whole && !err)) &&
+	    listing->style->hidden_classes != REMARK_ALL)
 		read_remarks(listing, file);
 	return file;
 }
@@ -156,7 +161,10 @@ void listing_name_module(struct listing *listing, struct module *module)
 	if (module == listing->target->module) {
 		const struct image *image = symbols_image(listing->session->symbols, module);
 
-		listing_heading(listing, "Source file: %s", source ?: "(unknown)");
+		listing_heading(listing, "Source file: %s",
+				source
+					?: listing->target->is_whole ? "(all)"
+								     : "(unknown)");
 		listing_heading(listing, "Object file: %s", image ? image_path(image) : path);
 	}
 	listing_heading(listing, "Load Object: %s", path);

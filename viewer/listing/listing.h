@@ -37,7 +37,7 @@ struct listing {
 	struct code_map map;
 	VECTOR(char *) headings; /* with the warnings; not safe on a terminal */
 	VECTOR(struct entry) entries;
-	VECTOR(struct listed_file *) files;
+	struct map files; /* by the hash of their path */
 };
 
 struct listing listing_start(const struct session *session, const struct listing_target *target,

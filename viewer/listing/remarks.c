@@ -55,17 +55,35 @@ static bool is_about_source(const struct remarks *remarks, const char *file)
 	return text_equal(remarks->source, tail) || text_ends_with(remarks->source, ending);
 }
 
-/* One line, without the numbers that GCC puts after functions, as in `main/12`. */
+/* The length of the template arguments at @text, as in ` [with T = int]`; or 0. */
+static size_t template_arguments(const char *text)
+{
+	size_t depth = 0;
+
+	if (!text_starts_with(text, " [with "))
+		return 0;
+	for (size_t i = 1; text[i]; i++) {
+		depth += text[i] == '[';
+		if (text[i] == ']' && !--depth)
+			return i + 1;
+	}
+	return 0;
+}
+
+/* The first line, without those and the numbers that GCC puts after functions: `main/12`. */
 static char *tidy_text(const char *text, bool was_done)
 {
 	struct buffer tidy = { 0 };
 
 	buffer_append_string(&tidy, was_done ? "Optimized: " : "Missed: ");
-	for (const char *at = text; *at; at++) {
+	for (const char *at = text; *at && !(*at == '\n' && at[1] != ' '); at++) {
 		const char last = (char)tidy.data[tidy.size - 1];
+		const size_t arguments = template_arguments(at);
 
-		if (*at == '/' && isdigit((uint8_t)at[1]) && last != ' ' &&
-		    strchr(" .,-\n", at[1 + strspn(at + 1, "0123456789")]))
+		if (arguments)
+			at += arguments - 1;
+		else if (*at == '/' && isdigit((uint8_t)at[1]) && last != ' ' &&
+			 strchr(" .,-\n", at[1 + strspn(at + 1, "0123456789")]))
 			at += strspn(at + 1, "0123456789");
 		else if (!isspace((uint8_t)*at))
 			buffer_append_byte(&tidy, *at);
@@ -79,7 +97,8 @@ static char *tidy_text(const char *text, bool was_done)
 void remarks_add(struct remarks *remarks, struct source_line place, bool was_done,
 		 const char *topic, const char *text)
 {
-	if (!place.file || !place.line || !is_about_source(remarks, place.file))
+	text += strspn(text, " \t\n");
+	if (!*text || !place.file || !place.line || !is_about_source(remarks, place.file))
 		return;
 	AUTO_FREE char *tidy = tidy_text(text, was_done);
 	const uint64_t key[] = { hash_bytes(tidy, strlen(tidy)), place.line };
