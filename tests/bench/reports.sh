@@ -47,7 +47,7 @@ declare -A filters=(
 	[stack]='FNAME("f1.") SOME IN USTACK'
 	[state]='MSTATE == user'
 	[thread]='THRID == 1'
-	[time]="TSTAMP >= $((EVENTS / 2 * 1000000))"
+	[time]="TSTAMP >= $((EVENTS * 500000))"
 )
 
 # A new filter costs what it adds to a run that has printed the first report.

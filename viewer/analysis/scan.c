@@ -64,10 +64,15 @@ static void sift(struct scan *scan)
 		kept += !passes || passes[i];
 	}
 	block->count = kept;
+	block->is_run =
+		kept && !scan->has_parts && block->rows[kept - 1] - block->rows[0] == kept - 1;
 }
 
 static const uint64_t *pick(const struct block *block, const uint64_t *column, uint64_t *out)
 {
+	/* A filter often keeps long runs of events, and those need no copy. */
+	if (column && block->is_run)
+		return column + block->rows[0];
 	for (size_t i = 0; column && i < block->count; i++)
 		out[i] = column[block->rows[i]];
 	return column ? out : NULL;

@@ -56,9 +56,8 @@ static inline uint64_t class_of(const struct event_batch *batch, size_t row)
 	return batch->classes ? batch->classes[row] : 0;
 }
 
-/* Returns the bit of each class that has cells. */
-static uint64_t make_cells(const struct tally *tally, struct kind_tally *kind,
-			   const struct event_batch *batch)
+static void make_cells(const struct tally *tally, struct kind_tally *kind,
+		       const struct event_batch *batch)
 {
 	uint64_t present = 0;
 
@@ -69,7 +68,6 @@ static uint64_t make_cells(const struct tally *tally, struct kind_tally *kind,
 		if (present >> class & 1 && !kind->cells[class])
 			kind->cells[class] = xcalloc(tally->experiment->stacks.count,
 						     kind->width * sizeof(uint64_t));
-	return present;
 }
 
 static void count_samples(const struct kind_tally *kind, const struct event_batch *batch,
@@ -90,10 +88,11 @@ void tally_add(void *context, const struct event_batch *batch)
 {
 	const struct tally *tally = context;
 	struct kind_tally *kind = &tally->kinds[batch->kind - tally->experiment->kinds.items];
-	const uint64_t present = make_cells(tally, kind, batch), *stacks = batch->stacks;
+	const uint64_t *stacks = batch->stacks;
 	const uint64_t *values[ARRAY_SIZE(kind->columns)];
 	const size_t width = kind->width, rows = batch->rows;
 
+	make_cells(tally, kind, batch);
 	for (size_t i = 0; i < width; i++)
 		values[i] = event_batch_values(batch, kind->columns[i]);
 	for (size_t row = 0; row < rows; row++) {
@@ -103,7 +102,7 @@ void tally_add(void *context, const struct event_batch *batch)
 
 		if (later)
 			__builtin_prefetch(later + stacks[ahead] * width, true);
-		if (!(present >> class & 1))
+		if (!kind->cells[class])
 			continue;
 		uint64_t *cell = kind->cells[class] + stacks[row] * width;
 		tally->is_used[stacks[row]] = true;

@@ -110,6 +110,22 @@ bool data_file_unpack(struct data_file *file, const struct chunk_header *header,
 				   header->stored_size) == header->raw_size;
 }
 
+/* As for the thread of a program that has one, or samples of equal weight. */
+static bool decode_constant(struct cursor *column, uint64_t *values, size_t rows)
+{
+	struct cursor rest = *column;
+	const uint64_t value = cursor_varint(&rest);
+	const size_t size = cursor_left(column) - cursor_left(&rest);
+
+	if (rest.failed || cursor_left(column) != size * rows ||
+	    memcmp(column->next, rest.next, cursor_left(&rest)) != 0)
+		return false;
+	for (size_t row = 0; row < rows; row++)
+		values[row] = value;
+	column->next = column->end;
+	return true;
+}
+
 /* Most of the time of reading events goes here. Up to three bytes are decoded without a call. */
 static void decode_column(struct cursor *column, uint64_t *restrict values, size_t rows)
 {
@@ -146,7 +162,8 @@ bool columns_decode(struct columns *columns, struct cursor payload, size_t count
 		const uint64_t size = cursor_varint(&payload);
 		struct cursor column = cursor_slice(&payload, size);
 
-		decode_column(&column, columns_at(columns, i), rows);
+		if (!decode_constant(&column, columns_at(columns, i), rows))
+			decode_column(&column, columns_at(columns, i), rows);
 		if (column.failed || cursor_left(&column))
 			return false;
 	}

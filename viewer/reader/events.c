@@ -108,8 +108,7 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk)
 		experiment_malformed(reader->experiment, chunk);
 		return false;
 	}
-	for (size_t row = 0; row < batch.rows; row++)
-		stacks[row] = stacks_index(reader->experiment, stacks[row]);
+	stacks_to_indexes(reader->experiment, stacks, batch.rows);
 	batch.stacks = stacks;
 	reader->receive(reader->context, &batch);
 	return true;

@@ -114,7 +114,7 @@ bool stacks_read(struct experiment *experiment, struct cursor payload,
 	return true;
 }
 
-uint32_t stacks_index(struct experiment *experiment, uint64_t id)
+static uint32_t index_of(struct experiment *experiment, uint64_t id)
 {
 	const uint32_t index = id ? ranges_find(&experiment->stack_ids, id) : EMPTY_STACK;
 
@@ -124,4 +124,16 @@ uint32_t stacks_index(struct experiment *experiment, uint64_t id)
 		experiment_damage(experiment, "events of lost stacks are shown as <Unknown>");
 	experiment->has_lost_stacks = true;
 	return LOST_STACK;
+}
+
+void stacks_to_indexes(struct experiment *experiment, uint64_t *ids, size_t count)
+{
+	/* Unless there is damage, this range has them all. */
+	const struct id_range usual = experiment->stack_ids.count ? experiment->stack_ids.items[0]
+								  : (struct id_range){ 0 };
+
+	for (size_t i = 0; i < count; i++)
+		ids[i] = ids[i] - usual.first_id < usual.count
+				 ? ids[i] - usual.first_id + usual.first_index
+				 : index_of(experiment, ids[i]);
 }

@@ -13,5 +13,5 @@ bool frames_read(struct experiment *experiment, struct cursor payload,
 bool stacks_read(struct experiment *experiment, struct cursor payload,
 		 const struct chunk_header *header);
 
-/* The index of the stack with @id, or LOST_STACK. */
-uint32_t stacks_index(struct experiment *experiment, uint64_t id);
+/* Replace each id with the index of its stack, or with LOST_STACK. */
+void stacks_to_indexes(struct experiment *experiment, uint64_t *ids, size_t count);

@@ -29,7 +29,7 @@ static uint64_t key_of(const struct label_list *list, const char *name)
 	for (char *c = lower; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	uint64_t key = hash_bytes(lower, strlen(lower));
-	while ((entry = map_find(&list->indexes, key)) &&
+	while (list->labels.items && (entry = map_find(&list->indexes, key)) &&
 	       strcasecmp(list->labels.items[entry->value].name, name) != 0)
 		key = hash_next(key);
 	return key;
@@ -39,7 +39,7 @@ struct label *labels_find(const struct label_list *list, const char *name)
 {
 	const struct map_entry *entry = map_find(&list->indexes, key_of(list, name));
 
-	return entry ? &list->labels.items[entry->value] : NULL;
+	return entry && list->labels.items ? &list->labels.items[entry->value] : NULL;
 }
 
 static struct label *label_named(struct label_list *list, const char *name)

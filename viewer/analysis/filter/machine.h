@@ -12,6 +12,7 @@ enum {
 struct block {
 	const struct event_batch *batch;
 	size_t count;
+	bool is_run; /* of whole events, without gaps */
 	uint32_t rows[BLOCK_SIZE];
 	int64_t starts[BLOCK_SIZE], ends[BLOCK_SIZE]; /* set only if time matters */
 };
