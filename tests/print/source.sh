@@ -75,3 +75,5 @@ listing -source spin a.er
 expect_text got '^Warning: .*may have changed'
 expect_text got '^1\. \\x1[bB]\[2J$'
 expect_text got '^## 3\.000 3\.000 7\.$'
+dwell print -printmode csv -source spin a.er >got 2>got.err
+expect_text got.err '^Warning: .*may have changed'

@@ -26,6 +26,16 @@ static struct error *find_target(struct model *model, const char *name, const ch
 	return error_wrap(TAKE(unknown), "no source file '%s' has code", name);
 }
 
+static void print_listing(struct printer *printer, const struct table *table)
+{
+	const char *warnings = strstr(table->title, "\nWarning: ");
+
+	printer_table(printer, table);
+	/* These modes leave out the title. */
+	if (warnings && (printer->mode == PRINT_CSV || printer->mode == PRINT_DELIMITED))
+		fprintf(stderr, "%s\n", warnings + 1);
+}
+
 static struct error *list(struct printer *printer, const struct call *call, enum listing_kind kind,
 			  bool is_alone)
 {
@@ -50,7 +60,7 @@ static struct error *list(struct printer *printer, const struct call *call, enum
 		compared_source_retarget(model->session, &request.target);
 	request.comparison = comparison;
 	if (!(err = listings_build(model, model->located, &request, &table)))
-		printer_table(printer, &table);
+		print_listing(printer, &table);
 	return err;
 }
 
