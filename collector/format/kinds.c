@@ -21,7 +21,8 @@ static const char *const state_names[] = {
 static const struct field_spec clock_fields[CLOCK_FIELD_COUNT] = {
 	[CLOCK_FIELD_STATE] = { "MSTATE", "Thread state", UNIT_NUMBER, FIELD_CLASS, state_names },
 	[CLOCK_FIELD_DURATION] = { "EVT_TIME", "Duration", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
-	[CLOCK_FIELD_WALL] = { "WALL_TIME", "Duration in the main thread", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
+	[CLOCK_FIELD_WALL] = { "WALL_TIME", "Duration in the main thread", UNIT_NANOSECONDS,
+			       FIELD_SUMMED, NULL },
 };
 
 static const struct metric_spec clock_metrics[] = {

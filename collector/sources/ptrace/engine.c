@@ -42,7 +42,8 @@ static pid_t take_announcement(const struct ptrace_source *engine)
 {
 	struct signalfd_siginfo info;
 
-	return read(engine->signal_fd, &info, sizeof(info)) == sizeof(info) ? (pid_t)info.ssi_pid : 0;
+	return read(engine->signal_fd, &info, sizeof(info)) == sizeof(info) ? (pid_t)info.ssi_pid
+									    : 0;
 }
 
 static void scan(struct ptrace_source *engine)

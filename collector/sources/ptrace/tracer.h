@@ -7,7 +7,7 @@ struct tracer {
 	struct collection *collection;
 	struct map tracees; /* by tid */
 	pid_list interrupted;
-	pid_list held;	  /* stopped at birth, until their parent reports them */
+	pid_list held;	   /* stopped at birth, until their parent reports them */
 	bool target_ended; /* its zombie is left for its parent, who may be us */
 	bool said_32_bit;
 };

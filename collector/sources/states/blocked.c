@@ -134,7 +134,8 @@ static enum poll_result describe(struct thread *thread, const struct waiting_cal
 		return POLL_RUNNING;
 
 	ret->state = classify(thread, stat.state, call);
-	ret->stack = process->collection->is_full ? EMPTY_STACK : stacks_capture(process, &input).id;
+	ret->stack =
+		process->collection->is_full ? EMPTY_STACK : stacks_capture(process, &input).id;
 	return !reader.was_used || has_stood_still(thread) ? POLL_BLOCKED : POLL_RUNNING;
 }
 
