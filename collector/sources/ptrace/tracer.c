@@ -266,6 +266,8 @@ static void go_on(struct tracer *tracer, const struct stop *stop)
 
 	if (thread && stop->kind != STOP_JOB)
 		note_delay(tracee, thread);
+	if (thread && stop->kind == STOP_SPAWN)
+		watch_released(thread);
 	if (thread)
 		thread->is_job_stopped = stop->kind == STOP_JOB;
 	tracee->interrupted_at = tracee->held_since = 0;
@@ -275,8 +277,23 @@ static void go_on(struct tracer *tracer, const struct stop *stop)
 		stops_resume(stop);
 }
 
+/* Any stop cancels the one that we asked for, so a thread that keeps spawning would get no sample.
+ */
+static void sample_if_overdue(struct tracer *tracer, struct thread *thread)
+{
+	const uint64_t overdue = MAX_TICKS_PUT_OFF * tracer->collection->settings.interval;
+	struct user_regs_struct registers;
+
+	if (watch_read_schedule(thread) &&
+	    thread->watch.schedule.run - tracee_of(tracer, thread->tid)->sampled_run >= overdue &&
+	    !ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers))
+		take_sample(tracer, thread, &registers);
+}
+
 static void on_spawn(struct tracer *tracer, struct thread *parent, pid_t tid)
 {
+	sample_if_overdue(tracer, parent);
+
 	const pid_t pid = parent->process->pid;
 	const bool is_thread = syscall(SYS_tgkill, pid, tid, 0) == 0;
 

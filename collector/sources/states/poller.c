@@ -8,7 +8,7 @@
 #include "collector/sources/family.h"
 
 #define SHORTEST_TICK (250 * NS_PER_US)
-#define LONGEST_TICK (100 * NS_PER_MS)
+#define LONGEST_TICK (25 * NS_PER_MS)
 /* While nothing blocks and wakes, there is little to see. */
 #define CALM_TICK (10 * NS_PER_MS)
 #define CALM_AFTER (100 * NS_PER_MS)

@@ -145,6 +145,23 @@ void watch_skip(struct thread *thread, uint64_t time)
 		watch->counted_until = MAX(watch->counted_until, time);
 }
 
+static bool has_unseen_sleeps(struct thread *thread)
+{
+	return usage_voluntary_switches(thread) > thread->watch.voluntary_switches;
+}
+
+void watch_released(struct thread *thread)
+{
+	struct thread_watch *watch = &thread->watch;
+
+	if (!watch->counted_until || watch->is_blocked || !watch_read_schedule(thread) ||
+	    has_unseen_sleeps(thread))
+		return;
+	count_until(thread, clock_now());
+	watch->wait_owed += MAX(watch->debt, 0);
+	watch->debt = MIN(watch->debt, 0);
+}
+
 void watch_delayed(struct thread *thread, uint64_t amount)
 {
 	thread->watch.voluntary_switches++;
@@ -178,7 +195,8 @@ static void enter_blockage(struct thread *thread, struct blockage found, int64_t
 	watch->voluntary_switches++;
 	/* More than sampling leaves by chance: it is from before this wait, and not for it to pay.
 	 */
-	if (watch->debt - passed > MAX(INSTALMENTS * tick, NOTABLE_DEBT / 2)) {
+	if (watch->debt - passed > MAX(INSTALMENTS * tick, NOTABLE_DEBT / 2) ||
+	    (watch->debt - passed > NOTABLE_DEBT / 2 && !has_unseen_sleeps(thread))) {
 		write_off_debt(thread, watch->debt - passed);
 		write_wait(thread, false, 1);
 	}
@@ -234,6 +252,9 @@ enum poll_result watch_poll(struct thread *thread, uint64_t tick)
 			    watch->schedule.run == before.run;
 	watch->has_moved = false;
 	const enum poll_result result = stayed ? POLL_UNCHANGED : look(thread, &found);
+	/* A zombie may be reported much later, as a main thread is after all the others. */
+	if (result == POLL_GONE && !thread->process->collection->sees_switches)
+		watch_settle(thread, clock_now(), true);
 	if (result == POLL_GONE)
 		return result;
 	watch->is_blocked = result != POLL_RUNNING;
@@ -258,6 +279,12 @@ enum poll_result watch_poll(struct thread *thread, uint64_t tick)
 	return result;
 }
 
+static bool was_brief(const struct thread_watch *watch)
+{
+	return watch->blocked_at - MIN(watch->last_change, watch->blocked_at) <
+	       (uint64_t)SMALL_DEBT;
+}
+
 void watch_settle(struct thread *thread, uint64_t time, bool is_last)
 {
 	struct thread_watch *watch = &thread->watch;
@@ -268,8 +295,12 @@ void watch_settle(struct thread *thread, uint64_t time, bool is_last)
 	if (is_last || !watch->is_active) {
 		const int64_t passed = count_until(thread, time);
 
+		/* A wait that had only just begun when it was last seen may be long over. */
+		const int64_t stayed =
+			is_last && watch->is_active && was_brief(watch) ? SMALL_DEBT : passed;
+
 		if (watch->is_blocked)
-			charge_blockage(watch, MIN(passed, watch->debt));
+			charge_blockage(watch, MIN(MIN(passed, stayed), watch->debt));
 	}
 	if (is_last && watch->blockage.stack && watch->debt < SMALL_DEBT)
 		charge_blockage(watch, watch->debt);

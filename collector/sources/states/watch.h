@@ -83,3 +83,5 @@ void watch_settle(struct thread *thread, uint64_t time, bool is_last);
 void watch_skip(struct thread *thread, uint64_t time);
 /* We ourselves kept it off the CPU for @amount. */
 void watch_delayed(struct thread *thread, uint64_t amount);
+/* We have kept it stopped since we know not when. If it has not slept, that is all its debt. */
+void watch_released(struct thread *thread);
