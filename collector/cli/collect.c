@@ -199,7 +199,14 @@ static int record_attached(struct collect_options *options, int message_fd)
 	return agent.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* A descriptor of our own: if standard error is closed, its number may come to mean a data file. */
+/* Or their numbers would come to mean data files. The program still finds them closed. */
+static void fill_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) != fd)
+			return;
+}
+
 static struct error *open_messages(const char *file, int *ret)
 {
 	*ret = file ? open(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
@@ -254,6 +261,8 @@ static int run(struct collect_options *options)
 
 int collect_main(int argc, char **argv)
 {
+	fill_closed_streams();
+
 	AUTO_DEINIT(collect_options_deinit) struct collect_options options;
 	struct error *err = collect_options_parse(&options, argc, argv);
 
