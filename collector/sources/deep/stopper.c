@@ -12,7 +12,7 @@
 #include "collector/sources/states/blocked.h"
 
 /* One deep spell makes another likely, and perf alone would tell us too late. */
-#define ALERT_TIME (2 * NS_PER_SECOND)
+#define ALERT_TIME (100 * NS_PER_MS)
 #define SPIN_TIME (60 * NS_PER_US)
 #define RECHECK_PERIOD (100 * NS_PER_US)
 #define LAST_STOPS_TIME NS_PER_SECOND

@@ -21,7 +21,9 @@ enum {
 	USUAL_RING = 512 << 10,
 	NEWS_RING = 128 << 10,
 	ALL_RINGS_LIMIT = 128 << 20,
+	/* Waking the agent costs more than a sample, so a large ring may fill further first. */
 	WAKE_AT_FRACTION = 8,
+	LARGEST_WAKE_AT_FRACTION = 2,
 };
 
 struct perf_event_attr perf_base_attr(uint64_t software_event)
@@ -88,7 +90,8 @@ static struct error *map_rings(struct perf_rings *rings, size_t size, bool with_
 	*ret_too_large = false;
 	for (uint32_t cpu = 0; cpu < cpu_count; cpu++) {
 		struct cpu_rings own = { .news.fd = -1 };
-		int fd = open_owner(cpu, size / WAKE_AT_FRACTION);
+		int fd = open_owner(cpu, size / (size == LARGEST_RING ? LARGEST_WAKE_AT_FRACTION
+								      : WAKE_AT_FRACTION));
 
 		if (fd < 0 && errno == ENODEV) /* offline */
 			continue;
