@@ -8,6 +8,7 @@
  *   point MS USER-MS RSS [LABEL]    a sample point
  *   thread ID CPU                   where later events are; the thread's tid is 100 + ID
  *   warning TEXT
+ *   stolen MS                       the kernel counted that much less than the samples
  *   future                          what a later release might add: a record, a kind and a metric
  *   flush
  *   crash                           stop as if killed
@@ -95,7 +96,7 @@ static void emit(void)
 	quality[QUALITY_TIME] = now;
 	quality[QUALITY_SAMPLES] += is_running;
 	quality[QUALITY_SAMPLED_CPU] += is_running ? fields[CLOCK_FIELD_DURATION] : 0;
-	quality[QUALITY_KERNEL_CPU] = quality[QUALITY_SAMPLED_CPU];
+	quality[QUALITY_KERNEL_CPU] += is_running ? fields[CLOCK_FIELD_DURATION] : 0;
 	writer_add_event(writer, &clock_kind,
 			 &(struct event){ now, thread, cpu, last_stack, fields });
 }
@@ -279,6 +280,8 @@ static void run_line(char *rest)
 		switch_thread(rest);
 	else if (text_equal(command, "warning"))
 		add_warning(rest);
+	else if (text_equal(command, "stolen"))
+		quality[QUALITY_KERNEL_CPU] -= number(&rest) * NS_PER_MS;
 	else if (text_equal(command, "future"))
 		add_future();
 	else if (text_equal(command, "flush"))

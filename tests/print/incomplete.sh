@@ -24,6 +24,10 @@ expect_text report '; incomplete$'
 expect_text warnings 'live.er: incomplete: .* first 0\.005 s'
 expect_no_text report 'late|still recording'
 
+generate stolen.er <<<$'user 1200 main\nstolen 200'
+dwell print stolen.er >report
+expect_text report 'CPU times 20% too high'
+
 generate_example damaged.er
 last_events=$(grep -aboP '\xd7CHK\x04' damaged.er/data | tail -n 1 | cut -d: -f1)
 printf 'oops' | dd of=damaged.er/data bs=1 seek=$((last_events + 52)) conv=notrunc status=none

@@ -85,8 +85,20 @@ static void add_alert(struct buffer *out, bool applies, const char *text)
 		buffer_printf(out, "%s%s", out->size ? ", " : "", text);
 }
 
-static void describe_alerts(const struct session *session, uint64_t dropped, struct buffer *out)
+/* perf's clock runs on while the host of a virtual machine has taken the CPU away. */
+static uint64_t excess_of_samples(const uint64_t *sum)
 {
+	const uint64_t counted = sum[QUALITY_KERNEL_CPU], sampled = sum[QUALITY_SAMPLED_CPU];
+
+	return counted && sampled > counted + MAX(counted / 20, 50 * NS_PER_MS) ? sampled - counted
+										: 0;
+}
+
+static void describe_alerts(const struct session *session, const uint64_t *sum, struct buffer *out)
+{
+	const uint64_t dropped = sum[QUALITY_DROPPED], excess = excess_of_samples(sum);
+	AUTO_FREE char *stolen = xasprintf("CPU times %.0f%% too high, as when a host steals time",
+					   percent(excess, sum[QUALITY_KERNEL_CPU]));
 	AUTO_FREE char *drops = xasprintf("%" PRIu64 " events dropped at the size limit", dropped);
 	AUTO_FREE char *filter = criteria_summary(session);
 	bool is_damaged = false, is_cut = false, is_live = false;
@@ -100,6 +112,7 @@ static void describe_alerts(const struct session *session, uint64_t dropped, str
 	add_alert(out, is_cut, "incomplete");
 	add_alert(out, is_live, "still recording");
 	add_alert(out, dropped, drops);
+	add_alert(out, excess, stolen);
 	if (filter)
 		buffer_printf(out, "%sfiltered by %s", out->size ? ", " : "", filter);
 }
@@ -119,7 +132,7 @@ struct quality quality_of(const struct session *session)
 		describe_accuracy(sum, &accuracy);
 	if (imported)
 		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);
-	describe_alerts(session, sum[QUALITY_DROPPED], &alert);
+	describe_alerts(session, sum, &alert);
 	return (struct quality){ text_printable(buffer_string(&source)),
 				 text_printable(buffer_string(&accuracy)),
 				 buffer_take_string(&alert) };
