@@ -6,6 +6,7 @@ set -euo pipefail
 : "${DWELL_BUILD:?run the tests with make check}" "${DWELL_SOURCE:?}"
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/dwell-test.XXXXXX")
 started=()
+MISSED=75 # see tests/trials.sh
 
 clean_up() {
 	local pid
@@ -88,14 +89,34 @@ expect_error() {
 	expect_text error.err "$pattern"
 }
 
-# expect_between WHAT VALUE LOW HIGH: the last three are awk expressions.
-expect_between() {
-	awk "BEGIN { exit !(($2) >= ($3) && ($2) <= ($4)) }" || fail "$1 is $2, not between $3 and $4"
+is_between() {
+	awk "BEGIN { exit !(($1) >= ($2) && ($1) <= ($3)) }"
 }
 
-# expect_near WHAT VALUE EXPECTED PERCENT
+# expect_between WHAT VALUE LOW HIGH: for what chance has no part in. The last three are awk expressions.
+expect_between() {
+	is_between "${@:2}" || fail "$1 is $2, not between $3 and $4"
+}
+
+# Prints the clock ticks that this machine has worked, and those that its host has stolen.
+machine_ticks() {
+	awk '$1 == "cpu" { print $2 + $3 + $4 + $7 + $8, $9 + 0 }' /proc/stat
+}
+read -r worked_before stolen_before < <(machine_ticks)
+
+# expect_measured WHAT VALUE LOW HIGH: for a sampled or timed value. Stolen time passes on perf's
+# clock and not on the target's, so its share is allowed on top. A miss calls for another trial.
+expect_measured() {
+	local worked stolen
+	read -r worked stolen < <(machine_ticks)
+	is_between "$2" "$3" "($4) * (1 + $((stolen - stolen_before)) / $((worked - worked_before + 1)))" && return
+	echo "MISS: $1 is $2, not between $3 and $4" >&2
+	exit "$MISSED"
+}
+
+# expect_near WHAT VALUE EXPECTED PERCENT: likewise.
 expect_near() {
-	expect_between "$1" "$2" "($3) * (1 - $4 / 100)" "($3) * (1 + $4 / 100)"
+	expect_measured "$1" "$2" "($3) * (1 - $4 / 100)" "($3) * (1 + $4 / 100)"
 }
 
 # folded_sum EXPERIMENT REGEX [METRIC]: the metric's sum over the folded stacks that match.

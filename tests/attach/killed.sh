@@ -7,8 +7,8 @@
 require_attach
 build crowd
 
-holds_the_work() {
-	(expect_near 'the work' "$(inclusive "$1" busy 2>/dev/null)" "$(said target.out busy)" 15)
+has_most_of_the_work() {
+	is_between "$(inclusive "$1" busy)" 128e6 1e12
 }
 
 for engine in "${ENGINES[@]}"; do
@@ -16,12 +16,12 @@ for engine in "${ENGINES[@]}"; do
 	start_agent dwell collect --engine "$engine" -o "$engine-agent.er" -P "$target"
 	touch go
 	wait_until test -e 'done'
-	wait_until holds_the_work "$engine-agent.er" 2>/dev/null
+	wait_until has_most_of_the_work "$engine-agent.er" 2>/dev/null
 	kill -KILL "$agent"
 	wait "$agent" 2>/dev/null || true
 	wait_until is_free "$target"
 	end_target
-	holds_the_work "$engine-agent.er"
+	expect_near 'the work' "$(inclusive "$engine-agent.er" busy 2>/dev/null)" "$(said target.out busy)" 15
 	expect_header "$engine-agent.er" 'State: +(incomplete|cut)'
 
 	start_target ./crowd 1 1 0 150
@@ -30,7 +30,7 @@ for engine in "${ENGINES[@]}"; do
 	wait_until test -e 'done'
 	kill -KILL "$target"
 	end_agent
-	expect_between 'the work' "$(inclusive "$engine-target.er" busy)" 125e6 175e6
+	expect_measured 'the work' "$(inclusive "$engine-target.er" busy)" 125e6 175e6
 	expect_header "$engine-target.er" 'State: +complete'
 
 	# A program that Dwell started outlives it, too.

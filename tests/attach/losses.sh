@@ -37,8 +37,8 @@ for view in functions calltree callers-callees; do
 	expect_text report ' [1-9][0-9]* lost'
 done
 expect_near 'all CPU time' "$(total crowd.er)" "$(said target.out total)" 10
-expect_between '<Unattributed>' "$(inclusive crowd.er '<Unattributed>') / $(total crowd.er)" 0.2 1
-expect_between '<Kernel>' "$(inclusive crowd.er '<Kernel>') / $(total crowd.er)" 0 0.1
+expect_measured '<Unattributed>' "$(inclusive crowd.er '<Unattributed>') / $(total crowd.er)" 0.2 1
+expect_measured '<Kernel>' "$(inclusive crowd.er '<Kernel>') / $(total crowd.er)" 0 0.1
 
 start_target "${AS_USER[@]}" ./gap
 start_and_suspend swap.er
@@ -48,7 +48,7 @@ touch again
 end_agent
 expect_between 'the library that never ran' "$(inclusive swap.er in_first)" 0 0
 expect_near 'the one that did' "$(inclusive swap.er in_second)" "$(said target.out second)" 15
-expect_between 'lost events' "$(quality swap.er 'Lost events')" 100 1e9
+expect_measured 'lost events' "$(quality swap.er 'Lost events')" 100 1e9
 
 start_target "${AS_USER[@]}" ./gap ./elusive alone
 start_and_suspend exec.er

@@ -18,13 +18,13 @@ for engine in "${ENGINES[@]}"; do
 	done
 	record_the_work
 	expect_between "$engine: threads" "$(quality "$engine.er" Threads)" 1011 1011
-	expect_between "$engine: idle threads" "$(inclusive "$engine.er" idle)" 0 20e6
-	expect_between "$engine: all CPU time" "$(total "$engine.er") / $(said target.out total)" 0.95 1.3
+	expect_measured "$engine: idle threads" "$(inclusive "$engine.er" idle)" 0 20e6
+	expect_measured "$engine: all CPU time" "$(total "$engine.er") / $(said target.out total)" 0.95 1.3
 	unattributed=$(inclusive "$engine.er" '<Unattributed>')
 	for kind in busy late; do
 		found=$(inclusive "$engine.er" $kind) used=$(said target.out $kind)
 		# Without perf, a thread is sampled only if a tick finds it running.
-		expect_between "$engine: $kind threads" "$found / $used" "$([[ $engine == perf ]] && echo 0.6 || echo 0.1)" 1.15
-		expect_between "$engine: $kind or <Unattributed>" "($found + $unattributed) / $used" 0.8 1e9
+		expect_measured "$engine: $kind threads" "$found / $used" "$([[ $engine == perf ]] && echo 0.6 || echo 0.1)" 1.15
+		expect_measured "$engine: $kind or <Unattributed>" "($found + $unattributed) / $used" 0.8 1e9
 	done
 done

@@ -14,7 +14,7 @@ for errno in 13 2 38; do # EACCES, ENOENT, ENOSYS
 	DENY_ERRNO=$errno ./deny perf dwell collect -o "denied$errno.er" ./shares 50 >out 2>log
 	expect_text log '^Using the ptrace engine .*perf engine: a seccomp filter denies perf_event_open \(allow'
 	expect_header "denied$errno.er" 'seccomp filter denies perf_event_open'
-	expect_between 'samples' "$(inclusive "denied$errno.er" work)" 25e6 75e6
+	expect_measured 'samples' "$(inclusive "denied$errno.er" work)" 25e6 75e6
 done
 
 start_target "${AS_USER[@]}" ./crowd 0 1 0 300

@@ -20,7 +20,7 @@ for who in command as_user; do
 	read -r sum _ < <(over_samples $who.er 'Minor page faults')
 	expect_near 'page faults' "$sum" 16384 5
 	read -r sum _ < <(over_samples $who.er 'Voluntary context switches')
-	expect_between 'voluntary switches' "$sum" 50 200
+	expect_measured 'voluntary switches' "$sum" 50 200
 	read -r _ most < <(over_samples $who.er 'Resident set (RSS)')
 	expect_near 'the resident set' "$most" '65 * 2^20' 5
 	expect_text <(dwell print -sample_detail all $who.er) 'Ended by: +periodic'

@@ -27,7 +27,7 @@ expect_kept attached.er kept_first kept_second
 start dwell collect -o stopped.er ./steered
 kill -STOP $job
 order 200
-expect_between 'nanoseconds a call' "$(said answers nanoseconds)" 0 50e6
+expect_measured 'nanoseconds a call' "$(said answers nanoseconds)" 0 50e6
 kill -CONT $job
 wait_until grep -q 'took effect late' messages
 wait_until is_in_state $job recording

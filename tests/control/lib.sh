@@ -35,7 +35,7 @@ expect_kept() {
 	for name in kept_first kept_second dropped_first dropped_second; do
 		time=$(inclusive "$experiment" $name)
 		if [[ " $* " == *" $name "* ]]; then
-			expect_between "$name in $experiment" "$time" 50e6 120e6
+			expect_measured "$name in $experiment" "$time" 50e6 120e6
 		else
 			expect_between "$name in $experiment" "$time" 0 0
 		fi

@@ -17,8 +17,8 @@ for engine in $(engines); do
 		expect_no_text stacks ';left;.*right_leaf|;right;.*left_leaf'
 		! grep -vE '^(_start|<Truncated-stack>);' stacks || fail 'a false root'
 	done
-	expect_between 'whole under a large frame' "$(share "$engine-frame.er" ';main;big_frame;')" 0.8 1
-	expect_between 'whole under a recursion' "$(share "$engine-recursion.er" ';main;')" 0.8 1
-	expect_between 'the share of left' "$(share "$engine-recursion.er" ';main;left;')" 0.4 0.95
+	expect_measured 'whole under a large frame' "$(share "$engine-frame.er" ';main;big_frame;')" 0.8 1
+	expect_measured 'whole under a recursion' "$(share "$engine-recursion.er" ';main;')" 0.8 1
+	expect_measured 'the share of left' "$(share "$engine-recursion.er" ';main;left;')" 0.4 0.95
 	expect_between 'cut at the limit' "$(share "$engine-bottomless.er" '^<Truncated-stack>;')" 1 1
 done

@@ -10,10 +10,10 @@ for engine in $(engines); do
 		run=$engine-$who.er
 		$who dwell collect --engine "$engine" -o "$run" ./kernel_time >out
 		expect_near 'the total' "$(total "$run")" "$(said out total)" 10
-		expect_between 'system time' "$(total "$run" system) / $(total "$run")" 0.15 0.95
+		expect_measured 'system time' "$(total "$run" system) / $(total "$run")" 0.15 0.95
 		expect_near 'time under short_calls' "$(inclusive "$run" short_calls)" \
 			"$(said out short_calls)" 15
 		expect_near 'time under compute' "$(inclusive "$run" compute)" "$(said out compute)" 20
-		expect_between '<Unattributed>' "$(inclusive "$run" '<Unattributed>') / $(total "$run")" 0 0.05
+		expect_measured '<Unattributed>' "$(inclusive "$run" '<Unattributed>') / $(total "$run")" 0 0.05
 	done
 done

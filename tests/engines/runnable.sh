@@ -14,8 +14,8 @@ for engine in $(engines); do
 	echo "== $engine"
 	dwell collect --engine "$engine" -o "$engine.er" taskset -c "$cpu" ./threads 3 200 >out
 	expect_near 'CPU time' "$(inclusive "$engine.er" worker)" "$(said out worker)" 12
-	expect_between 'time waiting for the CPU' "$(inclusive "$engine.er" worker wait)" 0.8e9 60e9
-	expect_between 'sleep' "$(inclusive "$engine.er" worker sleep)" 0 0.05e9
+	expect_measured 'time waiting for the CPU' "$(inclusive "$engine.er" worker wait)" 0.8e9 60e9
+	expect_measured 'sleep' "$(inclusive "$engine.er" worker sleep)" 0 0.05e9
 
 	dwell collect --engine "$engine" -o "stop-$engine.er" ./phases 0.7 2>"$engine.err" &
 	end_with_test $!
@@ -29,7 +29,7 @@ for engine in $(engines); do
 	is_stopped "$target" || fail 'the target did not stay stopped'
 	kill -CONT "$target"
 	wait $!
-	expect_between 'stopped time' "$(inclusive "stop-$engine.er" main stop)" 0.45e9 5e9
+	expect_measured 'stopped time' "$(inclusive "stop-$engine.er" main stop)" 0.45e9 5e9
 	expect_near 'wall and stopped time' "$(total "stop-$engine.er" wall) + $(total "stop-$engine.er" stop)" \
 		"$(quality "stop-$engine.er" Duration) * 1e9" 10
 done

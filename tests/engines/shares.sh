@@ -17,7 +17,7 @@ for engine in $(engines); do
 		expect_near 'the total' "$sum" "$(said out total)" 10
 		expect_near "the kernel's count" "$(quality "$run" 'CPU time by the kernel') * 1e9" \
 			"$(said out total)" 2
-		expect_between 'whole stacks' "$(folded_sum "$run" '^_start;.*;main;work;') / $sum" 0.9 1
-		expect_between 'truncated stacks' "$(quality "$run" 'Truncated stacks')" 0 2
+		expect_measured 'whole stacks' "$(folded_sum "$run" '^_start;.*;main;work;') / $sum" 0.9 1
+		expect_measured 'truncated stacks' "$(quality "$run" 'Truncated stacks')" 0 2
 	done
 done

@@ -12,6 +12,6 @@ for engine in $(engines); do
 		"$(said out often) / ($(said out often) + $(said out seldom))" 10
 	expect_near 'both together' "$often + $seldom" "$(said out often) + $(said out seldom)" 10
 	expect_near 'the time of all threads' "$(total "$engine.er" total)" "$(said out total)" 5
-	expect_between 'idle threads asleep' "$(inclusive "$engine.er" idle sleep) / $(said out total)" 0.9 1.05
-	expect_between 'CPU time of idle threads' "$(inclusive "$engine.er" idle)" 0 "$(said out cpu)"
+	expect_measured 'idle threads asleep' "$(inclusive "$engine.er" idle sleep) / $(said out total)" 0.9 1.05
+	expect_measured 'CPU time of idle threads' "$(inclusive "$engine.er" idle)" 0 "$(said out cpu)"
 done

@@ -12,7 +12,7 @@ for engine in $(engines); do
 		expect_near 'sleep in epoll_wait' "$(folded_sum "$run" '^_start;.*;main;polling;epoll_wait$' sleep)" \
 			"$(said out polling)" 15
 		expect_near 'all time in napping' "$(inclusive "$run" napping total)" "$(said out napping)" 15
-		expect_between 'sleep in napping' "$(inclusive "$run" napping sleep)" 0.25e9 "$(said out napping) * 1.15"
+		expect_measured 'sleep in napping' "$(inclusive "$run" napping sleep)" 0.25e9 "$(said out napping) * 1.15"
 		expect_near 'lock time' "$(folded_sum "$run" '^_start;.*;main;locking;' lock)" "$(said out locking)" 20
 		expect_near 'CPU time' "$(inclusive "$run" computing)" 0.3e9 15
 		expect_between 'sleep under computing' "$(inclusive "$run" computing sleep)" 0 0

@@ -13,7 +13,7 @@ for engine in $(engines); do
 		run=$engine-$who.er
 		$who dwell collect --engine "$engine" -o "$run" ./threads $count $milliseconds 4 >out
 		expect_near 'time in the threads' "$(inclusive "$run" worker)" "$(said out worker)" "($margin + 7)"
-		expect_between '<Unattributed>' "100 * $(inclusive "$run" '<Unattributed>') / $(total "$run")" 0 $margin
+		expect_measured '<Unattributed>' "100 * $(inclusive "$run" '<Unattributed>') / $(total "$run")" 0 $margin
 		expect_between 'threads' "$(quality "$run" Threads)" "$count + 1" "$count + 1"
 	done
 done

@@ -8,5 +8,5 @@ build fragile
 for engine in $(engines); do
 	echo "== $engine"
 	as_user dwell collect --engine "$engine" -p 100u -o "$engine.er" ./fragile
-	expect_between 'time in transfers' "$(folded_sum "$engine.er" '^_start;.*;main;transfer' total)" 0.5e9 60e9
+	expect_measured 'time in transfers' "$(folded_sum "$engine.er" '^_start;.*;main;transfer' total)" 0.5e9 60e9
 done

@@ -28,6 +28,6 @@ for engine in $(engines); do
 		as_user dwell collect --engine "$engine" -o "$engine-$program.er" ./$program 200 >/dev/null
 		expect_time "$engine-$program.er" '^_start;.*;main;work;fifty'
 	done
-	expect_between 'guesses with tables' "$(quality "$engine-with_debug_frame.er" 'Stacks with a guess')" 0 1
-	expect_between 'guesses without' "$(quality "$engine-with_frame_pointers.er" 'Stacks with a guess')" 20 1000
+	expect_measured 'guesses with tables' "$(quality "$engine-with_debug_frame.er" 'Stacks with a guess')" 0 1
+	expect_measured 'guesses without' "$(quality "$engine-with_frame_pointers.er" 'Stacks with a guess')" 20 1000
 done

@@ -18,10 +18,10 @@ expect_phases() {
 	for phase in before_main first second third; do
 		time=$(inclusive "$experiment" $phase)
 		if [[ " $* " == *" $phase "* ]]; then
-			expect_between "$phase in $experiment" "$time" 30e6 90e6
+			expect_measured "$phase in $experiment" "$time" 30e6 90e6
 		else
 			# A tick may land while the kernel handles the breakpoint at its entry.
-			expect_between "$phase in $experiment" "$time" 0 8e6
+			expect_measured "$phase in $experiment" "$time" 0 8e6
 		fi
 	done
 }
@@ -41,6 +41,6 @@ expect_whole() {
 	local experiment=$1 function
 	shift
 	for function; do
-		expect_between "$function in $experiment" "$(inclusive "$experiment" "$function")" 30e6 90e6
+		expect_measured "$function in $experiment" "$(inclusive "$experiment" "$function")" 30e6 90e6
 	done
 }

@@ -9,6 +9,6 @@ expect_error 'not supported' "$DWELL_TEST_GDB_MINIMAL" -batch -ex 'python pass'
 for test in "$DWELL_SOURCE"/tests/gdb/*.sh; do
 	[[ $test != */lib.sh && $test != */minimal.sh ]] || continue
 	status=0
-	DWELL_TEST_GDB=$DWELL_TEST_GDB_MINIMAL bash "$test" || status=$?
+	DWELL_TEST_GDB=$DWELL_TEST_GDB_MINIMAL bash "$DWELL_SOURCE/tests/trials.sh" "$test" || status=$?
 	((status == 0 || status == 77)) || fail "$test"
 done

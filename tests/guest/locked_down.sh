@@ -62,7 +62,7 @@ expect_recording() {
 	expect_text header "engine: +$engine"
 	for function; do
 		# While the host is busy an emulated CPU misses ticks, and its stalls count as CPU time.
-		expect_between "$name: $function" \
+		expect_measured "$name: $function" \
 			"$(inclusive "$name.er" "$function") / $(said "$name.out" "$function")" 0.4 4
 	done
 }

@@ -18,6 +18,6 @@ for engine in $(engines); do
 	remove_map
 	named=$(folded_sum "$engine.er" 'inner [^;]*hot.js')
 	whole=$(folded_sum "$engine.er" '^_start;.*node::Start.*outer [^;]*hot.js.*;[^;]*inner ')
-	expect_between "JavaScript under $engine" "$named" "$(total "$engine.er") * 0.5" 1e12
-	expect_between "whole stacks under $engine" "$whole" "$named * 0.8" "$named"
+	expect_measured "JavaScript under $engine" "$named" "$(total "$engine.er") * 0.5" 1e12
+	expect_measured "whole stacks under $engine" "$whole" "$named * 0.8" "$named"
 done

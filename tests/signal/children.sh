@@ -10,9 +10,9 @@ check() {
 	local lineage
 	expect_spun children forked '^_start;.*'
 	expect_spun children executed '^_start;.*'
-	expect_between 'forked in _f1' "$(inclusive children.er/_f1.er forked)" 1e8 3e8
+	expect_measured 'forked in _f1' "$(inclusive children.er/_f1.er forked)" 1e8 3e8
 	for lineage in _f2_x1 _f3_x1 _f4_x1_x1; do
-		expect_between "executed in $lineage" "$(inclusive "children.er/$lineage.er" executed)" 1e8 3e8
+		expect_measured "executed in $lineage" "$(inclusive "children.er/$lineage.er" executed)" 1e8 3e8
 	done
 }
 

@@ -26,7 +26,7 @@ for mode in registers epoll sleep churn; do
 		dwell collect --engine=signal -o $mode.$round.er -P $target -t 0.4
 	done
 	if [[ $mode == registers ]]; then
-		expect_between 'the second time' "$(inclusive $mode.2.er holds_values)" 1 5e8
+		expect_measured 'the second time' "$(inclusive $mode.2.er holds_values)" 1 5e8
 		wait_until has_let_go $target
 	fi
 	expect_unharmed $mode

@@ -12,4 +12,4 @@ done
 
 record libraries
 expect_near 'both' "$(folded_sum libraries.er '^_start;.*;main;.*work;in_(even|odd)')" 400e6 20
-expect_between 'the share of odd.so' "$(inclusive libraries.er in_odd) / $(total libraries.er)" 0.55 0.9
+expect_measured 'the share of odd.so' "$(inclusive libraries.er in_odd) / $(total libraries.er)" 0.55 0.9

@@ -22,4 +22,4 @@ touch go
 wait_until test -e over
 kill -CONT $agent
 wait $agent
-expect_between 'lost events' "$(quality full.er 'Lost events')" 1 2000
+expect_measured 'lost events' "$(quality full.er 'Lost events')" 1 2000
