@@ -9,7 +9,6 @@
 
 #define BLANKS " \t"
 #define DIGITS "0123456789"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	MAX_LINE_SIZE = 16 << 20,
@@ -135,8 +134,7 @@ static struct error *add_stack(struct parser *parser, char *frames, uint64_t val
 static struct error *parse_line(struct parser *parser, char *line)
 {
 	/* Each of several files that were joined may have one. */
-	if (text_starts_with(line, BYTE_ORDER_MARK))
-		line += strlen(BYTE_ORDER_MARK);
+	line += text_byte_order_mark(line);
 	char *text = trim(line), *word = last_word(text);
 	uint64_t value = 0;
 

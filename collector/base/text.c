@@ -21,6 +21,13 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
 }
 
+size_t text_byte_order_mark(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return text_starts_with(text, mark) ? strlen(mark) : 0;
+}
+
 bool text_to_unsigned(const char *text, uint64_t max, uint64_t *ret)
 {
 	uint64_t value = 0;

@@ -10,6 +10,8 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* The length of the UTF-8 byte order mark that @text starts with, or 0. */
+size_t text_byte_order_mark(const char *text);
 
 /* Parse all of @text as decimal digits. False for a sign, a blank or a value above @max. */
 bool text_to_unsigned(const char *text, uint64_t max, uint64_t *ret);

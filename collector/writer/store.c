@@ -19,7 +19,6 @@ enum {
 };
 
 #define DEFAULT_STEM "test"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* For STEM.N.er: the length of STEM, and N. */
 static bool split_numbered(const char *name, size_t *ret_stem_length, uint64_t *ret_number)
@@ -86,8 +85,7 @@ static struct error *check_group_contents(int fd, const char *path, struct buffe
 	struct error *err = file_read_fd(fd, path, MAX_GROUP_SIZE, contents);
 	const char *text = buffer_string(contents);
 
-	if (text_starts_with(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
+	text += text_byte_order_mark(text);
 	if (!err && contents->size && !text_starts_with(text, GROUP_FIRST_LINE))
 		return error_new("%s is not an experiment group: its first line is not '%s'", path,
 				 GROUP_FIRST_LINE);

@@ -6,8 +6,6 @@
 #include "collector/base/text.h"
 #include "viewer/symbols/clones.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
 	TAB_WIDTH = 8
 };
@@ -92,8 +90,7 @@ static void split_lines(struct listed_file *file)
 	char *next = buffer_string(&file->file.text);
 	char *const end = next + file->file.text.size;
 
-	if (text_starts_with(next, BYTE_ORDER_MARK))
-		next += strlen(BYTE_ORDER_MARK);
+	next += text_byte_order_mark(next);
 	while (next < end) {
 		char *stop = memchr(next, '\n', end - next) ?: end;
 

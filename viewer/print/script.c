@@ -6,8 +6,6 @@
 #include "viewer/print/line.h"
 #include "viewer/reader/progress.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
 	MAX_LINE_SIZE = 1 << 20,
 	MAX_NESTING = 64,
@@ -52,8 +50,7 @@ struct error *script_read(struct script *script, char **ret)
 		return NULL;
 	*ret = buffer_string(&script->line);
 	/* On any line, since scripts get joined with cat. */
-	if (text_starts_with(*ret, BYTE_ORDER_MARK))
-		*ret += strlen(BYTE_ORDER_MARK);
+	*ret += text_byte_order_mark(*ret);
 	return NULL;
 }
 

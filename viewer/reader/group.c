@@ -9,8 +9,6 @@
 #include "collector/base/text.h"
 #include "collector/format/chunk.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
 	MAX_GROUP_SIZE = 64 << 20
 };
@@ -44,8 +42,7 @@ struct error *group_read(const char *path, member_list *members)
 	char *rest = buffer_string(&contents);
 	if (strlen(rest) != contents.size)
 		return error_new("%s is not an experiment group: it is not text", path);
-	if (text_starts_with(rest, BYTE_ORDER_MARK))
-		rest += strlen(BYTE_ORDER_MARK);
+	rest += text_byte_order_mark(rest);
 	for (size_t number = 1; rest; number++) {
 		const char *line = trim(strsep(&rest, "\n"));
 
