@@ -30,17 +30,24 @@ against_perf() {
 	timed record dwell collect -p 100u -o real.er "${work[@]}"
 	counts[perf]=$(perf report -i perf.data --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')
 	counts[dwell]=$(dwell print -limit 1 -functions real.er 2>/dev/null | awk '/^Quality/ { print $2 }')
-	timed perf perf report -i perf.data --stdio --children -g none --sort symbol
+	timed perf perf report -i perf.data --stdio
+	timed flat perf report -i perf.data --stdio --children -g none --sort symbol
 	for ((name = 0; name < ROUNDS; name++)); do
 		timed dwell dwell print -functions real.er
 	done
 	rm perf.data*
 	heading 'The function report on sqlite3'
 	row Samples "${counts[perf]}" "${counts[dwell]}"
-	row Time "$(seconds perf)" "$(seconds dwell)"
-	row 'Times faster, for each sample' '' "$(calc %.0f "$(median perf "$WALL") / ${counts[perf]} \
-		/ ($(median dwell "$WALL") / ${counts[dwell]})")" 'at least 100'
-	row 'Peak memory' "$(mebibytes perf)" "$(mebibytes dwell)"
+	against_form perf 'perf report --stdio' 'at least 100'
+	against_form flat 'perf report --children -g none'
+}
+
+# against_form NAME TITLE [GOAL], with the counts of samples that the caller has.
+against_form() {
+	row "$2" "$(seconds "$1")" "$(seconds dwell)"
+	row '  Times faster, for each sample' '' "$(calc %.0f "$(median "$1" "$WALL") / ${counts[perf]} \
+		/ ($(median dwell "$WALL") / ${counts[dwell]})")" "${3:-}"
+	row '  Peak memory' "$(mebibytes "$1")" "$(mebibytes dwell)"
 }
 
 declare -A filters=(

@@ -11,7 +11,10 @@ struct function_value *calls_by_function(struct profile *profile, size_t metric)
 
 	while (walk_next(&walk)) {
 		struct function_value *value = &values[profile->nodes.items[walk.node].function];
+		const node_id soon = walk_soon(&walk);
 
+		__builtin_prefetch(&profile->exclusive[metric][soon]);
+		__builtin_prefetch(&inclusive[soon]);
 		value->exclusive += profile->exclusive[metric][walk.node];
 		if (!walk.recursion)
 			value->inclusive += inclusive[walk.node];

@@ -7,6 +7,10 @@
 #include "viewer/analysis/tally.h"
 #include "viewer/reader/progress.h"
 
+enum {
+	PREFETCH_DISTANCE = 12 /* in stacks or nodes */
+};
+
 struct builder {
 	struct profile *profile;
 	bool by_location, maps_stacks, counts_samples, ignores_events;
@@ -21,12 +25,18 @@ struct builder {
 	bool *is_used; /* by stack */
 };
 
+static size_t first_slot(const struct builder *builder, const struct node *node)
+{
+	const uint64_t frame = node->location ? node->location : node->function;
+
+	return (frame << 32 | node->parent) * UINT64_C(0x9e3779b97f4a7c15) >>
+	       (64 - builder->slot_bits);
+}
+
 static node_id *slot_of(const struct builder *builder, const struct node *wanted)
 {
 	const size_t mask = ((size_t)1 << builder->slot_bits) - 1;
-	const uint64_t frame = wanted->location ? wanted->location : wanted->function;
-	const uint64_t hash = (frame << 32 | wanted->parent) * UINT64_C(0x9e3779b97f4a7c15);
-	size_t slot = hash >> (64 - builder->slot_bits);
+	size_t slot = first_slot(builder, wanted);
 
 	for (; builder->slots[slot]; slot = (slot + 1) & mask) {
 		const struct node *node = &builder->profile->nodes.items[builder->slots[slot]];
@@ -162,6 +172,31 @@ static bool continues(const struct resolved *caller, const struct resolved *fram
 	       caller->chain.count <= 2;
 }
 
+/*
+ * A large tree is not in the cache, so what later stacks will touch is fetched early, in two steps.
+ * The slot is a guess, which is right unless something is inlined or hidden. GCC drops a call that
+ * only prefetches, unless it is inlined.
+ */
+__attribute__((always_inline)) static inline void prefetch_places(const struct builder *builder,
+								  const struct resolved *frames,
+								  const node_id *nodes,
+								  size_t current)
+{
+	if (current + 2 * (size_t)PREFETCH_DISTANCE >= builder->experiment->stacks.count)
+		return;
+	const struct stack *soon = &builder->experiment->stacks.items[current + PREFETCH_DISTANCE];
+	const struct stack *later = soon + PREFETCH_DISTANCE;
+	const struct resolved *frame = &frames[soon->frame];
+	const struct node child = { .parent = nodes[soon->parent],
+				    .function = frame->function,
+				    .location = builder->by_location ? frame->chain.first : 0 };
+
+	__builtin_prefetch(&nodes[later->parent]);
+	__builtin_prefetch(&builder->experiment->stacks.items[later->parent]);
+	__builtin_prefetch(&builder->profile->nodes.items[child.parent]);
+	__builtin_prefetch(&builder->slots[first_slot(builder, &child)]);
+}
+
 /* The node of each stack that has events or leads to one that has. Only those need names. */
 static node_id *place_stacks(struct builder *builder)
 {
@@ -176,6 +211,7 @@ static node_id *place_stacks(struct builder *builder)
 	for (size_t i = 1; i < experiment->stacks.count; i++) {
 		if (!builder->is_used[i])
 			continue;
+		prefetch_places(builder, frames, nodes, i);
 		struct resolved *frame = &frames[stacks[i].frame];
 		const bool is_new = frame->function == TOTAL_FUNCTION;
 		if ((is_new || i % 4096 == 0) &&
@@ -296,11 +332,33 @@ const uint64_t *profile_inclusive(struct profile *profile, size_t metric)
 	return profile->inclusive[metric] = values;
 }
 
+/* Following the links would wait for memory at every node. Siblings go by falling id, as linked. */
+static node_id *depth_first_order(const struct profile *profile)
+{
+	const struct node *nodes = profile->nodes.items;
+	const size_t count = profile->nodes.count;
+	uint32_t *below = xcalloc(count, sizeof(*below));
+	AUTO_FREE uint32_t *places = xcalloc(count, sizeof(*places));
+
+	for (size_t i = count; i-- > 1;) {
+		places[i] = below[nodes[i].parent] + 1; /* after its parent, so far */
+		below[nodes[i].parent] += below[i] + 1;
+	}
+	node_id *order = below;
+	order[0] = ROOT_NODE;
+	for (size_t i = 1; i < count; i++) {
+		places[i] += places[nodes[i].parent];
+		order[places[i]] = i;
+	}
+	return order;
+}
+
 struct walk walk_start(const struct profile *profile)
 {
 	const size_t functions = symbols_function_count(profile->session->symbols);
 
-	return (struct walk){ profile, .innermost = xcalloc(functions, sizeof(uint32_t)) };
+	return (struct walk){ profile, .order = depth_first_order(profile),
+			      .innermost = xcalloc(functions, sizeof(uint32_t)) };
 }
 
 static void enter(struct walk *walk, node_id node)
@@ -314,29 +372,32 @@ static void enter(struct walk *walk, node_id node)
 	vector_push(&walk->recursions, walk->recursion);
 }
 
+node_id walk_soon(const struct walk *walk)
+{
+	return walk->order[MIN(walk->visited + PREFETCH_DISTANCE, walk->profile->nodes.count - 1)];
+}
+
 bool walk_next(struct walk *walk)
 {
 	const struct node *nodes = walk->profile->nodes.items;
 
-	if (!walk->path.count) {
-		enter(walk, ROOT_NODE);
-		return true;
-	}
-	node_id next = nodes[walk->node].first_child;
-	while (!next && walk->path.count > 1) {
+	if (walk->visited == walk->profile->nodes.count)
+		return false;
+	__builtin_prefetch(&nodes[walk_soon(walk)]);
+	const node_id next = walk->order[walk->visited++];
+	while (walk->path.count && vector_last(&walk->path) != nodes[next].parent) {
 		const struct node *left = &nodes[walk->path.items[--walk->path.count]];
 
 		walk->innermost[left->function] = walk->recursions.items[--walk->recursions.count];
-		next = left->next_sibling;
 	}
-	if (next)
-		enter(walk, next);
-	return next;
+	enter(walk, next);
+	return true;
 }
 
 void walk_deinit(struct walk *walk)
 {
 	vector_deinit(&walk->path);
 	vector_deinit(&walk->recursions);
+	free(walk->order);
 	free(walk->innermost);
 }

@@ -59,6 +59,8 @@ struct walk {
 	/* The nearest caller on the path that is the same function, as its depth; 0 for none. */
 	uint32_t recursion;
 
+	node_id *order; /* of the whole walk */
+	size_t visited;
 	VECTOR(uint32_t) recursions; /* along the path */
 	uint32_t *innermost;	     /* by function: its greatest depth on the path */
 };
@@ -67,3 +69,5 @@ struct walk walk_start(const struct profile *profile);
 /* Step to the next node, the root at first. False after the last. */
 bool walk_next(struct walk *walk);
 void walk_deinit(struct walk *walk);
+/* A node that the walk will soon reach, whose values are worth prefetching. */
+node_id walk_soon(const struct walk *walk);

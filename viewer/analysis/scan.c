@@ -47,6 +47,7 @@ static void sift(struct scan *scan)
 	const struct query *query = scan->query;
 	const struct machine *machine = &scan->machine;
 	const int64_t *passes = query->has_condition ? machine->values[query->condition] : NULL;
+	const int64_t *keys = machine->values[query->key];
 	struct block *block = &scan->block;
 	size_t kept = 0;
 
@@ -56,12 +57,17 @@ static void sift(struct scan *scan)
 		if (!scan->err && query->has_key && (!passes || passes[i]))
 			scan->err = machine_check(machine, query->key, i);
 	}
-	for (size_t i = 0; !scan->err && i < block->count; i++) {
+	const size_t count = scan->err ? 0 : block->count;
+	while (kept < count && (!passes || passes[kept]))
+		kept++;
+	if (query->has_key)
+		memcpy(scan->keys, keys, kept * sizeof(*keys));
+	for (size_t i = kept; passes && i < count; i++) {
 		block->rows[kept] = block->rows[i];
 		block->starts[kept] = block->starts[i];
 		block->ends[kept] = block->ends[i];
-		scan->keys[kept] = machine->values[query->key][i];
-		kept += !passes || passes[i];
+		scan->keys[kept] = keys[i];
+		kept += passes[i] != 0;
 	}
 	block->count = kept;
 	block->is_run =
@@ -176,17 +182,30 @@ static void add_parts(struct scan *scan, size_t row, int64_t start, int64_t end)
 	}
 }
 
+static void take_whole(struct scan *scan, size_t rows)
+{
+	for (size_t first = 0; first < rows && !scan->err; first += BLOCK_SIZE) {
+		for (uint32_t i = 0; i < BLOCK_SIZE; i++)
+			scan->block.rows[i] = (uint32_t)first + i;
+		scan->block.count = MIN(rows - first, BLOCK_SIZE);
+		flush(scan);
+	}
+}
+
 static void take_batch(void *context, const struct event_batch *batch)
 {
 	struct scan *scan = context;
 	const int duration = kind_find_field(batch->kind, DURATION_FIELD);
-	const bool is_timed = scan->cuts.depends_on_time;
 
 	scan->block.batch = batch;
+	if (!scan->cuts.depends_on_time) {
+		take_whole(scan, batch->rows);
+		return;
+	}
 	scan->durations = duration < 0 ? NULL : batch->fields[duration];
 	for (size_t row = 0; row < batch->rows && !scan->err; row++) {
-		const int64_t start = is_timed ? start_of(scan, row) : 0;
-		const int64_t end = is_timed ? end_of(scan, row) : 0;
+		const int64_t start = start_of(scan, row);
+		const int64_t end = end_of(scan, row);
 
 		if (start == end || cuts_next(&scan->cuts, start) >= end)
 			add_part(scan, row, start, end);
@@ -201,9 +220,16 @@ static struct error *run(struct scan *scan, const struct session *session, size_
 {
 	scan->machine = machine_start(&scan->query->program, session, index);
 	scan->cuts = cuts_of(scan->query, session, index);
-	struct error *err = events_read(session->experiments.items[index],
-					machine_needs_events(&scan->machine) ? EVENTS_EACH : detail,
-					take_batch, scan);
+	struct event_request request = event_request_for(detail);
+	const unsigned needs = machine_needs(&scan->machine);
+
+	request.needs |= needs;
+	if (needs)
+		request.detail = EVENTS_EACH;
+	if (scan->query->has_condition)
+		request.earliest = machine_earliest(&scan->machine, scan->query->condition);
+	struct error *err =
+		events_read_some(session->experiments.items[index], &request, take_batch, scan);
 	machine_deinit(&scan->machine);
 	cuts_deinit(&scan->cuts);
 	if (!err)

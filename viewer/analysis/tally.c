@@ -7,7 +7,8 @@
 #include "collector/base/text.h"
 
 enum {
-	PREFETCH_DISTANCE = 24 /* in rows */
+	GROUP = 512,		/* rows whose cells are found before any is changed */
+	PREFETCH_DISTANCE = 32, /* in rows */
 };
 
 struct kind_tally {
@@ -56,18 +57,13 @@ static inline uint64_t class_of(const struct event_batch *batch, size_t row)
 	return batch->classes ? batch->classes[row] : 0;
 }
 
-static void make_cells(const struct tally *tally, struct kind_tally *kind,
-		       const struct event_batch *batch)
+/* NULL if no metric counts the class. */
+static uint64_t *cells_of(const struct tally *tally, struct kind_tally *kind, uint64_t class)
 {
-	uint64_t present = 0;
-
-	for (size_t row = 0; row < batch->rows; row++)
-		present |= UINT64_C(1) << class_of(batch, row);
-	present &= kind->counted;
-	for (size_t class = 0; class < FIELD_MAX_CLASSES; class ++)
-		if (present >> class & 1 && !kind->cells[class])
-			kind->cells[class] = xcalloc(tally->experiment->stacks.count,
-						     kind->width * sizeof(uint64_t));
+	if (!kind->cells[class] && kind->counted >> class & 1)
+		kind->cells[class] =
+			xcalloc(tally->experiment->stacks.count, kind->width * sizeof(uint64_t));
+	return kind->cells[class];
 }
 
 static void count_samples(const struct kind_tally *kind, const struct event_batch *batch,
@@ -84,34 +80,41 @@ static void count_samples(const struct kind_tally *kind, const struct event_batc
 	}
 }
 
+/* Short loops, since the processor then has more cache misses under way at once. */
+static void add_group(const struct tally *tally, struct kind_tally *kind,
+		      const struct event_batch *batch, size_t first, size_t count)
+{
+	uint64_t *cells[GROUP], uncounted[ARRAY_SIZE(kind->columns)] = { 0 };
+	const uint64_t *stacks = batch->stacks + first;
+	const size_t width = kind->width;
+	bool *is_used = tally->is_used;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t *all = cells_of(tally, kind, class_of(batch, first + i));
+
+		cells[i] = all ? all + stacks[i] * width : uncounted;
+		if (all)
+			is_used[stacks[i]] = true;
+	}
+	for (size_t i = 0; tally->counts_samples && i < count; i++)
+		count_samples(kind, batch, first + i, cells[i]);
+	for (size_t column = 0; !tally->counts_samples && column < width; column++) {
+		const uint64_t *values = event_batch_values(batch, kind->columns[column]);
+
+		for (size_t i = 0; i < count; i++) {
+			__builtin_prefetch(cells[MIN(i + PREFETCH_DISTANCE, count - 1)], true);
+			cells[i][column] += values ? values[first + i] : 1;
+		}
+	}
+}
+
 void tally_add(void *context, const struct event_batch *batch)
 {
 	const struct tally *tally = context;
 	struct kind_tally *kind = &tally->kinds[batch->kind - tally->experiment->kinds.items];
-	const uint64_t *stacks = batch->stacks;
-	const uint64_t *values[ARRAY_SIZE(kind->columns)];
-	const size_t width = kind->width, rows = batch->rows;
 
-	make_cells(tally, kind, batch);
-	for (size_t i = 0; i < width; i++)
-		values[i] = event_batch_values(batch, kind->columns[i]);
-	for (size_t row = 0; row < rows; row++) {
-		const size_t ahead = MIN(row + PREFETCH_DISTANCE, rows - 1);
-		const uint64_t class = class_of(batch, row),
-			       *later = kind->cells[class_of(batch, ahead)];
-
-		if (later)
-			__builtin_prefetch(later + stacks[ahead] * width, true);
-		if (!kind->cells[class])
-			continue;
-		uint64_t *cell = kind->cells[class] + stacks[row] * width;
-		tally->is_used[stacks[row]] = true;
-		if (tally->counts_samples)
-			count_samples(kind, batch, row, cell);
-		else
-			for (size_t i = 0; i < width; i++)
-				cell[i] += values[i] ? values[i][row] : 1;
-	}
+	for (size_t first = 0; first < batch->rows; first += GROUP)
+		add_group(tally, kind, batch, first, MIN(batch->rows - first, GROUP));
 }
 
 static uint64_t spread(const struct tally *tally, const struct kind_tally *kind,

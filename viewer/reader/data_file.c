@@ -110,7 +110,21 @@ bool data_file_unpack(struct data_file *file, const struct chunk_header *header,
 				   header->stored_size) == header->raw_size;
 }
 
-/* As for the thread of a program that has one, or samples of equal weight. */
+/* A column with as many bytes as rows, as those of threads, CPUs and classes mostly are. */
+static void decode_bytes(struct cursor *column, uint64_t *restrict values, size_t rows)
+{
+	const uint8_t *bytes = column->next;
+	uint8_t all = 0;
+
+	for (size_t row = 0; row < rows; row++) {
+		values[row] = bytes[row];
+		all |= bytes[row];
+	}
+	column->failed |= all >= 0x80;
+	column->next = column->end;
+}
+
+/* As for samples of equal weight. */
 static bool decode_constant(struct cursor *column, uint64_t *values, size_t rows)
 {
 	struct cursor rest = *column;
@@ -151,7 +165,8 @@ static void decode_column(struct cursor *column, uint64_t *restrict values, size
 	column->next = next;
 }
 
-bool columns_decode(struct columns *columns, struct cursor payload, size_t count, size_t rows)
+bool columns_decode_some(struct columns *columns, struct cursor payload, size_t count, size_t rows,
+			 const bool *skips)
 {
 	/* A value takes at least a byte, which bounds what a false row count can allocate. */
 	if (count * rows > cursor_left(&payload))
@@ -162,12 +177,21 @@ bool columns_decode(struct columns *columns, struct cursor payload, size_t count
 		const uint64_t size = cursor_varint(&payload);
 		struct cursor column = cursor_slice(&payload, size);
 
-		if (!decode_constant(&column, columns_at(columns, i), rows))
+		if (skips && skips[i])
+			cursor_bytes(&column, cursor_left(&column));
+		else if (cursor_left(&column) == rows)
+			decode_bytes(&column, columns_at(columns, i), rows);
+		else if (!decode_constant(&column, columns_at(columns, i), rows))
 			decode_column(&column, columns_at(columns, i), rows);
 		if (column.failed || cursor_left(&column))
 			return false;
 	}
 	return true;
+}
+
+bool columns_decode(struct columns *columns, struct cursor payload, size_t count, size_t rows)
+{
+	return columns_decode_some(columns, payload, count, rows, NULL);
 }
 
 void columns_deinit(struct columns *columns)

@@ -35,6 +35,9 @@ struct columns {
 
 /* Decode the first @count columns of a table. */
 bool columns_decode(struct columns *columns, struct cursor payload, size_t count, size_t rows);
+/* The same, but a column for which @skips is true keeps whatever values it had. */
+bool columns_decode_some(struct columns *columns, struct cursor payload, size_t count, size_t rows,
+			 const bool *skips);
 void columns_deinit(struct columns *columns);
 
 static inline uint64_t *columns_at(const struct columns *columns, size_t index)

@@ -32,3 +32,28 @@ typedef void event_receiver(void *context, const struct event_batch *batch);
 /* Chunks that cannot be decoded are left out, and added to the experiment's problems. */
 MUST_CHECK struct error *events_read(struct experiment *experiment, enum event_detail detail,
 				     event_receiver *receive, void *context);
+
+/* The columns beyond those that totals have. One that is not needed may be NULL in a batch. */
+enum event_need {
+	NEEDS_TIMES = 1 << 0,
+	NEEDS_THREADS = 1 << 1,
+	NEEDS_CPUS = 1 << 2,
+	NEEDS_FIELDS = 1 << 3, /* that are neither summed nor the class */
+	NEEDS_ALL = NEEDS_TIMES | NEEDS_THREADS | NEEDS_CPUS | NEEDS_FIELDS,
+};
+
+struct event_request {
+	enum event_detail detail;
+	unsigned needs;
+	uint64_t earliest; /* events before this time may be left out */
+};
+
+static inline struct event_request event_request_for(enum event_detail detail)
+{
+	return (struct event_request){ detail, .needs = detail == EVENTS_EACH ? NEEDS_ALL : 0 };
+}
+
+/* As events_read(), but spared the work that @request does not ask for. */
+MUST_CHECK struct error *events_read_some(struct experiment *experiment,
+					  const struct event_request *request,
+					  event_receiver *receive, void *context);

@@ -62,17 +62,68 @@ static bool is_in_totals(const struct experiment *experiment, const char *name)
 	return true;
 }
 
-bool machine_needs_events(const struct machine *machine)
+unsigned machine_needs(const struct machine *machine)
 {
+	unsigned needs = 0;
+
 	vector_for_each (operation, &machine->program->operations) {
 		const enum opcode code = operation->code;
 
-		if (code == OP_THREAD || code == OP_LWP || code == OP_CPU || code == OP_PID ||
-		    code == OP_SAMPLE || code == OP_TIME ||
-		    (code == OP_FIELD && !is_in_totals(experiment_of(machine), operation->field)))
-			return true;
+		if (code == OP_THREAD || code == OP_LWP || code == OP_PID)
+			needs |= NEEDS_THREADS;
+		else if (code == OP_CPU)
+			needs |= NEEDS_CPUS;
+		else if (code == OP_SAMPLE || code == OP_TIME)
+			needs |= NEEDS_TIMES | NEEDS_FIELDS; /* one of which is the duration */
+		else if (code == OP_FIELD &&
+			 !is_in_totals(experiment_of(machine), operation->field))
+			needs |= NEEDS_FIELDS;
 	}
-	return false;
+	return needs;
+}
+
+static const interval_set *set_of(const struct machine *machine, const struct operation *operation)
+{
+	return &operation->sets[operation->set_count > 1 ? machine->experiment : 0];
+}
+
+/* @known has the answers for the inputs. */
+static int64_t earliest_of(const struct machine *machine, const struct operation *operation,
+			   const int64_t *known)
+{
+	const uint32_t *inputs = operation->inputs;
+	const struct operation *a = &machine->program->operations.items[inputs[0]];
+	const struct operation *b = &machine->program->operations.items[inputs[1]];
+
+	switch (operation->code) {
+	case OP_AND:
+		return MAX(known[inputs[0]], known[inputs[1]]);
+	case OP_OR:
+		return MIN(known[inputs[0]], known[inputs[1]]);
+	case OP_GREATER:
+	case OP_GREATER_EQUAL:
+		return a->code == OP_TIME && b->code == OP_CONSTANT ? b->constant : 0;
+	case OP_LESS:
+	case OP_LESS_EQUAL:
+		return b->code == OP_TIME && a->code == OP_CONSTANT ? a->constant : 0;
+	case OP_WITHIN:
+		return a->code == OP_TIME && set_of(machine, operation)->count
+			       ? set_of(machine, operation)->items[0].first
+			       : 0;
+	default:
+		return 0;
+	}
+}
+
+int64_t machine_earliest(const struct machine *machine, uint32_t condition)
+{
+	/* An event that divides by zero must be found, whether it passes or not. */
+	if (machine->faults)
+		return 0;
+	AUTO_FREE int64_t *known = xcalloc((size_t)condition + 1, sizeof(*known));
+	for (size_t i = 0; i <= condition; i++)
+		known[i] = earliest_of(machine, &machine->program->operations.items[i], known);
+	return MAX(known[condition], 0);
 }
 
 static void gather(const struct block *block, const uint64_t *column, uint64_t less, int64_t *out)
@@ -94,10 +145,9 @@ static void load_field(const struct block *block, const char *name, int64_t *out
 
 static int64_t of_thread(const struct experiment *experiment, enum opcode code, uint64_t id)
 {
-	const struct stored_thread *thread = experiment_thread(experiment, id);
-
 	if (code == OP_THREAD)
 		return id ? (int64_t)id : UNKNOWN_VALUE;
+	const struct stored_thread *thread = experiment_thread(experiment, id);
 	if (code == OP_LWP)
 		return thread ? (int64_t)thread->tid : UNKNOWN_VALUE;
 	return (int64_t)(thread && thread->pid ? thread->pid : experiment->run.pid);
@@ -107,11 +157,16 @@ static void load_thread(const struct experiment *experiment, const struct block 
 			enum opcode code, int64_t *out)
 {
 	const uint64_t *threads = block->batch->threads;
+	uint64_t thread = 0;
+	int64_t value = of_thread(experiment, code, thread);
 
-	for (size_t i = 0; i < block->count; i++)
-		out[i] = i && threads[block->rows[i]] == threads[block->rows[i - 1]]
-				 ? out[i - 1]
-				 : of_thread(experiment, code, threads[block->rows[i]]);
+	for (size_t i = 0, count = block->count; i < count; i++) {
+		if (threads[block->rows[i]] != thread) {
+			thread = threads[block->rows[i]];
+			value = of_thread(experiment, code, thread);
+		}
+		out[i] = value;
+	}
 }
 
 /* Time before the first point is the first sample's, and time after the end is the last one's. */
@@ -160,7 +215,7 @@ static void run_operation(const struct machine *machine, const struct block *blo
 	const struct experiment *experiment = experiment_of(machine);
 	const int64_t *a = machine->values[operation->inputs[0]];
 	const int64_t *b = machine->values[operation->inputs[1]];
-	const size_t count = block->count, set = operation->set_count > 1 ? machine->experiment : 0;
+	const size_t count = block->count;
 
 	switch (operation->code) {
 	case OP_CONSTANT:
@@ -193,7 +248,7 @@ static void run_operation(const struct machine *machine, const struct block *blo
 		break;
 	case OP_WITHIN:
 		for (size_t i = 0; i < count; i++)
-			out[i] = intervals_contain(&operation->sets[set], a[i]);
+			out[i] = intervals_contain(set_of(machine, operation), a[i]);
 		break;
 	case OP_CHOOSE:
 		for (size_t i = 0; i < count; i++)

@@ -29,8 +29,10 @@ struct machine {
 struct machine machine_start(const struct program *program, const struct session *session,
 			     size_t experiment);
 void machine_deinit(struct machine *machine);
-/* Whether totals by stack and class will not do in place of events. */
-bool machine_needs_events(const struct machine *machine);
+/* The columns that it reads, as `enum event_need`. With none, totals will do in place of events. */
+unsigned machine_needs(const struct machine *machine);
+/* A time before which @condition holds for no event. */
+int64_t machine_earliest(const struct machine *machine, uint32_t condition);
 void machine_run(struct machine *machine, const struct block *block);
 /* The error, if the value of @operation at @row of the block divided by zero. */
 MUST_CHECK struct error *machine_check(const struct machine *machine, uint32_t operation,
