@@ -58,7 +58,7 @@ struct collection {
 	uint32_t copies_stacks; /* the most that the engine copies of a stack, if that is perf */
 	bool may_stop_deep;	/* see deep/held.h */
 	pid_list deep_threads;	/* those that hold samples */
-	uint64_t cut_by_copy;	/* times that a deep thread could not be stopped */
+	uint64_t cut_by_copy;	/* samples that stayed cut at the end of that copy */
 	uid_t uid;		/* of the target */
 	uint64_t start, epoch;	/* time 0 on the monotonic and the real-time clock */
 	uint64_t paused_at;	/* 0 while recording */

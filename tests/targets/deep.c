@@ -1,7 +1,9 @@
 /*
- * deep frame|recursion|bottomless MILLISECONDS: spins under a 128 KB frame; under 200 KiB of
- * recursion that two callers enter in turn, each with a leaf of its own; or under 5,000 frames.
+ * deep frame|recursion|hasty|bottomless|recursion|bottomless MILLISECONDS: spins under a 128 KB
+ * frame; under 200 KiB of recursion that two callers enter in turn, each with a leaf of its own;
+ * under the same with leaves that last only microseconds; or under 5,000 frames.
  */
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,14 +11,29 @@
 
 typedef void leaf(void);
 
+static bool is_hasty;
+
+/* Leaves no trace on the stack, so that one descent looks like the next. */
+static inline void count_to(unsigned end)
+{
+	for (unsigned i = 0; i < end; i++)
+		__asm__ volatile("");
+}
+
 static NOINLINE void left_leaf(void)
 {
-	spin_ms(0.6);
+	if (is_hasty)
+		count_to(30000);
+	else
+		spin_ms(0.6);
 }
 
 static NOINLINE void right_leaf(void)
 {
-	spin_ms(0.2);
+	if (is_hasty)
+		count_to(10000);
+	else
+		spin_ms(0.2);
 }
 
 static NOINLINE void recurse(unsigned depth, leaf *work)
@@ -54,7 +71,8 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		return 2;
 
-	const unsigned depth = strcmp(argv[1], "recursion") == 0 ? 500 : 5000;
+	const unsigned depth = strcmp(argv[1], "bottomless") == 0 ? 5000 : 500;
+	is_hasty = strcmp(argv[1], "hasty") == 0;
 	while ((double)read_ns(CLOCK_THREAD_CPUTIME_ID) < strtod(argv[2], NULL) * 1e6) {
 		if (strcmp(argv[1], "frame") == 0) {
 			big_frame();

@@ -42,7 +42,8 @@ bool held_offer(struct thread *thread, const struct cpu_sample *sample,
 	if (!held->is_listed)
 		vector_push(&collection->deep_threads, thread->tid);
 	held->is_listed = true;
-	held->highest_sp = MAX(held->highest_sp, input->registers.value[REGISTER_SP]);
+	held->latest_sp = input->registers.value[REGISTER_SP];
+	held->highest_sp = MAX(held->highest_sp, held->latest_sp);
 	vector_push(&held->samples, (struct held_sample){ { sample->time, sample->duration,
 							    thread->id, stack->id, sample->state },
 							  sample->cpu });
@@ -59,6 +60,8 @@ void held_release(struct thread *thread, const struct captured_stack *whole)
 
 		if (is_replaced)
 			sample->time.stack = thread->ledger.last_stack = whole->id;
+		else
+			process->collection->cut_by_copy++;
 		process_add_time(process, &sample->time, sample->cpu);
 		process_count(process, QUALITY_TRUNCATED, !is_replaced || whole->is_truncated);
 	}

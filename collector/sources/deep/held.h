@@ -1,8 +1,8 @@
 /*
  * Samples whose stack went on beyond perf's copy. The rest cannot be read afterwards: the thread
  * may have returned and come down again from another caller. So they wait for a whole stack from a
- * real stop that finds the thread as deep, and take that. perf thus decides how much time was spent
- * deep, and the stops decide where.
+ * stop or a snapshot that finds the thread as deep, and take that. perf thus decides how much time
+ * was spent deep, and the stops decide where.
  */
 #pragma once
 
@@ -21,6 +21,9 @@ struct held_samples {
 	VECTOR(struct held_sample) samples;
 	uint64_t highest_sp; /* of any truncated sample: at or below it, the thread is deep */
 	bool is_listed;	     /* in the collection's `deep_threads` */
+	/* For snapshots. */
+	uint64_t visited_at, latest_sp, mapping_start, mapping_end;
+	size_t read_size;
 };
 
 /* Returns whether it now holds @sample, whose event is then not to be written yet. */

@@ -6,6 +6,7 @@
 
 #include "collector/arch/interrupted.h"
 #include "collector/base/clock.h"
+#include "collector/sources/deep/preempter.h"
 #include "collector/sources/ptrace/repair.h"
 #include "collector/sources/ptrace/worker.h"
 #include "collector/sources/stacks.h"
@@ -14,8 +15,8 @@
 /* One deep spell makes another likely, and perf alone would tell us too late. */
 #define ALERT_TIME (100 * NS_PER_MS)
 #define SPIN_TIME (60 * NS_PER_US)
+#define LONGEST_REST (20 * NS_PER_MS)
 #define RECHECK_PERIOD (100 * NS_PER_US)
-#define LAST_STOPS_TIME NS_PER_SECOND
 
 enum {
 	STOP_BUDGET = 20, /* a thread is stopped for one part in so many of its time, at most */
@@ -26,6 +27,7 @@ struct stopper {
 	struct source source;
 	struct worker worker;
 	pid_list wanted, seized;
+	struct snapshot snapshot;
 	uint64_t alert_until, next_stop;
 };
 
@@ -55,7 +57,7 @@ static void sample(struct stopper *stopper, struct thread *thread, const struct 
 	const uint64_t now = clock_now();
 	watch_delayed(thread, now - start);
 	/* The first walk also reads unwind tables. */
-	stopper->next_stop = now + MIN(STOP_BUDGET * (now - start), 20 * NS_PER_MS);
+	stopper->next_stop = now + MIN(STOP_BUDGET * (now - start), LONGEST_REST);
 }
 
 /* Returns whether @tid is no longer ours. */
@@ -97,7 +99,6 @@ static void stop_job(void *context)
 
 	vector_for_each (tid, &stopper->wanted) {
 		if (ptrace(PTRACE_SEIZE, *tid, NULL, (long)PTRACE_O_TRACEEXEC)) {
-			stopper->source.collection->cut_by_copy++;
 			continue;
 		}
 		ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL);
@@ -107,13 +108,37 @@ static void stop_job(void *context)
 	stopper->wanted.count = 0;
 }
 
-static void finish_job(void *context)
+static bool serve_rest(void *context)
 {
 	struct stopper *stopper = context;
 
-	for (const uint64_t until = clock_now() + LAST_STOPS_TIME;
-	     stopper->seized.count && clock_now() < until; usleep(100))
-		serve_until(stopper, 0);
+	serve_until(stopper, 0);
+	return stopper->seized.count;
+}
+
+static void finish_job(void *context)
+{
+	stops_await_last(serve_rest, context);
+}
+
+/* One at a time, as no ring is read meanwhile: the one that has waited longest. */
+static void preempt(struct stopper *stopper)
+{
+	struct thread *first = NULL;
+
+	vector_for_each (tid, &stopper->wanted) {
+		struct thread *thread = thread_of(stopper, *tid);
+
+		if (!first || thread->held.visited_at < first->held.visited_at)
+			first = thread;
+	}
+	if (!first)
+		return;
+
+	const uint64_t delay = preempter_visit(first, &stopper->worker, &stopper->snapshot);
+	first->held.visited_at = clock_now();
+	stopper->next_stop = first->held.visited_at +
+			     MIN(STOP_BUDGET * delay, LONGEST_REST) / stopper->wanted.count;
 }
 
 static bool is_seized(const struct stopper *stopper, pid_t tid)
@@ -159,7 +184,9 @@ static void stopper_drain(struct source *source)
 
 		collection->may_stop_deep = !err;
 	}
-	if (stopper->worker.is_running && (stopper->wanted.count || stopper->seized.count))
+	if (stopper->worker.is_running && collection->target.has_debugger)
+		preempt(stopper);
+	else if (stopper->worker.is_running && (stopper->wanted.count || stopper->seized.count))
 		worker_run(&stopper->worker, stop_job, stopper);
 	stopper->wanted.count = 0;
 	if (stopper->seized.count)
@@ -174,7 +201,7 @@ static struct error *stopper_start(struct collection *collection, struct source 
 	struct stopper *stopper = NEW(struct stopper);
 
 	stopper->source = (struct source){ &deep_stopper, collection, UINT64_MAX };
-	collection->may_stop_deep = !collection->target.has_debugger;
+	collection->may_stop_deep = true;
 	*ret = &stopper->source;
 	return NULL;
 }
@@ -191,9 +218,10 @@ static void stopper_stop(struct source *source)
 	    collection->quality[QUALITY_TRUNCATED])
 		collection_message(
 			collection, SEVERITY_WARNING,
-			"stacks were deeper than the %u KiB that perf copies, and ptrace "
-			"is not free to read the rest; the signal engine takes 512 KiB",
+			"stacks were deeper than the %u KiB that perf copies, and the rest "
+			"could not be read in time; the signal engine takes 512 KiB",
 			(collection->copies_stacks + 512) >> 10);
+	buffer_deinit(&stopper->snapshot.stack);
 	vector_deinit(&stopper->wanted);
 	vector_deinit(&stopper->seized);
 	free(stopper);

@@ -1,4 +1,4 @@
-/* Beside the perf engine: stops a thread for a moment when its stack outgrows perf's copy. */
+/* Beside the perf engine: halts a thread for a moment when its stack outgrows the copy. */
 #pragma once
 
 #include "collector/sources/source.h"

@@ -61,20 +61,8 @@ static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_head
 	return voice->value != id->event;
 }
 
-/* False if the thread has no user-mode state that we can read. */
-static bool read_snapshot(struct perf_decoder *decoder, struct cursor *body,
-			  struct unwind_input *ret)
+bool perf_decode_state(struct cursor *body, struct unwind_input *ret)
 {
-	const uint64_t abi = cursor_u64(body);
-
-	if (abi == PERF_SAMPLE_REGS_ABI_32 && !decoder->said_32_bit) {
-		decoder->said_32_bit = true;
-		collection_message(decoder->collection, SEVERITY_WARNING,
-				   "32-bit code cannot be profiled; its time is <Unattributed>");
-	}
-	if (abi != PERF_SAMPLE_REGS_ABI_64)
-		return false;
-
 	const void *words = cursor_bytes(
 		body, sizeof(uint64_t) * (size_t)__builtin_popcountll(registers_perf_mask));
 	if (!words)
@@ -87,6 +75,20 @@ static bool read_snapshot(struct perf_decoder *decoder, struct cursor *body,
 	const uint64_t filled = cursor_u64(body);
 	ret->stack_size = ret->stack ? MIN(filled, room) : 0;
 	return true;
+}
+
+/* False if the thread has no user-mode state that we can read. */
+static bool read_snapshot(struct perf_decoder *decoder, struct cursor *body,
+			  struct unwind_input *ret)
+{
+	const uint64_t abi = cursor_u64(body);
+
+	if (abi == PERF_SAMPLE_REGS_ABI_32 && !decoder->said_32_bit) {
+		decoder->said_32_bit = true;
+		collection_message(decoder->collection, SEVERITY_WARNING,
+				   "32-bit code cannot be profiled; its time is <Unattributed>");
+	}
+	return abi == PERF_SAMPLE_REGS_ABI_64 && perf_decode_state(body, ret);
 }
 
 static void on_sample(struct perf_decoder *decoder, struct thread *thread,

@@ -1,6 +1,7 @@
 /* Turns perf records into reports to the collection. */
 #pragma once
 
+#include "collector/base/cursor.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/perf/seeding.h"
 
@@ -34,3 +35,5 @@ struct perf_decoder {
 void perf_decode_overflow(void *context, bool of_news);
 void perf_decode(void *context, const struct perf_event_header *record, const struct record_id *id,
 		 uint32_t cpu);
+/* A sample's 64-bit registers and its copy of the stack, which stays in @body's memory. */
+bool perf_decode_state(struct cursor *body, struct unwind_input *ret);

@@ -26,6 +26,7 @@ struct perf_rings {
 
 /* What all our events share. Every record then ends in, or a sample starts with, a record_id. */
 struct perf_event_attr perf_base_attr(uint64_t software_event);
+#define ANY_CPU UINT32_MAX
 /* perf_event_open, with errno. */
 int perf_open(struct perf_event_attr *attr, pid_t tid, uint32_t cpu);
 

@@ -6,13 +6,13 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
+#include "collector/sources/ptrace/stops.h"
 #include "collector/sources/ptrace/tracer.h"
 #include "collector/sources/ptrace/worker.h"
 #include "collector/sources/source.h"
 
 /* A thread on another CPU stops sooner than we could fall asleep and be woken. */
 #define SPIN_TIME (40 * NS_PER_US)
-#define LAST_STOPS_TIME NS_PER_SECOND
 #define IDLE_SCAN_PERIOD (20 * NS_PER_MS)
 /* Of looking through the tracees for a stop. */
 #define SCAN_COST_PER_TRACEE UINT64_C(20)
@@ -108,15 +108,18 @@ static void attach_job(void *context)
 	engine->failure = tracer_attach(&engine->tracer);
 }
 
+static bool serve_rest(void *tracer)
+{
+	return tracer_serve_interrupted(tracer);
+}
+
 /* A thread that we have interrupted may have a call to repair. One deep in the kernel has not. */
 static void finish_job(void *context)
 {
 	struct ptrace_source *engine = context;
-	const uint64_t until = clock_now() + LAST_STOPS_TIME;
 
 	tracer_serve_all(&engine->tracer);
-	while (tracer_serve_interrupted(&engine->tracer) && clock_now() < until)
-		usleep(100);
+	stops_await_last(serve_rest, &engine->tracer);
 	tracer_report_clocks(&engine->tracer);
 }
 

@@ -6,7 +6,11 @@
 #include <stddef.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "collector/base/clock.h"
+
+#define LAST_STOPS_TIME NS_PER_SECOND
 #define WAIT_FLAGS (WEXITED | WSTOPPED | WNOHANG | __WALL | __WNOTHREAD)
 
 bool stops_seize(pid_t tid)
@@ -73,4 +77,12 @@ void stops_resume(const struct stop *stop)
 void stops_detach(const struct stop *stop)
 {
 	ptrace(PTRACE_DETACH, stop->tid, NULL, signal_to_deliver(stop));
+}
+
+void stops_await_last(bool (*serve)(void *context), void *context)
+{
+	const uint64_t until = clock_now() + LAST_STOPS_TIME;
+
+	while (serve(context) && clock_now() < until)
+		usleep(100);
 }

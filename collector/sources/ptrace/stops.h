@@ -32,3 +32,5 @@ void stops_consume(const struct stop *stop);
 /* A thread that has vanished meanwhile is no error. */
 void stops_resume(const struct stop *stop);
 void stops_detach(const struct stop *stop);
+/* Before a tracer ends: call @serve while it says that stops are still due, for up to a second. */
+void stops_await_last(bool (*serve)(void *context), void *context);
