@@ -47,6 +47,8 @@ AS_IF([test "$enable_viewer" != no], [
 	PKG_CHECK_MODULES([LZMA], [liblzma])
 	AC_CHECK_LIB([readline], [rl_check_signals], [AC_SUBST([READLINE_LIBS], [-lreadline])],
 		[AC_MSG_ERROR([readline 7 or later is missing: install libreadline-dev])])
+	AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
+		[AC_MSG_ERROR([libdeflate is missing: install libdeflate-dev])])
 	AC_CHECK_HEADERS([elfutils/debuginfod.h])
 	AC_SEARCH_LIBS([dlopen], [dl])
 	AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])

@@ -4,8 +4,8 @@
 
 #include <endian.h>
 #include <gelf.h>
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include "collector/base/text.h"
@@ -16,6 +16,7 @@ enum {
 	UNCOMPRESSED = 0,
 	COMPRESSED_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
 	STEP = 1 << 16,
+	GROWTH = 8, /* more than DWARF usually shrinks by */
 };
 
 static const char *const wanted[] = {
@@ -88,22 +89,27 @@ struct shared_link dwarf_sections_link(Elf *elf)
 	return link;
 }
 
-/* Both decoders take memory as data arrives, never on the word of the stated size. */
+/*
+ * Both decoders take memory as data arrives, never on the word of the stated size. libdeflate is
+ * over twice as fast as zlib, but must start again if it runs out of room.
+ */
 static bool unpack_zlib(struct section *section, struct buffer *out)
 {
-	z_stream stream = { .next_in = (Bytef *)section->bytes.next,
-			    .avail_in = MIN(cursor_left(&section->bytes), UINT32_MAX) };
-	uint8_t piece[STEP];
-	int status = inflateInit(&stream);
+	struct libdeflate_decompressor *decoder = libdeflate_alloc_decompressor();
+	enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
+	const size_t packed = cursor_left(&section->bytes);
+	size_t made = 0;
 
-	while (status == Z_OK && stream.total_out <= section->size) {
-		stream.next_out = piece;
-		stream.avail_out = STEP;
-		status = inflate(&stream, Z_NO_FLUSH);
-		buffer_append(out, piece, STEP - stream.avail_out);
+	for (size_t room = packed; decoder && result == LIBDEFLATE_INSUFFICIENT_SPACE;) {
+		room = MIN(room * GROWTH + 1, section->size);
+		result = libdeflate_zlib_decompress(decoder, section->bytes.next, packed,
+						    buffer_reserve(out, room), room, &made);
+		if (room == section->size)
+			break;
 	}
-	inflateEnd(&stream);
-	return status == Z_STREAM_END;
+	libdeflate_free_decompressor(decoder);
+	out->size += result == LIBDEFLATE_SUCCESS ? made : 0;
+	return result == LIBDEFLATE_SUCCESS;
 }
 
 /* lld writes a section as many frames. */
