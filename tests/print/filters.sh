@@ -34,6 +34,8 @@ keeps 28 '(THRID IN (2,3)) && CPUID == 1 && PID == 4242 && EXPID == 1'
 keeps 12 'LWPID == 102'
 keeps 16 'MSTATE == sleep'
 keeps 24 'EVT_TIME >= 8000000'
+keeps 12 'NTICK IN (4, 8)'
+keeps 31 'PHYSPC == -1'
 keeps 31 'WEIGHT == -1'
 keeps 12 '(1, 2) IN (THRID, CPUID)'
 keeps 19 '(0, 3) SOME IN (THRID, CPUID)'
@@ -70,6 +72,8 @@ refuses 'functions are not numbers' 'FNAME("main")'
 refuses 'a list goes only with IN' '(1, 2) + 1'
 refuses 'bad regular expression' 'LEAF IN FNAME("[")'
 refuses 'over the limit' 'LEAF IN FNAME("a{999}{999}{999}")'
+refuses 'DNAME needs memory address data' 'DNAME("x") SOME IN DOBJ'
+refuses 'hsize needs heap tracing data' 'hsize > 64'
 refuses 'nested deeper than the limit' "$(printf '(%.0s' {1..5000})"
 refuses 'limit of 8192 operations' "$(printf 'PID+%.0s' {1..9000})1"
 

@@ -22,6 +22,9 @@ const struct keyword keywords[] = {
 	{ "TSTAMP", "Nanoseconds since the experiment began", KEYWORD_OPERATION, OP_TIME },
 	{ "VIRTPC", "Address of the instruction in its load object", KEYWORD_OPERATION,
 	  OP_ADDRESS },
+	{ "PHYSPC", "Its physical address, which is never known: -1", KEYWORD_CONSTANT,
+	  UNKNOWN_VALUE },
+	{ "NTICK", "EVT_TIME in clock intervals, rounded", KEYWORD_TICKS, 0 },
 	{ "LEAF", "The innermost function", KEYWORD_LEAF, 0 },
 	{ "USTACK", "The functions of the stack, outermost first", KEYWORD_STACK, 0 },
 	{ "XSTACK", "The same as USTACK", KEYWORD_STACK, 0 },
@@ -42,6 +45,24 @@ const struct keyword *keyword_find(const char *name)
 	for (const struct keyword *keyword = keywords; keyword->name; keyword++)
 		if (strcasecmp(keyword->name, name) == 0)
 			return keyword;
+	return NULL;
+}
+
+const char *keyword_needs(const char *name)
+{
+	static const struct {
+		const char *data, *names[6];
+	} kinds[] = {
+		{ "memory address", { "VADDR", "PADDR", "DOBJ", "DNAME" } },
+		{ "heap tracing", { "HTYPE", "HSIZE", "HVADDR", "HLEAKED" } },
+		{ "synchronization tracing", { "SOBJ", "SRQST" } },
+		{ "I/O tracing", { "IOTYPE", "IOFD", "IONBYTE" } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		for (const char *const *known = kinds[i].names; *known; known++)
+			if (strcasecmp(*known, name) == 0)
+				return kinds[i].data;
 	return NULL;
 }
 
@@ -95,7 +116,7 @@ struct error *keyword_check_new(const struct session *session, const char *name)
 	if (!*name || name[keyword_length(name)])
 		return error_new("'%s' is not a name: give a letter, then letters, digits or _",
 				 printable);
-	if (keyword_find(name) || keyword_find_field(session, name) ||
+	if (keyword_find(name) || keyword_needs(name) || keyword_find_field(session, name) ||
 	    keyword_find_value(session, name) != UNKNOWN_VALUE ||
 	    criteria_find_index(session, name))
 		return error_new("%s already has a meaning in filters; choose another name", name);

@@ -5,6 +5,7 @@
 
 enum keyword_type {
 	KEYWORD_OPERATION,
+	KEYWORD_TICKS,
 	KEYWORD_CONSTANT,
 	KEYWORD_LEAF,
 	KEYWORD_STACK,
@@ -28,6 +29,8 @@ const struct keyword *keyword_find(const char *name);
 const struct field *keyword_find_field(const struct session *session, const char *name);
 /* The value of a field that has this name, such as `sleep`, or UNKNOWN_VALUE. */
 int64_t keyword_find_value(const struct session *session, const char *name);
+/* The data that a keyword of Studio's needs, such as "heap tracing". NULL for other names. */
+const char *keyword_needs(const char *name);
 /* Refuse a name that is malformed, or has one of those meanings or is an index object. */
 MUST_CHECK struct error *keyword_check_new(const struct session *session, const char *name);
 /* The length of the name that @text starts with, or 0. */

@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+#include "collector/base/clock.h"
+#include "collector/base/text.h"
 #include "viewer/analysis/filter/criteria.h"
 
 static bool may_divide_by_zero(const struct program *program, const struct operation *operation)
@@ -73,7 +75,7 @@ unsigned machine_needs(const struct machine *machine)
 			needs |= NEEDS_THREADS;
 		else if (code == OP_CPU)
 			needs |= NEEDS_CPUS;
-		else if (code == OP_SAMPLE || code == OP_TIME)
+		else if (code == OP_SAMPLE || code == OP_TIME || code == OP_TICKS)
 			needs |= NEEDS_TIMES | NEEDS_FIELDS; /* one of which is the duration */
 		else if (code == OP_FIELD &&
 			 !is_in_totals(experiment_of(machine), operation->field))
@@ -141,6 +143,28 @@ static void load_field(const struct block *block, const char *name, int64_t *out
 		gather(block, NULL, 0, out);
 	else
 		gather(block, batch->fields[field] ? batch->fields[field] : batch->classes, 0, out);
+}
+
+/* The interval may have been changed during the run. */
+static void load_ticks(const struct experiment *experiment, const struct block *block,
+		       const char *field, int64_t *out)
+{
+	int64_t intervals[BLOCK_SIZE] = { 0 };
+
+	vector_for_each (setting, &experiment->settings) {
+		if (!text_equal(setting->name, "profile timer"))
+			continue;
+		const double ns = strtod(setting->value, NULL) * NS_PER_MS;
+		for (size_t i = 0; ns >= 1 && ns < (double)INT64_MAX && i < block->count; i++)
+			if (!intervals[i] || setting->time < block->batch->times[block->rows[i]])
+				intervals[i] = (int64_t)ns;
+	}
+	load_field(block, field, out);
+	for (size_t i = 0; i < block->count; i++)
+		out[i] = out[i] < 0 || !intervals[i]
+				 ? UNKNOWN_VALUE
+				 : out[i] / intervals[i] +
+					   (out[i] % intervals[i] > (intervals[i] - 1) / 2);
 }
 
 static int64_t of_thread(const struct experiment *experiment, enum opcode code, uint64_t id)
@@ -242,6 +266,9 @@ static void run_operation(const struct machine *machine, const struct block *blo
 		break;
 	case OP_FIELD:
 		load_field(block, operation->field, out);
+		break;
+	case OP_TICKS:
+		load_ticks(experiment, block, operation->field, out);
 		break;
 	case OP_STACK_TEST:
 		load_stack_test(machine, block, operation->by_node, out);

@@ -177,6 +177,10 @@ static struct error *parse_keyword(struct parser *parser, const struct keyword *
 	case KEYWORD_OPERATION:
 		terms_push_operation(parser, (struct operation){ .code = keyword->value }, place);
 		return NULL;
+	case KEYWORD_TICKS:
+		terms_push_operation(parser, (struct operation){ OP_TICKS, .field = "EVT_TIME" },
+				     place);
+		return NULL;
 	case KEYWORD_CONSTANT:
 		push_constant(parser, keyword->value, place);
 		return NULL;
@@ -222,6 +226,9 @@ static struct error *parse_name(struct parser *parser)
 			return parser->text == parser->outermost ? error_wrap(err, "in %s", name)
 								 : err;
 		vector_last(&parser->terms).place = place;
+	} else if (keyword_needs(name)) {
+		return parser_error(parser, place, "%s needs %s data, and the experiment has none",
+				    name, keyword_needs(name));
 	} else {
 		return push_label(parser, name, "keyword or label", place);
 	}

@@ -21,6 +21,7 @@ enum opcode {
 	OP_TIME,
 	OP_ADDRESS,
 	OP_FIELD,
+	OP_TICKS, /* of the clock, in a field of time */
 	OP_STACK_TEST,
 
 	OP_WITHIN, /* one input */
