@@ -101,7 +101,8 @@ static struct error *parse(struct job *job, int argc, char **argv)
 
 		if (job->steps.count && argv[i - 1] == vector_last(&job->steps).item &&
 		    i + 1 < argc &&
-		    (text_equal(word, "-1") || text_to_unsigned(word, UINT32_MAX, &number))) {
+		    (text_equal(word, "-1") || text_starts_with(word, "0x") ||
+		     text_to_unsigned(word, UINT32_MAX, &number))) {
 			vector_last(&job->steps).tag = word;
 		} else if (*word != '-' && job->object) {
 			err = error_new("give one object, not both %s and %s", job->object, word);

@@ -6,6 +6,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/listing/stem.h"
 
 static struct listing_target function_at(struct module *module, uint64_t address, uint64_t size,
 					 struct source_line definition)
@@ -31,18 +32,24 @@ struct error *target_of_function(struct symbols *symbols, function_id id,
 	return NULL;
 }
 
-static bool is_called(const struct code_range *function, const char *name)
+static char *full_name(const struct code_range *function)
 {
-	AUTO_FREE char *full = function->name ? demangle_symbol(function->name)
-					      : xasprintf("<static>@0x%" PRIx64, function->start);
+	return function->name ? demangle_symbol(function->name)
+			      : xasprintf("<static>@0x%" PRIx64, function->start);
+}
 
-	return text_equal(full, name) || (function->name && text_equal(function->name, name)) ||
-	       (text_starts_with(full, name) && full[strlen(name)] == '(');
+static bool is_called(const struct code_range *function, const char *name, bool by_stem)
+{
+	AUTO_FREE char *full = full_name(function);
+
+	if (by_stem)
+		return name_has_stem(full, name);
+	return text_equal(full, name) || (function->name && text_equal(function->name, name));
 }
 
 /* With no @name, all of them. */
 static void add_functions(struct symbols *symbols, struct module *module, const char *name,
-			  target_list *found)
+			  bool by_stem, target_list *found)
 {
 	struct image *image = symbols_image(symbols, module);
 	code_ranges pieces = image ? image_pieces(image) : (code_ranges){ 0 };
@@ -50,7 +57,8 @@ static void add_functions(struct symbols *symbols, struct module *module, const 
 	vector_for_each (piece, &pieces) {
 		const struct code_range function = image_function_at(image, piece->start);
 
-		if (function.start != piece->start || (name && !is_called(&function, name)))
+		if (function.start != piece->start ||
+		    (name && !is_called(&function, name, by_stem)))
 			continue;
 		vector_push(found,
 			    function_at(module, piece->start, piece->end - piece->start,
@@ -60,11 +68,23 @@ static void add_functions(struct symbols *symbols, struct module *module, const 
 	vector_deinit(&pieces);
 }
 
+static void add_by_name(struct symbols *symbols, struct module *module, const char *name,
+			target_list *found)
+{
+	add_functions(symbols, module, name, false, found);
+}
+
+static void add_by_stem(struct symbols *symbols, struct module *module, const char *name,
+			target_list *found)
+{
+	add_functions(symbols, module, name, true, found);
+}
+
 target_list targets_of_module(struct symbols *symbols, struct module *module)
 {
 	target_list all = { 0 };
 
-	add_functions(symbols, module, NULL, &all);
+	add_functions(symbols, module, NULL, false, &all);
 	return all;
 }
 
@@ -121,21 +141,36 @@ static int by_file(const void *left, const void *right)
 		      ((const struct listing_target *)right)->file);
 }
 
-static struct error *choose(const target_list *found, const char *name, const char *choice,
-			    struct listing_target *ret)
+static void describe(struct symbols *symbols, const struct listing_target *target,
+		     struct buffer *out)
+{
+	const char *place = target->file ?: symbols_object(target->module)->path;
+
+	if (!target->is_function) {
+		buffer_append_string(out, place);
+		return;
+	}
+	const struct code_range function =
+		image_function_at(symbols_image(symbols, target->module), target->address);
+	AUTO_FREE char *name = full_name(&function);
+	buffer_printf(out, "%s in %s at 0x%" PRIx64, name, place, target->address);
+}
+
+static struct error *choose(struct symbols *symbols, const target_list *found, const char *name,
+			    const char *choice, struct listing_target *ret)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer list = { 0 };
+	const bool is_address = choice && text_starts_with(choice, "0x");
 
 	if (!found->count)
 		return error_from_errno(ENOENT, "%s", name);
 	for (size_t i = 0; i < found->count; i++) {
 		*ret = found->items[i];
-		if (found->count == 1 || (choice && strtoull(choice, NULL, 10) == i + 1))
+		if (found->count == 1 || (choice && strtoull(choice, NULL, is_address ? 16 : 10) ==
+							    (is_address ? ret->address : i + 1)))
 			return NULL;
-		buffer_printf(&list, "%s %zu for %s", i ? ";" : "", i + 1,
-			      ret->file ?: symbols_object(ret->module)->path);
-		if (ret->is_function)
-			buffer_printf(&list, " at 0x%" PRIx64, ret->address);
+		buffer_printf(&list, "%s %zu for ", i ? ";" : "", i + 1);
+		describe(symbols, ret, &list);
 	}
 	return error_new("'%s' names %zu %s, so put a number after it:%s", name, found->count,
 			 ret->is_function ? "functions" : "files", buffer_string(&list));
@@ -155,12 +190,14 @@ struct error *target_find(const struct session *session, const char *name, const
 			 location->source.file, name, &found);
 	}
 	if (!found.count)
-		search_modules(session, name, &found, add_functions);
+		search_modules(session, name, &found, add_by_name);
+	if (!found.count)
+		search_modules(session, name, &found, add_by_stem);
 	if (!found.count)
 		search_modules(session, name, &found, add_files);
 	if (found.count && !found.items[0].is_function)
 		vector_sort(&found, by_file);
-	struct error *err = choose(&found, name, choice, ret);
+	struct error *err = choose(symbols, &found, name, choice, ret);
 	vector_deinit(&found);
 	return err;
 }

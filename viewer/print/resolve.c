@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "collector/base/text.h"
+#include "viewer/listing/stem.h"
 #include "viewer/print/nearest.h"
 #include "viewer/views/compared.h"
 
@@ -14,19 +15,6 @@ static bool is_called(const struct model *model, function_id id, const char *nam
 
 	return text_equal(model->labels[id], name) || text_equal(function->name, name) ||
 	       (function->symbol && text_equal(function->symbol, name));
-}
-
-/* Whether @name is @full without its parameters, and perhaps its scope or return type. */
-static bool is_stem(const char *full, const char *name)
-{
-	for (const char *at = full; *name && (at = strstr(at, name)); at++) {
-		const char next = at[strlen(name)];
-
-		if ((at == full || at[-1] == ':' || at[-1] == ' ') &&
-		    (!next || strchr("(<[", next)))
-			return at <= full + strcspn(full, "(") || full[0] == '(';
-	}
-	return false;
 }
 
 /* An order that no filter, metric or recording changes, since scripts keep the numbers. */
@@ -49,7 +37,7 @@ static function_list find_candidates(const struct model *model, const char *name
 			vector_push(&found, id);
 	const bool is_exact = found.count;
 	for (function_id id = 0; !is_exact && model->labels[id]; id++)
-		if (is_stem(symbols_function(symbols, id)->name, name))
+		if (name_has_stem(symbols_function(symbols, id)->name, name))
 			vector_push(&found, id);
 	if (found.count > 1)
 		qsort_r(found.items, found.count, sizeof(*found.items), compare_candidates,
@@ -85,7 +73,7 @@ static struct error *choose(const struct model *model, const function_list *foun
 				       (is_address ? function->address : i + 1)))
 			return NULL;
 		buffer_printf(&list, "%s %zu for %s", i ? ";" : "", i + 1, model->labels[id]);
-		if (function->object_path)
+		if (function->object_path && !function->is_inlined)
 			buffer_printf(&list, " at %s:0x%" PRIx64, basename(function->object_path),
 				      function->address);
 	}
