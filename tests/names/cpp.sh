@@ -35,7 +35,7 @@ expect_output labels -functions -name mangled:soname <<<$'_ZN3geo4areaEi (lib.so
 expect_output names --name short:nosoname <<<'geo::area 1'
 expect_output names --name long:soname <<<'geo::area(int) (lib.so) 1'
 expect_error 'not a form of names' dwell print -name long:path probe.er
-expect_error 'long.short.mangled' dwell print -name probe.er
+expect_error 'long.short.mangled' dwell print -name brief probe.er
 expect_error 'not a form of names' dwell export folded --name brief probe.er
 
 # repeat TEXT COUNT

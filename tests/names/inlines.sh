@@ -22,7 +22,7 @@ expect_output rows -metrics e.totalcpu:i.totalcpu -functions -inlines off -funct
 0.002 0.002 <Total>
 0.002 0.002 inner [inlined]
 END
-expect_error "inlines: give 'on' or 'off'" dwell print -inlines program.er
+expect_error "inlines: give 'on' or 'off'" dwell print -inlines maybe program.er
 expect_error "inlines: give 'on' or 'off'" dwell export folded --inlines maybe program.er
 
 # Static functions that only share a name stay apart.

@@ -21,7 +21,8 @@ expect_output grep -E '^.n[0-9]' graph.dot <<'END'
 	n3 -> n3 [label="3.000 s (75.00%)", penwidth=4.8];
 END
 
-dwell print -limit 3 -callgraph a.er >limited.dot
+dwell print -metrics e.totalcpu -limit 3 -callgraph a.er >limited.dot
+expect_no_text limited.dot '^Current'
 expect_no_text limited.dot n4
 expect_text limited.dot 'beyond the limit: 1'
 

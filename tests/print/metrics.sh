@@ -60,7 +60,6 @@ expect_no_text setting '<Total>'
 expect_error "no metric 'bogus'; it has: totalcpu user" dwell print -metrics e.user:e.bogus
 expect_error 'no data-space metrics' dwell print -metrics d.user
 expect_error 'cannot go with' dwell print -metrics 'e!.user'
-expect_error 'sort: give a metric' dwell print -sort -functions test.1.er
 
 [[ $(rows -metrics a.user -callers) == "$(rows -metrics e.user -sort a.user -sort i!user -callers)" ]] ||
 	fail "flavor a does not choose the panels' metric"

@@ -67,6 +67,8 @@ static struct error *take_option(int option, const char *word, struct request *r
 	case 'n':
 		request->skips_descendants = true;
 		return NULL;
+	case 'A': /* Studio 12 copied load objects only when asked */
+		return NULL;
 	case 'F':
 		request->job.rewrites = true;
 		return NULL;
@@ -101,8 +103,9 @@ static struct error *parse_options(int argc, char **argv, struct request *reques
 	};
 	struct error *err = NULL;
 
-	for (int option; !err && !request->is_answered &&
-			 (option = getopt_long(argc, argv, ":s:m:d:r:nFqVh", options, NULL)) != -1;)
+	for (int option;
+	     !err && !request->is_answered &&
+	     (option = getopt_long(argc, argv, ":s:m:d:r:nAFqVh", options, NULL)) != -1;)
 		err = take_option(option, argv[optind - 1], request);
 	if (!err && request->pattern && request->job.sources == SOURCES_NONE)
 		return error_new("-m chooses among sources, so it needs -s used or -s all");

@@ -21,7 +21,7 @@ struct request {
 	const char *metric, *output, *filter;
 	text_list paths;
 	struct naming naming;
-	bool folds_inlines, wants_help;
+	bool folds_inlines, wants_help, wants_version;
 };
 
 static void print_help(void)
@@ -68,13 +68,14 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 		{ "filter", required_argument, NULL, 'f' },
 		{ "inlines", required_argument, NULL, 'i' },
 		{ "name", required_argument, NULL, 'n' },
+		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
 	struct error *err = NULL;
 
 	for (int option;
-	     !err && (option = getopt_long(argc, argv, ":m:o:h", options, NULL)) != -1;) {
+	     !err && (option = getopt_long(argc, argv, ":m:o:hV", options, NULL)) != -1;) {
 		if (option == 'm')
 			request->metric = optarg;
 		else if (option == 'o')
@@ -89,6 +90,8 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			err = error_wrap(naming_parse(optarg, &request->naming), "--name");
 		else if (option == 'h')
 			request->wants_help = true;
+		else if (option == 'V')
+			request->wants_version = true;
 		else if (option == ':')
 			return error_new("%s needs a value", argv[optind - 1]);
 		else if (optopt)
@@ -98,7 +101,9 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	}
 	for (int i = optind + 1; i < argc; i++)
 		vector_push(&request->paths, argv[i]);
-	return err || request->wants_help ? err : choose_format(argv[optind], request);
+	return err || request->wants_help || request->wants_version
+		       ? err
+		       : choose_format(argv[optind], request);
 }
 
 static struct error *write_output(const struct request *request, struct export_job *job)
@@ -163,6 +168,8 @@ struct error *export_main(const char *program, int argc, char **argv)
 
 	if (!err && request.wants_help)
 		print_help();
+	else if (!err && request.wants_version)
+		puts(PACKAGE_STRING);
 	else if (!err && request.format)
 		err = run(program, &request);
 	vector_deinit(&request.paths);

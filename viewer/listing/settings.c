@@ -15,13 +15,21 @@ static const struct {
 	size_t shortest; /* abbreviation */
 	unsigned classes;
 } class_names[] = {
-	{ "basic", 1, REMARK_BASIC },	    { "version", 1, REMARK_VERSION },
-	{ "parallel", 2, REMARK_PARALLEL }, { "query", 1, REMARK_QUERY },
-	{ "loop", 1, REMARK_LOOP },	    { "pipe", 2, REMARK_PIPE },
-	{ "inline", 1, REMARK_INLINE },	    { "memops", 1, REMARK_MEMOPS },
-	{ "fe", 1, REMARK_FRONT_END },	    { "codegen", 2, REMARK_CODEGEN },
-	{ "cg", 2, REMARK_CODEGEN },	    { "cf", 2, REMARK_CONTROL_FLOW },
-	{ "all", 3, REMARK_ALL },	    { "none", 4, 0 },
+	{ "basic", 1, REMARK_BASIC },
+	{ "version", 1, REMARK_VERSION },
+	{ "parallel", 2, REMARK_PARALLEL },
+	{ "query", 1, REMARK_QUERY },
+	{ "loop", 1, REMARK_LOOP },
+	{ "pipe", 2, REMARK_PIPE },
+	{ "inline", 1, REMARK_INLINE },
+	{ "memops", 1, REMARK_MEMOPS },
+	{ "fe", 1, REMARK_FRONT_END },
+	{ "codegen", 2, REMARK_CODEGEN },
+	{ "cg", 2, REMARK_CODEGEN },
+	{ "cf", 2, REMARK_CONTROL_FLOW },
+	{ "warn", 1, 0 }, /* Studio's compilers had such remarks */
+	{ "all", 3, REMARK_ALL },
+	{ "none", 4, 0 },
 };
 
 void listing_settings_deinit(struct listing_settings *settings)

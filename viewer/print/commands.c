@@ -120,6 +120,11 @@ struct error *command_run(struct printer *printer, const struct call *call)
 	const struct command *command = call->command;
 	const size_t required = required_words(command->argument);
 
+	if (command->show && !call->words[0]) {
+		printer->commands++;
+		command->show(printer);
+		return NULL;
+	}
 	if (required && !call->words[required - 1])
 		return error_new("%s: give %s", command->name, command->synopsis);
 	printer->command = command->name;

@@ -35,6 +35,8 @@ struct command {
 	const struct view_ops *view; /* for command_run_view() */
 	/* The caller puts the command's name before an error. */
 	struct error *(*run)(struct printer *printer, const struct call *call);
+	/* For a setting: what runs instead when no argument is given. */
+	void (*show)(struct printer *printer);
 };
 
 struct command_topic {
@@ -61,6 +63,8 @@ extern const struct command_topic filter_topic;
 /* The name of an index object is a command too, once @call has defined it or is going to. */
 void index_command_note(const struct call *call);
 const struct command *index_command_named(const char *word);
+/* The `run` of a memory object, whose name is a command in the same way. */
+MUST_CHECK struct error *memory_object_run(struct printer *printer, const struct call *call);
 
 extern const struct command_topic experiments_topic;
 

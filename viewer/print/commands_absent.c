@@ -45,6 +45,17 @@ static struct error *ignore(struct printer *printer UNUSED, const struct call *c
 	return NULL;
 }
 
+struct error *memory_object_run(struct printer *printer, const struct call *call)
+{
+	return say_no_addresses(printer, call);
+}
+
+static struct error *run_mobj_define(struct printer *printer UNUSED, const struct call *call)
+{
+	index_command_note(call);
+	return NULL;
+}
+
 static struct error *run_viewmode(struct printer *printer UNUSED, const struct call *call)
 {
 	const char *mode = call->words[0];
@@ -73,6 +84,14 @@ static const struct command commands[] = {
 	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),
 	ABSENT("data_metric_list", "", ARGUMENT_NONE, addresses),
 	ABSENT("memobj", "TYPE", ARGUMENT_WORD, addresses),
+	ABSENT("Vpage_8K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Vpage_64K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Vpage_512K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Vpage_4M", "", ARGUMENT_NONE, addresses),
+	ABSENT("Ppage_8K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Ppage_64K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Ppage_512K", "", ARGUMENT_NONE, addresses),
+	ABSENT("Ppage_4M", "", ARGUMENT_NONE, addresses),
 	ABSENT("mobj_list", "", ARGUMENT_NONE, addresses),
 	ABSENT("memobj_drop", "TYPE", ARGUMENT_WORD, addresses),
 	ABSENT("machinemodel", "NAME", ARGUMENT_WORD, addresses),
@@ -85,7 +104,8 @@ static const struct command commands[] = {
 	ABSENT("ddetail", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
 	ABSENT("dsummary", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
 	ABSENT("ifreq", "", ARGUMENT_NONE, counts),
-	IGNORED("mobj_define", "TYPE EXPRESSION", ARGUMENT_WORD_AND_TEXT),
+	{ "mobj_define", "TYPE EXPRESSION", NULL, ARGUMENT_WORD_AND_TEXT, .is_default = true,
+	  .run = run_mobj_define },
 	/* Settings of Studio's graphical analyzer, which shares .er.rc. */
 	IGNORED("tabs", "TABS", ARGUMENT_TEXT),
 	IGNORED("rtabs", "TABS", ARGUMENT_TEXT),

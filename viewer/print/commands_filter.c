@@ -16,6 +16,12 @@ static void print_warning(struct printer *printer)
 		printer_warn(printer, error_new("%s", warning));
 }
 
+static void show_filter(struct printer *printer)
+{
+	printer_echo(printer, "current filter setting: \"%s\"",
+		     printer->model->session->criteria->filter ?: "1");
+}
+
 static struct error *run_filters(struct printer *printer, const struct call *call)
 {
 	struct session *session = printer->model->session;
@@ -25,8 +31,7 @@ static struct error *run_filters(struct printer *printer, const struct call *cal
 		return err;
 	print_warning(printer);
 	model_events_changed(printer->model);
-	printer_echo(printer, "current filter setting: \"%s\"",
-		     session->criteria->filter ? session->criteria->filter : "1");
+	show_filter(printer);
 	return NULL;
 }
 
@@ -110,18 +115,20 @@ const struct command *index_command_named(const char *word)
 
 void index_command_note(const struct call *call)
 {
-	if (call->command->run != run_define || !call->words[1] ||
+	const bool is_index = call->command->run == run_define;
+
+	if ((!is_index && !text_equal(call->command->name, "mobj_define")) || !call->words[1] ||
 	    index_command_named(call->words[0]))
 		return;
 	struct command *command = NEW(struct command);
-	*command = (struct command){ xstrdup(call->words[0]), "", "metrics by this index object",
-				     .run = run_index };
+	*command = (struct command){ xstrdup(call->words[0]), "", "metrics by this type of object",
+				     .run = is_index ? run_index : memory_object_run };
 	vector_push(&index_commands, command);
 }
 
 static const struct command commands[] = {
 	{ "filters", "EXPR", "count only the events for which EXPR is true; 1 for all",
-	  ARGUMENT_TEXT, .run = run_filters },
+	  ARGUMENT_TEXT, .run = run_filters, .show = show_filter },
 	{ "describe", "", "the keywords and labels that EXPR may use", .run = run_describe },
 	{ "sample_select", "LIST", "count only these samples, such as 2-5,7 or 1:2+3:all",
 	  ARGUMENT_WORD, .run = run_select },

@@ -118,6 +118,31 @@ static struct error *run_pathmap(struct printer *printer, const struct call *cal
 	return NULL;
 }
 
+static void show_search_path(struct printer *printer)
+{
+	printer_echo(printer, "Search path: %s",
+		     printer->listings.search_path ?: DEFAULT_SEARCH_PATH);
+}
+
+static void show_path_maps(struct printer *printer)
+{
+	char *const *prefixes = printer->listings.prefixes.items;
+
+	if (!printer->listings.prefixes.count)
+		printer_echo(printer, "There are no path maps");
+	for (size_t i = 0; i < printer->listings.prefixes.count; i += 2)
+		printer_echo(printer, "Path map: \"%s\" to \"%s\"", prefixes[i], prefixes[i + 1]);
+}
+
+static void show_thresholds(struct printer *printer)
+{
+	const struct listing_style *styles = printer->listings.styles;
+
+	printer_echo(printer, "Thresholds: %u%% for source, %u%% for disassembly",
+		     listing_style_threshold(&styles[LISTING_SOURCE]),
+		     listing_style_threshold(&styles[LISTING_DISASSEMBLY]));
+}
+
 static const struct command commands[] = {
 	{ "source", "FILE|FUNCTION [N]", "the file, with the metrics of each line",
 	  ARGUMENT_FUNCTION, .alias = "src", .run = run_source },
@@ -128,20 +153,20 @@ static const struct command commands[] = {
 	{ "fdisasm", "FUNCTION [N]", "as disasm, without the rest of the file", ARGUMENT_FUNCTION,
 	  .run = run_disasm },
 	{ "sthresh", "PERCENT", "mark lines with so much of the largest value", ARGUMENT_WORD,
-	  .is_default = true, .run = run_threshold },
+	  .is_default = true, .run = run_threshold, .show = show_thresholds },
 	{ "dthresh", "PERCENT", "the same for instructions", ARGUMENT_WORD, .is_default = true,
-	  .run = run_threshold },
+	  .run = run_threshold, .show = show_thresholds },
 	{ "scc", "CLASS:...", "the compiler commentary to show in source", ARGUMENT_WORD,
 	  .is_default = true, .run = run_commentary },
 	{ "dcc", "CLASS:...", "the same for disassembly; also hex, nosrc and asrc", ARGUMENT_WORD,
 	  .is_default = true, .run = run_commentary },
 	{ "cc", "CLASS:...", "both of those", ARGUMENT_WORD, .is_default = true, .run = run_cc },
 	{ "setpath", "DIR:...", "where to look for source files and commentary", ARGUMENT_TEXT,
-	  .is_default = true, .run = run_setpath },
+	  .is_default = true, .run = run_setpath, .show = show_search_path },
 	{ "addpath", "DIR:...", "look there too", ARGUMENT_TEXT, .is_default = true,
-	  .run = run_addpath },
+	  .run = run_addpath, .show = show_search_path },
 	{ "pathmap", "OLD NEW", "look under NEW for source files that were under OLD",
-	  ARGUMENT_TWO_WORDS, .is_default = true, .run = run_pathmap },
+	  ARGUMENT_TWO_WORDS, .is_default = true, .run = run_pathmap, .show = show_path_maps },
 };
 
 const struct command_topic listings_topic = COMMAND_TOPIC("Source and disassembly", commands);

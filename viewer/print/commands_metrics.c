@@ -20,6 +20,24 @@ static void echo_metrics(struct printer *printer, bool with_columns)
 		     measures_sort_title(printer->model, false, &texts), buffer_string(&sort));
 }
 
+/* One script serves experiments with different data, so a metric that is not there is no mistake.
+ */
+static struct error *set_recorded(struct printer *printer, const char *spec,
+				  struct error *(*set)(struct model *, const char *))
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer lacking = { 0 }, others = { 0 };
+	const bool has_metric = metric_spec_split(printer->model->session, spec, &lacking, &others);
+	struct error *err =
+		has_metric || !lacking.size ? set(printer->model, buffer_string(&others)) : NULL;
+
+	if (!err && lacking.size)
+		printer_warn(printer, error_new("the experiment has no data for %s; %s",
+						buffer_string(&lacking),
+						has_metric ? "the other columns are shown"
+							   : "the setting stays as it was"));
+	return err;
+}
+
 static struct error *run_metrics(struct printer *printer, const struct call *call)
 {
 	const char *spec = call->words[0];
@@ -28,17 +46,20 @@ static struct error *run_metrics(struct printer *printer, const struct call *cal
 	if (spec && strcasecmp(spec, "default") == 0)
 		workspace_reset_metrics(&printer->workspace, printer->model);
 	else if (spec)
-		err = metric_spec_set_columns(printer->model, spec);
+		err = set_recorded(printer, spec, metric_spec_set_columns);
 	if (!err)
 		echo_metrics(printer, true);
 	return err;
 }
 
+static void show_sort(struct printer *printer)
+{
+	echo_metrics(printer, false);
+}
+
 static struct error *run_sort(struct printer *printer, const struct call *call)
 {
-	const char *spec = call->words[0];
-	struct error *err = spec ? metric_spec_set_sort(printer->model, spec)
-				 : error_new("give a metric, such as i.totalcpu, or name");
+	struct error *err = set_recorded(printer, call->words[0], metric_spec_set_sort);
 
 	if (!err)
 		echo_metrics(printer, false);
@@ -97,7 +118,7 @@ static const struct command commands[] = {
 	{ "metrics", "[SPEC]", "later columns, such as total or e.user:i%lock",
 	  ARGUMENT_OPTIONAL_WORD, .run = run_metrics },
 	{ "sort", "SPEC", "later order, such as i.total or name; -SPEC reverses", ARGUMENT_SORT,
-	  .run = run_sort },
+	  .run = run_sort, .show = show_sort },
 	{ "metric_list", "", "the metrics that there are, with their totals",
 	  .run = run_metric_list },
 	{ "cmetric_list", "", "the same for callers and callees", .run = run_cmetric_list },

@@ -51,18 +51,27 @@ static struct error *run_appendfile(struct printer *printer, const struct call *
 	return redirect(printer, call->words[0], true);
 }
 
+static const char *const mode_names[] = {
+	[PRINT_TEXT] = "text",
+	[PRINT_HTML] = "html",
+	[PRINT_CSV] = "csv",
+	[PRINT_JSON] = "json",
+};
+
+static void show_printmode(struct printer *printer)
+{
+	if (printer->mode == PRINT_DELIMITED)
+		printer_echo(printer, "Print mode: '%c' between fields", printer->delimiter);
+	else
+		printer_echo(printer, "Print mode: %s", mode_names[printer->mode]);
+}
+
 static struct error *run_printmode(struct printer *printer, const struct call *call)
 {
-	static const char *const names[] = {
-		[PRINT_TEXT] = "text",
-		[PRINT_HTML] = "html",
-		[PRINT_CSV] = "csv",
-		[PRINT_JSON] = "json",
-	};
 	const char *word = text_equal(call->words[0], "\\t") ? "\t" : call->words[0];
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i] && strcasecmp(word, names[i]) == 0) {
+	for (size_t i = 0; i < ARRAY_SIZE(mode_names); i++) {
+		if (mode_names[i] && strcasecmp(word, mode_names[i]) == 0) {
 			printer->mode = i;
 			return NULL;
 		}
@@ -80,7 +89,7 @@ static const struct command commands[] = {
 	{ "limit", "[N]", "at most N entries in later reports; 0 for all", ARGUMENT_COUNT,
 	  .run = run_limit },
 	{ "printmode", "MODE", "text, html, csv, json, or a character between fields",
-	  ARGUMENT_WORD, .is_default = true, .run = run_printmode },
+	  ARGUMENT_WORD, .is_default = true, .run = run_printmode, .show = show_printmode },
 	{ "outfile", "FILE", "later output to FILE; - is standard output, -- standard error",
 	  ARGUMENT_WORD, .run = run_outfile },
 	{ "appendfile", "FILE", "later output to the end of FILE", ARGUMENT_WORD,

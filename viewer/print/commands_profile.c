@@ -9,7 +9,7 @@ static struct error *run_inlines(struct printer *printer, const struct call *cal
 {
 	const char *word = call->words[0];
 
-	if (!word || (strcasecmp(word, "on") != 0 && strcasecmp(word, "off") != 0))
+	if (strcasecmp(word, "on") != 0 && strcasecmp(word, "off") != 0)
 		return error_new("give 'on' or 'off'");
 	model_fold_inlines(printer->model, strcasecmp(word, "off") == 0);
 	return NULL;
@@ -18,12 +18,25 @@ static struct error *run_inlines(struct printer *printer, const struct call *cal
 static struct error *run_name(struct printer *printer, const struct call *call)
 {
 	struct naming naming = { 0 };
-	struct error *err = call->words[0] ? naming_parse(call->words[0], &naming)
-					   : error_new("give " NAMING_SYNOPSIS);
+	struct error *err = naming_parse(call->words[0], &naming);
 
 	if (!err)
 		model_set_naming(printer->model, naming);
 	return err;
+}
+
+static void show_inlines(struct printer *printer)
+{
+	printer_echo(printer, "Inlined functions: %s",
+		     printer->model->session->folds_inlines ? "off" : "on");
+}
+
+static void show_name(struct printer *printer)
+{
+	const struct naming *naming = &printer->model->session->naming;
+
+	printer_echo(printer, "Names: %s:%s", naming_forms[naming->form],
+		     naming->shows_object ? "soname" : "nosoname");
 }
 
 static const struct command commands[] = {
@@ -34,9 +47,9 @@ static const struct command commands[] = {
 	{ "calltree", "", "the tree of calls from <Total> down", .view = &calltree_view,
 	  .run = command_run_view },
 	{ "inlines", "on|off", "off counts inlined functions as part of their callers",
-	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_inlines },
-	{ "name", "FORM", "long, short or mangled names; add :soname for objects",
-	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_name },
+	  ARGUMENT_WORD, .is_default = true, .run = run_inlines, .show = show_inlines },
+	{ "name", "FORM", "long, short or mangled names; add :soname for objects", ARGUMENT_WORD,
+	  .is_default = true, .run = run_name, .show = show_name },
 };
 
 const struct command_topic profile_topic = COMMAND_TOPIC("Functions", commands);

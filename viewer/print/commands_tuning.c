@@ -8,22 +8,27 @@
 #include "viewer/print/commands.h"
 #include "viewer/print/mapfile.h"
 
+static const char *const modes[] = {
+	[COMPARE_OFF] = "off",
+	[COMPARE_ON] = "on",
+	[COMPARE_DELTA] = "delta",
+	[COMPARE_RATIO] = "ratio",
+};
+
+static void show_compare(struct printer *printer)
+{
+	printer_echo(printer, "Comparison: %s", modes[printer->model->compare]);
+}
+
 static struct error *run_compare(struct printer *printer, const struct call *call)
 {
-	static const char *const modes[] = {
-		[COMPARE_OFF] = "off",
-		[COMPARE_ON] = "on",
-		[COMPARE_DELTA] = "delta",
-		[COMPARE_RATIO] = "ratio",
-	};
-
-	for (size_t i = 0; call->words[0] && i < ARRAY_SIZE(modes); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
 		if (strcasecmp(call->words[0], modes[i]) == 0) {
 			printer->model->compare = i;
 			return NULL;
 		}
 	}
-	return error_new("give off, on, delta or ratio");
+	return error_new("give off, on, delta or ratio, not '%s'", call->words[0]);
 }
 
 static struct error *require_metric(const struct model *model)
@@ -61,8 +66,8 @@ static struct error *run_mapfile(struct printer *printer, const struct call *cal
 }
 
 static const struct command commands[] = {
-	{ "compare", "MODE", "experiments side by side: on, delta, ratio or off",
-	  ARGUMENT_OPTIONAL_WORD, .is_default = true, .run = run_compare },
+	{ "compare", "MODE", "experiments side by side: on, delta, ratio or off", ARGUMENT_WORD,
+	  .is_default = true, .run = run_compare, .show = show_compare },
 	{ "callgraph", "", "functions and their calls, as Graphviz DOT", .run = run_callgraph },
 	{ "mapfile", "OBJECT FILE", "write a function order for lld or gold", ARGUMENT_TWO_WORDS,
 	  .run = run_mapfile },

@@ -98,6 +98,17 @@ static struct error *take_function(char **rest, struct call *call)
 	return take_text(rest, &call->words[0]);
 }
 
+/* Studio lets two quoted descriptions follow a quoted expression. */
+static struct error *take_definition(char **rest, const char **ret)
+{
+	char *text = trim(*rest), *close = is_quote(*text) ? closing_quote(text) : NULL;
+
+	if (close && isblank((unsigned char)close[1]) &&
+	    is_quote(close[1 + strspn(close + 1, BLANKS)]))
+		close[1] = '\0';
+	return take_text(rest, ret);
+}
+
 static struct error *take_arguments(char **rest, struct call *call)
 {
 	switch (call->command->argument) {
@@ -110,7 +121,7 @@ static struct error *take_arguments(char **rest, struct call *call)
 	case ARGUMENT_TWO_WORDS:
 		return take_word(rest, &call->words[0]) ?: take_word(rest, &call->words[1]);
 	case ARGUMENT_WORD_AND_TEXT:
-		return take_word(rest, &call->words[0]) ?: take_text(rest, &call->words[1]);
+		return take_word(rest, &call->words[0]) ?: take_definition(rest, &call->words[1]);
 	default:
 		return take_word(rest, &call->words[0]);
 	}

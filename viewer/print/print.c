@@ -16,7 +16,7 @@
 struct plan {
 	VECTOR(struct call) steps;
 	text_list paths;
-	bool needs_experiment;
+	bool needs_experiment, has_graph;
 };
 
 static void plan_deinit(struct plan *plan)
@@ -38,14 +38,20 @@ static bool is_number(const char *word)
 	return text_to_unsigned(word + (word[0] == '-'), UINT64_MAX, &number);
 }
 
+static bool is_command(const char *word)
+{
+	const struct command *command;
+	AUTO(error_destroy)
+	struct error *unknown = word[0] == '-' ? command_find(word + 1, &command) : NULL;
+
+	return word[0] == '-' && !unknown;
+}
+
 static bool is_optional_word(const struct command *command, const char *word)
 {
-	const struct command *next;
-
 	if (word[0] != '-')
 		return !strchr(word, '/') && !is_experiment(word);
-	AUTO(error_destroy) struct error *is_no_command = command_find(word + 1, &next);
-	return command->argument == ARGUMENT_SORT && word[1] && is_no_command;
+	return command->argument == ARGUMENT_SORT && word[1] && !is_command(word);
 }
 
 /* An argument that may be left out has to be told from the next command or an experiment. */
@@ -79,6 +85,12 @@ static bool is_argument(const struct command *command, size_t index, const char 
 	       access(word, F_OK) != 0;
 }
 
+/* A setting is asked for if a command follows it, or only an experiment. */
+static bool is_bare(const struct command *command, char *const *rest)
+{
+	return command->show && *rest && (is_command(*rest) || (is_experiment(*rest) && !rest[1]));
+}
+
 static const char *command_word(const char *option)
 {
 	if (text_equal(option, "-V"))
@@ -108,11 +120,13 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 			return err;
 		if (text_equal(argv[i], "-"))
 			step.words[0] = argv[i];
-		for (size_t n = step.words[0] != NULL; n < ARRAY_SIZE(step.words) && i + 1 < argc &&
-						       is_argument(step.command, n, argv[i + 1]);
-		     n++)
+		const size_t most =
+			is_bare(step.command, &argv[i + 1]) ? 0 : ARRAY_SIZE(step.words);
+		for (size_t n = step.words[0] != NULL;
+		     n < most && i + 1 < argc && is_argument(step.command, n, argv[i + 1]); n++)
 			step.words[n] = argv[++i];
 		plan->needs_experiment |= !step.command->needs_no_experiment;
+		plan->has_graph |= text_equal(step.command->name, "callgraph");
 		index_command_note(&step);
 		vector_push(&plan->steps, step);
 	}
@@ -174,6 +188,7 @@ struct error *print_main(const char *program, int argc, char **argv)
 	struct printer printer = { .program = program, .out = stdout };
 	struct error *err = parse_arguments(argc, argv, &plan);
 
+	printer.echoes_aside = plan.has_graph;
 	progress_begin();
 	if (!err && plan.needs_experiment)
 		err = defaults_open(&printer, &plan.paths);

@@ -52,7 +52,7 @@ void printer_echo(struct printer *printer, const char *format, ...)
 	if (printer->is_quiet)
 		return;
 	progress_clear();
-	if (printer->mode != PRINT_TEXT) {
+	if (printer->mode != PRINT_TEXT || printer->echoes_aside) {
 		fprintf(stderr, "%s\n", printable);
 		return;
 	}

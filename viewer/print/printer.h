@@ -24,6 +24,7 @@ struct printer {
 	bool is_after_report; /* in this output */
 	bool has_html_head;   /* the same */
 	bool is_quiet;	      /* settings are not confirmed */
+	bool echoes_aside;    /* they are, on standard error, since a program reads the output */
 
 	const char *program, *command; /* the names of what is running */
 	size_t commands, failures;     /* run and reported so far */

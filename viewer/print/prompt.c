@@ -167,6 +167,8 @@ void prompt_run(struct printer *printer)
 	rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
 	rl_persistent_signal_handlers = true;
 	rl_completer_word_break_characters = " \t\"'";
+	rl_completer_quote_characters = "\"'";
+	rl_filename_quote_characters = " \t";
 	rl_attempted_completion_function = complete;
 	if (history && history_truncate_file(history, HISTORY_LINES) == 0)
 		read_history(history);

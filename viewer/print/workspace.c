@@ -140,7 +140,8 @@ static void repeat_settings(struct printer *printer, bool keeps_ids)
 	vector_for_each (call, &printer->workspace.settings) {
 		if (!call->command)
 			continue;
-		struct error *err = !keeps_ids && is_selection(call->command)
+		struct error *err = !keeps_ids && is_selection(call->command) &&
+						    strcasecmp(call->words[0], "all") != 0
 					    ? error_new("the experiments have new ids")
 					    : call->command->run(printer, call);
 		if (!err)

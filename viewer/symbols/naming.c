@@ -16,19 +16,21 @@ enum detail {
 	DETAIL_ADDRESS,
 };
 
+const char *const naming_forms[] = {
+	[NAME_LONG] = "long",
+	[NAME_SHORT] = "short",
+	[NAME_MANGLED] = "mangled",
+};
+
 struct error *naming_parse(const char *text, struct naming *ret)
 {
-	static const char *const forms[] = {
-		[NAME_LONG] = "long",
-		[NAME_SHORT] = "short",
-		[NAME_MANGLED] = "mangled",
-	};
 	const size_t length = strcspn(text, ":");
 	const char *suffix = text + length;
 	const bool shows_object = strcasecmp(suffix, ":soname") == 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		if (strlen(forms[i]) == length && strncasecmp(text, forms[i], length) == 0 &&
+	for (size_t i = 0; i < ARRAY_SIZE(naming_forms); i++) {
+		if (strlen(naming_forms[i]) == length &&
+		    strncasecmp(text, naming_forms[i], length) == 0 &&
 		    (!*suffix || shows_object || strcasecmp(suffix, ":nosoname") == 0)) {
 			*ret = (struct naming){ i, shows_object };
 			return NULL;

@@ -12,6 +12,8 @@ struct naming {
 	bool shows_object;
 };
 
+extern const char *const naming_forms[]; /* by enum name_form */
+
 MUST_CHECK struct error *naming_parse(const char *text, struct naming *ret);
 
 /* The name alone, which other functions may have too. It is safe on a terminal. Free it. */

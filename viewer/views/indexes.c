@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "collector/base/file.h"
 #include "viewer/analysis/indexes.h"
 #include "viewer/views/filtering.h"
 #include "viewer/views/measures.h"
@@ -14,6 +15,20 @@ static const char *sample_label(const struct experiment *experiment, int64_t num
 		if (experiment->points.items[i].number == (uint64_t)number)
 			return experiment->points.items[i].label;
 	return "";
+}
+
+/* After an exec, a process is known by the last program that it ran. */
+static const char *process_name(const struct session *session, const struct index_entry *entry,
+				struct table *table)
+{
+	for (size_t i = session->experiments.count; i-- > entry->experiment;) {
+		const struct experiment *experiment = session->experiments.items[i];
+
+		if ((int64_t)experiment->run.pid == entry->key && *experiment->run.executable)
+			return table_text(table, "Process %zu, PID %" PRId64 " (%s)", i + 1,
+					  entry->key, path_base(experiment->run.executable));
+	}
+	return table_text(table, "Process %zu, PID %" PRId64, entry->experiment + 1, entry->key);
 }
 
 static const char *name_of(const struct session *session, const struct index_type *type,
@@ -43,7 +58,7 @@ static const char *name_of(const struct session *session, const struct index_typ
 	case INDEX_SECONDS:
 		return table_text(table, "Second of execution %" PRId64, key);
 	case INDEX_PROCESSES:
-		return table_text(table, "Process %zu, PID %" PRId64, number, key);
+		return process_name(session, entry, table);
 	case INDEX_EXPERIMENTS:
 		return table_text(table, "Experiment %zu (%s)", number, experiment->path);
 	default:

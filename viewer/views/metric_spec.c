@@ -251,6 +251,55 @@ struct error *metric_spec_check(const char *spec)
 	return err;
 }
 
+static bool is_studio_metric(const char *name)
+{
+	static const char *const names[] = {
+		"totalcpu",	  "user",	  "system",
+		"trap",		  "total",	  "wall",
+		"wait",		  "lock",	  "sleep",
+		"stop",		  "textpfault",	  "datapfault",
+		"kernelpfault",	  "kcpu",	  "cycles",
+		"insts",	  "IPC",	  "CPI",
+		"sync",		  "syncn",	  "heapalloccnt",
+		"heapallocbytes", "heapleakcnt",  "heapleakbytes",
+		"ioreadcnt",	  "ioreadbytes",  "ioreadtime",
+		"iowritecnt",	  "iowritebytes", "iowritetime",
+		"ioothercnt",	  "ioothertime",  "ioerrorcnt",
+		"ioerrortime",	  "ompwork",	  "ompwait",
+		"ompovhd",	  "masterthread", "raccess",
+		"deadlocks",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcasecmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+bool metric_spec_split(const struct session *session, const char *spec, struct buffer *lacking,
+		       struct buffer *others)
+{
+	AUTO_FREE char *copy = xstrdup(spec);
+	bool has_metric = false;
+	size_t count = 0;
+
+	for (char *rest = copy; rest;) {
+		const char *text = strsep(&rest, ":");
+		struct keyword keyword;
+		AUTO(error_destroy)
+		struct error *err = parse_keyword(text + (*text == '-'), &keyword);
+
+		if (!err && is_studio_metric(keyword.name) &&
+		    session_find_metric(session, keyword.name) < 0) {
+			buffer_printf(lacking, "%s%s", lacking->size ? ", " : "", text);
+			continue;
+		}
+		has_metric |= find_static(keyword.name) < 0;
+		buffer_printf(others, "%s%s", count++ ? ":" : "", text);
+	}
+	return has_metric;
+}
+
 /* The first mention of a metric stands, and one that is hidden there is no column. */
 void metric_spec_set_defaults(struct model *model, const char *columns, const char *sorts)
 {

@@ -11,6 +11,12 @@ MUST_CHECK struct error *metric_spec_set_columns(struct model *model, const char
 MUST_CHECK struct error *metric_spec_set_sort(struct model *model, const char *keyword);
 /* The syntax alone, whichever metrics there are. */
 MUST_CHECK struct error *metric_spec_check(const char *spec);
+/*
+ * Part @spec into the keywords for metrics of Studio's that the session lacks, and the others.
+ * Returns whether those have a metric among them.
+ */
+bool metric_spec_split(const struct session *session, const char *spec, struct buffer *lacking,
+		       struct buffer *others);
 /* Lists that have been checked. Keywords for metrics that the session lacks are passed over. */
 void metric_spec_set_defaults(struct model *model, const char *columns, const char *sorts);
 
