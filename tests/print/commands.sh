@@ -30,6 +30,7 @@ expect_error "'ten' is not a number" dwell print -limit ten -functions new.er
 expect_error "'-1' is not a number" dwell print -limit -1 -functions new.er
 expect_error 'no experiment 2' dwell print -header 2 new.er
 expect_error 'missing.er: No such file' dwell print -functions missing.er
+expect_error 'did you mean -functions' dwell print functions new.er
 expect_error 'top is not an experiment' dwell print -functions top
 mkdir empty.er
 expect_error 'empty.er is not a Dwell experiment' dwell print empty.er

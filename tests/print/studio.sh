@@ -53,6 +53,10 @@ expect_text report ' Halves 1$'
 [[ $(grep -c 'no memory address data' report) == 2 ]] || fail "a memory object is no command"
 [[ ! -s warnings ]] || fail "needless warnings: $(cat warnings)"
 
+printf 'setpath\nsetpath /src\n' >.er.rc
+expect_output dwell print -setpath a.er <<<'Search path: /src'
+rm .er.rc
+
 dwell collect -o exec.er sh -c 'exec sleep 0.1'
 dwell print -metrics total -processes exec.er >report
 expect_text report ' Process 2, PID [0-9]+ \((sleep|coreutils)\)$'

@@ -65,6 +65,9 @@ static struct error *add_line(entry_list *entries, const struct script *script, 
 				text_equal(call.command->name, "metrics") ? "; use dmetrics"
 				: text_equal(call.command->name, "sort")  ? "; use dsort"
 									  : "");
+	/* One that only asks for a setting must not overrule the line that makes it. */
+	if (!err && call.command && call.command->show && !call.words[0])
+		return NULL;
 	if (!err && call.command && !is_overruled(entries, call.command))
 		vector_push(entries, (struct entry){ call, TAKE(line), TAKE(place) });
 	return err ? error_wrap(err, "%s", place) : NULL;

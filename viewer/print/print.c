@@ -102,6 +102,14 @@ static const char *command_word(const char *option)
 	return option + (option[1] == '-' ? 2 : 1);
 }
 
+static bool lacks_dash(const char *word)
+{
+	const struct command *command;
+	AUTO(error_destroy) struct error *unknown = command_find(word, &command);
+
+	return !unknown && strcasecmp(word, command->name) == 0 && access(word, F_OK) != 0;
+}
+
 static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 {
 	bool only_paths = false;
@@ -109,6 +117,9 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 	for (int i = 1; i < argc; i++) {
 		struct call step = { 0 };
 
+		if (!only_paths && lacks_dash(argv[i]))
+			return error_new("there is no experiment %s; did you mean -%s?", argv[i],
+					 argv[i]);
 		if (only_paths || argv[i][0] != '-') {
 			vector_push(&plan->paths, argv[i]);
 			continue;
