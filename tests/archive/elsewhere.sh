@@ -41,8 +41,7 @@ for kind in build_id no_build_id split dwz; do
 	descendant=$(cd $kind.er && echo _*_x1.er)
 	dwell export folded "$kind.er/$descendant" >before.alone
 
-	# Reports read split units only where they were built.
-	find work -type f ! -name '*.dwo' -delete
+	rm -r work
 	cp -r $kind.er moved.er
 	rm -r $kind.er
 	isolated dwell export folded moved.er 2>warnings | diff before -
@@ -50,5 +49,5 @@ for kind in build_id no_build_id split dwz; do
 	isolated dwell export folded "moved.er/$descendant" | diff before.alone -
 	isolated dwell archive -F moved.er
 	isolated dwell export folded moved.er | diff before -
-	rm -r moved.er work
+	rm -r moved.er
 done

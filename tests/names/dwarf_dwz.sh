@@ -1,5 +1,5 @@
 #!/bin/bash
-# Inlined functions keep their names after dwz. Without its shared file, symbols remain.
+# Inlined functions keep their names after dwz. Without its shared file, lines remain.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/names/dwarf_lib.sh
@@ -19,7 +19,9 @@ for form in '' --dwarf-5; do
 	expect_chains first
 
 	mv common.debug moved
-	expect_warning first 'main two' 'no inlined functions or lines for first: .*common.debug is missing'
+	expect_warning first 'main two' 'lines are missing for first: .*common.debug is missing'
+	locate first <first.addresses >chains
+	expect_output grep . chains <<<$'main one.c:5\ntwo two.c:4'
 	cp second.debug common.debug
 	expect_warning first 'main two' 'from another build'
 	rm common.debug

@@ -56,7 +56,7 @@ record() {
 	"./$1" >"$1.addresses"
 	rm -rf "$1.er"
 	{
-		echo "elf $PWD/$1 $(readelf -n "$1" | awk '/Build ID/ { print $3 }') -"
+		echo "elf $PWD/$1 $(readelf -n "$1" | awk '/Build ID/ { print $3 }') $1.copy"
 		sed 's/^/user 1 /' "$1.addresses"
 	} | generate "$1.er"
 }

@@ -1,14 +1,12 @@
 /* Archives a load object and the files that hold its DWARF. */
 #include "config.h"
 
-#include <dwarf.h>
-#include <inttypes.h>
-
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/archive/job.h"
 #include "viewer/symbols/elf_file.h"
 #include "viewer/symbols/image.h"
+#include "viewer/symbols/split_search.h"
 
 DEFINE_AUTO(Dwarf, dwarf_end)
 
@@ -115,65 +113,43 @@ static Elf *store_common_file(struct job *job, const struct shelf *shelf, struct
 	return elf;
 }
 
-static bool has_unit(Elf *elf, uint64_t wanted)
-{
-	AUTO(dwarf_end) Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	uint64_t id;
-	uint8_t type;
-
-	for (Dwarf_CU *cu = NULL;
-	     dwarf && !dwarf_get_units(dwarf, cu, &cu, NULL, &type, NULL, NULL);)
-		if (type == DW_UT_split_compile &&
-		    !dwarf_cu_info(cu, NULL, NULL, NULL, NULL, &id, NULL, NULL) && id == wanted)
-			return true;
-	return false;
-}
-
-static const char *text_attribute(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr(die, name, &attribute));
-}
-
+/* Stores the unit's .dwo file, or notes its package in @package. False if it is in neither. */
 static bool store_split_unit(struct job *job, const struct shelf *shelf,
-			     const struct load_object *object, Dwarf_Die *skeleton, uint64_t id)
+			     struct split_search *search, Dwarf_Die *skeleton,
+			     const struct split_file **package)
 {
-	const char *file = text_attribute(skeleton, DW_AT_dwo_name);
+	AUTO_DEINIT(found_split_deinit) struct found_split found = { 0 };
+	AUTO(error_destroy) struct error *err = split_search_find(search, skeleton, &found);
+	AUTO_FREE char *name = split_unit_archive_name(found.id);
 
-	if (!file && !(file = text_attribute(skeleton, DW_AT_GNU_dwo_name)))
-		return true;
-	AUTO_FREE char *name = xasprintf("%016" PRIx64 ".dwo", id);
-	AUTO_FREE char *home = path_directory(object->path);
-	AUTO_FREE char *built = path_join(text_attribute(skeleton, DW_AT_comp_dir), file);
-	AUTO_FREE char *beside = path_join(home, path_base(file));
-	AUTO_FREE char *copy = path_join(shelf->path, name);
-	const char *const paths[] = { built, beside, copy };
-
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		AUTO_DEINIT(elf_file_deinit) struct elf_file split = { 0 };
-
-		error_destroy(elf_file_init(&split, paths[i], 0));
-		if (split.elf && has_unit(split.elf, id)) {
-			store_elf(job, shelf, ROLE_DEBUG, name, split.elf, split.path);
-			return true;
-		}
-	}
-	return false;
+	if (found.package)
+		*package = found.package;
+	else if (!err)
+		store_elf(job, shelf, ROLE_DEBUG, name, found.own.source.elf,
+			  found.own.source.path);
+	return !err;
 }
 
 static void store_split_units(struct job *job, const struct shelf *shelf,
 			      const struct load_object *object, Dwarf *dwarf)
 {
+	AUTO_DEINIT(split_search_deinit) struct split_search originals = { 0 }, copies = { 0 };
+	const struct split_file *original = NULL, *copy = NULL;
 	size_t missing = 0;
 	Dwarf_Die unit;
-	uint64_t id;
-	uint8_t type;
 
-	for (Dwarf_CU *cu = NULL; !dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit, NULL);)
-		if (type == DW_UT_skeleton &&
-		    !dwarf_cu_info(cu, NULL, NULL, NULL, NULL, &id, NULL, NULL))
-			missing += !store_split_unit(job, shelf, object, &unit, id);
+	split_search_add_originals(&originals, object);
+	split_search_add_archives(&copies, object, shelf->path);
+	for (Dwarf_CU *cu = NULL; !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
+		missing += split_is_skeleton(&unit) &&
+			   !store_split_unit(job, shelf, &originals, &unit, &original) &&
+			   !store_split_unit(job, shelf, &copies, &unit, &copy);
+
+	/* A later build's package has the units that did not change. It must not oust the copy. */
+	const struct split_file *package = copy ? copy : original;
+	AUTO_FREE char *name = split_package_archive_name(object);
+	if (package)
+		store_elf(job, shelf, ROLE_DEBUG, name, package->source.elf, package->source.path);
 	if (missing)
 		job_warn(job,
 			 "not archived: %zu of the .dwo files of %s, missing or from another build",

@@ -20,6 +20,8 @@ struct debug_info {
 	text_list *warnings; /* NULL after the first */
 	struct dwarf_sections own, shared;
 	struct elf_file linked; /* the shared file, if it was found by its path */
+	bool lacks_shared;
+	struct split_search splits;
 	VECTOR(struct dwarf_unit) units;
 	span_list spans; /* of the units */
 	struct path_pool paths;
@@ -86,6 +88,18 @@ static struct error *open_shared(struct debug_info *info, struct image *image, E
 	return error_wrap(err, "%s", link.path);
 }
 
+/* An empty stand-in keeps libdw from searching, and leaves all that the file itself holds. */
+static struct error *do_without_shared(struct debug_info *info, struct error *cause)
+{
+	warn(info, PARTLY_MISSING, cause);
+	info->lacks_shared = true;
+	dwarf_sections_deinit(&info->shared);
+	struct error *err = dwarf_sections_init(&info->shared, NULL);
+	if (!err)
+		dwarf_setalt(info->own.dwarf, info->shared.dwarf);
+	return err;
+}
+
 static bool add_unit(struct debug_info *info, Dwarf_Off entry)
 {
 	struct dwarf_unit unit = { .paths = &info->paths };
@@ -93,7 +107,7 @@ static bool add_unit(struct debug_info *info, Dwarf_Off entry)
 	if (!dwarf_offdie(info->own.dwarf, entry, &unit.die) ||
 	    dwarf_tag(&unit.die) == DW_TAG_invalid)
 		return false;
-	const int ranges = spans_add(&info->spans, &unit.die, info->units.count);
+	const int ranges = spans_add(&info->spans, NULL, &unit.die, info->units.count);
 	if (ranges)
 		vector_push(&info->units, unit);
 	return ranges >= 0;
@@ -129,8 +143,11 @@ struct debug_info *debug_info_create(struct image *image, const char *name, text
 	if (!elf)
 		return info;
 	info->unread_symbols = elf;
+	image_add_split_places(image, &info->splits);
 	struct error *err = dwarf_sections_init(&info->own, elf);
-	if (!err && !(err = open_shared(info, image, elf)))
+	if (!err && (err = open_shared(info, image, elf)))
+		err = do_without_shared(info, err);
+	if (!err)
 		index_units(info);
 	warn(info, "no inlined functions or lines", err);
 	return info;
@@ -151,6 +168,7 @@ void debug_info_destroy(struct debug_info *info)
 		unit_deinit(unit);
 	vector_deinit(&info->units);
 	vector_deinit(&info->spans);
+	split_search_deinit(&info->splits);
 	path_pool_deinit(&info->paths);
 	dwarf_sections_deinit(&info->own);
 	dwarf_sections_deinit(&info->shared);
@@ -176,7 +194,7 @@ static struct dwarf_unit *unit_at(struct debug_info *info, uint64_t address)
 		return NULL;
 	struct dwarf_unit *unit = &info->units.items[index];
 	if (!unit->is_read)
-		warn(info, PARTLY_MISSING, unit_read(unit));
+		warn(info, PARTLY_MISSING, unit_read(unit, &info->splits));
 	return unit;
 }
 
@@ -237,7 +255,10 @@ void debug_info_frames(struct debug_info *info, uint64_t address, source_frames 
 		const struct source_line call =
 			unit_place(unit, &scope->die, DW_AT_call_file, DW_AT_call_line);
 
-		if (!is_rejoined_part(unit, scope, call.line)) {
+		if (info->lacks_shared && !function_linkage_name(&scope->die) &&
+		    !dwarf_diename(&scope->die)) {
+			source = call; /* its name is lost, so it counts as part of its caller */
+		} else if (!is_rejoined_part(unit, scope, call.line)) {
 			vector_push(frames, (struct source_frame){
 						    function_of(info, unit, &scope->die), source });
 			source = call;
@@ -271,7 +292,8 @@ struct callee {
 	uint64_t entry;	    /* or 0 */
 };
 
-static struct callee callee_of(struct debug_info *info, struct call_site *call)
+static struct callee callee_of(struct debug_info *info, const struct dwarf_unit *unit,
+			       struct call_site *call)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Addr base, start, end;
@@ -284,7 +306,8 @@ static struct callee callee_of(struct debug_info *info, struct call_site *call)
 	const char *symbol = function_linkage_name(&die);
 	if (!symbol)
 		symbol = dwarf_diename(&die);
-	if (dwarf_ranges(&die, 0, &base, &start, &end) > 0 && start > 1 && start < end)
+	if (split_code_ranges(unit->code, &die, 0, &base, &start, &end) > 0 && start > 1 &&
+	    start < end)
 		return (struct callee){ symbol, start };
 	if (info->unread_symbols)
 		entry_points_add(&info->entry_points, TAKE(info->unread_symbols));
@@ -296,7 +319,7 @@ uint64_t debug_info_call_target(struct debug_info *info, uint64_t address)
 	struct dwarf_unit *unit = unit_at(info, address);
 	const struct map_entry *index = unit ? map_find(&unit->call_indexes, address) : NULL;
 
-	return index ? callee_of(info, &unit->calls.items[index->value - 1]).entry : 0;
+	return index ? callee_of(info, unit, &unit->calls.items[index->value - 1]).entry : 0;
 }
 
 bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *symbol,
@@ -313,7 +336,7 @@ bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *sy
 	vector_for_each (call, &unit->calls) {
 		if (!call->is_tail || call->function != function)
 			continue;
-		const struct callee callee = callee_of(info, call);
+		const struct callee callee = callee_of(info, unit, call);
 		is_found |= callee.entry && target
 				    ? callee.entry == target
 				    : callee.symbol && text_equal(callee.symbol, name);

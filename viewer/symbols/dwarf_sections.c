@@ -54,8 +54,10 @@ static struct section describe(Elf *elf, Elf_Scn *scn, const GElf_Shdr *header, 
 	return section;
 }
 
+/* The last of that name: in a .dwo file, sections with type units come before the main one. */
 static struct section find_section(Elf *elf, const char *wanted_name)
 {
+	struct section found = { 0 };
 	size_t names = 0;
 	GElf_Shdr header;
 
@@ -66,9 +68,14 @@ static struct section find_section(Elf *elf, const char *wanted_name)
 		const char *name = elf_strptr(elf, names, header.sh_name);
 		const bool is_gnu_style = name && text_starts_with(name, ".z");
 		if (name && *name && text_equal(name + 1 + is_gnu_style, wanted_name + 1))
-			return describe(elf, scn, &header, is_gnu_style);
+			found = describe(elf, scn, &header, is_gnu_style);
 	}
-	return (struct section){ 0 };
+	return found;
+}
+
+struct cursor dwarf_sections_bytes(Elf *elf, const char *name)
+{
+	return find_section(elf, name).bytes;
 }
 
 struct shared_link dwarf_sections_link(Elf *elf)
@@ -149,46 +156,64 @@ static bool unpack(struct section *section, struct buffer *out)
 	return is_whole && out->size - start == section->size;
 }
 
-/* libdw reads only ELF files, so the unpacked sections are made into one. */
-static struct error *make_file(struct section *sections, struct buffer *out)
+bool dwarf_sections_unpack(Elf *elf, const char *name, struct buffer *out)
+{
+	struct section section = find_section(elf, name);
+
+	return unpack(&section, out);
+}
+
+void dwarf_sections_write_head(uint8_t *head, const struct section_place *places, size_t count)
 {
 	enum {
 		NAMES = 1,
 		FIRST = 2
 	};
-	struct {
+	struct head {
 		Elf64_Ehdr file;
 		Elf64_Shdr sections[FIRST + ARRAY_SIZE(wanted)];
-	} head = { .file = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+		char names[192];
+	} made = { .file = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
 					  ELFDATA2LSB, EV_CURRENT },
 			     .e_type = ET_DYN,
 			     .e_version = EV_CURRENT,
 			     .e_shoff = sizeof(Elf64_Ehdr),
 			     .e_ehsize = sizeof(Elf64_Ehdr),
 			     .e_shentsize = sizeof(Elf64_Shdr),
-			     .e_shnum = ARRAY_SIZE(head.sections),
-			     .e_shstrndx = NAMES } };
+			     .e_shnum = FIRST + count,
+			     .e_shstrndx = NAMES },
+		   .sections[NAMES] = { .sh_type = SHT_STRTAB,
+					.sh_offset = offsetof(struct head, names),
+					.sh_size = sizeof(made.names) } };
+	size_t name = 1;
 
-	buffer_append(out, &head, sizeof(head));
-	buffer_append_byte(out, 0);
-	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
-		head.sections[FIRST + i].sh_name = out->size - sizeof(head);
-		buffer_append(out, wanted[i], strlen(wanted[i]) + 1);
+	_Static_assert(sizeof(made) == ELF_HEAD_SIZE, "callers leave this much room");
+	for (size_t i = 0; i < count; i++) {
+		const size_t size = strlen(places[i].name) + 1;
+
+		made.sections[FIRST + i] = (Elf64_Shdr){ .sh_name = name,
+							 .sh_type = SHT_PROGBITS,
+							 .sh_offset = places[i].offset,
+							 .sh_size = places[i].size };
+		memcpy(made.names + name, places[i].name, size);
+		name += size;
 	}
-	head.sections[NAMES] = (Elf64_Shdr){ .sh_type = SHT_STRTAB,
-					     .sh_offset = sizeof(head),
-					     .sh_size = out->size - sizeof(head) };
-	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
-		Elf64_Shdr *header = &head.sections[FIRST + i];
+	memcpy(head, &made, sizeof(made));
+}
 
-		header->sh_type = SHT_PROGBITS;
-		header->sh_offset = out->size;
-		header->sh_size = sections[i].size;
+static struct error *make_file(struct section *sections, struct buffer *out)
+{
+	struct section_place places[ARRAY_SIZE(wanted)];
+
+	buffer_reserve(out, ELF_HEAD_SIZE);
+	out->size = ELF_HEAD_SIZE;
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		places[i] = (struct section_place){ wanted[i], out->size, sections[i].size };
 		if (!unpack(&sections[i], out))
 			return error_new("its compressed section %s is damaged", wanted[i]);
 	}
 	buffer_append_byte(out, 0); /* ends a last string that is cut short */
-	memcpy(out->data, &head, sizeof(head));
+	dwarf_sections_write_head(out->data, places, ARRAY_SIZE(places));
 	return NULL;
 }
 

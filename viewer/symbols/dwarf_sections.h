@@ -26,6 +26,26 @@ struct shared_link {
 /* The path is NULL if @elf has no such link. */
 struct shared_link dwarf_sections_link(Elf *elf);
 
-/* @elf must outlive @sections, which need dwarf_sections_deinit() also after a failure. */
+/* The section called @name as it is stored; empty if there is none. */
+struct cursor dwarf_sections_bytes(Elf *elf, const char *name);
+/* Append its contents, if any, to @out. False for damage. */
+bool dwarf_sections_unpack(Elf *elf, const char *name, struct buffer *out);
+
+struct section_place {
+	const char *name;
+	uint64_t offset, size;
+};
+
+enum {
+	ELF_HEAD_SIZE = 1024 /* enough for ten DWARF sections */
+};
+
+/* libdw reads only ELF files. This makes one of the memory from @head onwards. */
+void dwarf_sections_write_head(uint8_t *head, const struct section_place *places, size_t count);
+
+/*
+ * @elf must outlive @sections, which need dwarf_sections_deinit() also after a failure. NULL gives
+ * DWARF with nothing in it.
+ */
 MUST_CHECK struct error *dwarf_sections_init(struct dwarf_sections *sections, Elf *elf);
 void dwarf_sections_deinit(struct dwarf_sections *sections);

@@ -3,7 +3,6 @@
 #include "viewer/symbols/dwarf_unit.h"
 
 #include <dwarf.h>
-#include <sys/stat.h>
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
@@ -12,7 +11,7 @@ enum {
 	MAX_NESTING = 1024
 };
 
-int spans_add(span_list *spans, Dwarf_Die *die, uint32_t owner)
+int spans_add(span_list *spans, const struct split_code *code, Dwarf_Die *die, uint32_t owner)
 {
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
@@ -20,7 +19,7 @@ int spans_add(span_list *spans, Dwarf_Die *die, uint32_t owner)
 
 	if (!dwarf_hasattr(die, DW_AT_high_pc) && !dwarf_hasattr(die, DW_AT_ranges))
 		return 0;
-	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
+	while ((next = split_code_ranges(code, die, next, &base, &start, &end)) > 0) {
 		/* Linkers move the code that they discard to 0, 1 or the very end. */
 		if (start > 1 && start < end) {
 			vector_push(spans, (struct span){ start, end, 0, owner });
@@ -126,21 +125,17 @@ static const char *intern(struct path_pool *paths, Dwarf_Die *unit, const char *
 	return known->pointer;
 }
 
-static struct error *find_split_tree(struct dwarf_unit *unit)
+static struct error *find_split_tree(struct dwarf_unit *unit, struct split_search *splits)
 {
-	const char *name = text_of(&unit->die, DW_AT_dwo_name);
-	struct stat status;
-
-	if (!name && !(name = text_of(&unit->die, DW_AT_GNU_dwo_name)))
+	if (!split_is_skeleton(&unit->die))
 		return NULL;
-	AUTO_FREE char *path = path_join(text_of(&unit->die, DW_AT_comp_dir), name);
-	const bool exists = stat(path, &status) == 0;
-	/* libdw would wait for ever on a FIFO. It does check the unit's id. */
-	if ((exists && !S_ISREG(status.st_mode)) ||
-	    dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &unit->tree, NULL, NULL, NULL) ||
-	    !unit->tree.addr)
-		return error_new("%s is %s", path,
-				 exists ? "unreadable or from another build" : "missing");
+	unit->split = NEW(struct found_split);
+	struct error *err = split_search_find(splits, &unit->die, unit->split);
+	if (err)
+		return err;
+	unit->tree = unit->split->unit.tree;
+	unit->code = NEW(struct split_code);
+	*unit->code = split_code_of(&unit->die, &unit->tree, unit->split->unit.range_lists);
 	return NULL;
 }
 
@@ -156,21 +151,14 @@ static uint32_t outermost(const struct dwarf_unit *unit, uint32_t scope)
 	return scope;
 }
 
-static uint64_t address_in(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Addr address;
-
-	return dwarf_formaddr(dwarf_attr(die, name, &attribute), &address) ? 0 : address;
-}
-
 static void add_call(struct dwarf_unit *unit, Dwarf_Die *die, uint32_t scope)
 {
 	const bool is_gnu = dwarf_tag(die) == DW_TAG_GNU_call_site;
-	const uint64_t after = address_in(die, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc);
+	const uint64_t after =
+		split_code_address(unit->code, die, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc);
 	const struct call_site call = {
 		.die = *die,
-		.address = after ? after - 1 : address_in(die, DW_AT_call_pc),
+		.address = after ? after - 1 : split_code_address(unit->code, die, DW_AT_call_pc),
 		.function = outermost(unit, scope),
 		.is_tail = dwarf_hasattr(die, is_gnu ? DW_AT_GNU_tail_call : DW_AT_call_tail_call),
 	};
@@ -191,7 +179,7 @@ static bool add_scope(struct dwarf_unit *unit, Dwarf_Die *die, uint32_t *scope)
 		*scope = NO_SCOPE;
 	else if (tag != DW_TAG_inlined_subroutine || *scope == NO_SCOPE)
 		return tag != DW_TAG_invalid;
-	const int ranges = spans_add(&unit->spans, die, unit->scopes.count);
+	const int ranges = spans_add(&unit->spans, unit->code, die, unit->scopes.count);
 	if (ranges > 0 || tag == DW_TAG_inlined_subroutine) {
 		vector_push(&unit->scopes, (struct scope){ *die, *scope });
 		*scope = unit->scopes.count - 1;
@@ -223,19 +211,27 @@ static bool read_scopes(struct dwarf_unit *unit)
 	return status >= 0;
 }
 
-struct error *unit_read(struct dwarf_unit *unit)
+static void drop_scopes(struct dwarf_unit *unit)
+{
+	vector_deinit(&unit->scopes);
+	vector_deinit(&unit->spans);
+	vector_deinit(&unit->calls);
+	map_deinit(&unit->call_indexes);
+}
+
+struct error *unit_read(struct dwarf_unit *unit, struct split_search *splits)
 {
 	Dwarf_Lines *lines;
 	size_t count;
 
 	unit->is_read = true;
 	unit->tree = unit->die;
-	struct error *err = find_split_tree(unit);
+	struct error *err = find_split_tree(unit, splits);
 	if (err)
 		return err;
 	const bool has_scopes = read_scopes(unit);
 	if (!has_scopes)
-		unit_deinit(unit);
+		drop_scopes(unit);
 	spans_sort(&unit->spans);
 	if (has_scopes && (!dwarf_hasattr(&unit->die, DW_AT_stmt_list) ||
 			   dwarf_getsrclines(&unit->die, &lines, &count) == 0))
@@ -246,10 +242,11 @@ struct error *unit_read(struct dwarf_unit *unit)
 
 void unit_deinit(struct dwarf_unit *unit)
 {
-	vector_deinit(&unit->scopes);
-	vector_deinit(&unit->spans);
-	vector_deinit(&unit->calls);
-	map_deinit(&unit->call_indexes);
+	drop_scopes(unit);
+	if (unit->split)
+		found_split_deinit(unit->split);
+	free(TAKE(unit->split));
+	free(TAKE(unit->code));
 }
 
 uint32_t unit_scope_at(const struct dwarf_unit *unit, uint64_t address)

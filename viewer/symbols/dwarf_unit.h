@@ -6,6 +6,8 @@
 #include "collector/base/error.h"
 #include "collector/base/map.h"
 #include "viewer/symbols/source.h"
+#include "viewer/symbols/split_code.h"
+#include "viewer/symbols/split_search.h"
 
 /* Code that belongs to a unit or a scope. Spans may nest and overlap. */
 struct span {
@@ -17,7 +19,7 @@ struct span {
 typedef VECTOR(struct span) span_list;
 
 /* Returns how many ranges of @die hold code that the linker kept, or -1 for damage. */
-int spans_add(span_list *spans, Dwarf_Die *die, uint32_t owner);
+int spans_add(span_list *spans, const struct split_code *code, Dwarf_Die *die, uint32_t owner);
 void spans_sort(span_list *spans);
 /* The spans that hold @address: the first after NULL, and NULL after the last. */
 const struct span *spans_next(const span_list *spans, uint64_t address, const struct span *span);
@@ -47,6 +49,8 @@ void path_pool_deinit(struct path_pool *paths);
 struct dwarf_unit {
 	Dwarf_Die die;	/* has the lines */
 	Dwarf_Die tree; /* has the scopes: the same, unless the unit is split */
+	struct found_split *split;
+	struct split_code *code; /* NULL unless the unit is split */
 	struct path_pool *paths;
 	bool is_read;
 	VECTOR(struct scope) scopes; /* callers first */
@@ -56,7 +60,7 @@ struct dwarf_unit {
 };
 
 /* After a failure the unit has no scopes, but may still have lines. */
-MUST_CHECK struct error *unit_read(struct dwarf_unit *unit);
+MUST_CHECK struct error *unit_read(struct dwarf_unit *unit, struct split_search *splits);
 void unit_deinit(struct dwarf_unit *unit);
 
 /* The innermost scope that holds @address, or NO_SCOPE. */

@@ -12,6 +12,7 @@
 #include "viewer/symbols/debug_file.h"
 #include "viewer/symbols/functions.h"
 #include "viewer/symbols/mini_debug.h"
+#include "viewer/symbols/split_search.h"
 
 struct image {
 	const struct load_object *object;
@@ -75,6 +76,13 @@ void image_add_archives(struct image *image, const char *folder)
 		if (text_equal(*known, folder))
 			return;
 	vector_push(&image->search.archives, xstrdup(folder));
+}
+
+void image_add_split_places(const struct image *image, struct split_search *search)
+{
+	vector_for_each (folder, &image->search.archives)
+		split_search_add_archives(search, image->object, *folder);
+	split_search_add_originals(search, image->object);
 }
 
 Elf *image_elf(const struct image *image)

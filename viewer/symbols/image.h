@@ -7,6 +7,7 @@
 #include "viewer/symbols/ranges.h"
 
 struct image;
+struct split_search;
 
 /* Fails unless the file is the build that @object describes. @is_copy: it is in `archives/`. */
 MUST_CHECK struct error *image_open(const char *path, const struct load_object *object,
@@ -32,6 +33,8 @@ char *image_warning(struct image *image);
 
 /* Look for debug files in this `archives/` folder first. Call it straight after opening. */
 void image_add_archives(struct image *image, const char *folder);
+/* Add the places where split DWARF may be. @image must outlive @search. */
+void image_add_split_places(const struct image *image, struct split_search *search);
 
 /* All that these return lives as long as @image. */
 Elf *image_elf(const struct image *image);
