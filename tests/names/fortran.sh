@@ -31,3 +31,15 @@ master=$(addresses program master.0.first_)
 expect_output names <<<$'MAIN 1\nfirst_ 1\nphysics::step 1\nsecond_;first_ 1'
 expect_output labels -name short <<<$'MAIN\nfirst_\nsecond_\nstep'
 expect_output labels -name mangled <<<$'MAIN__\n__physics_MOD_step\nfirst_\nsecond_'
+
+# DWARF tells an external procedure from a C function.
+run_cc -g -c -x c - -o other.o <<<'void in_c_(void) {}'
+gfortran -g program.f90 other.o -o program
+addresses program 'first_|second_|in_c_' | probe program
+for form in long short; do
+	expect_output labels -name $form <<<$'first\nin_c_\nsecond'
+done
+expect_output labels -name mangled <<<$'first_\nin_c_\nsecond_'
+addresses program MAIN__ | probe program
+dwell print -source first probe.er >listing
+expect_text listing 'entry second'

@@ -77,3 +77,26 @@ expect_text got '^1\. \\x1[bB]\[2J$'
 expect_text got '^## 3\.000 3\.000 7\.$'
 dwell print -printmode csv -source spin a.er >got 2>got.err
 expect_text got.err '^Warning: .*may have changed'
+
+# A checksum outweighs the time, and picks the right file among namesakes.
+require_program clang
+write_program
+compile clang -O0 -gdwarf-5
+printf 'elf %s abcdef01 -\nuser 1000 %s\n' "$PWD/program" "$(at imul)" | generate b.er
+touch -d tomorrow src/work.c
+listing -source spin b.er
+expect_no_text got Warning
+cp -r src right
+echo '/* edited */' >>src/work.c
+touch -d yesterday src/work.c
+cp -r src wrong
+listing -source spin b.er
+expect_text got '^Warning: .*work.c has changed .* checksum differs'
+for way in '-setpath wrong:right' "-pathmap $PWD/src wrong -pathmap $PWD/src right"; do
+	# shellcheck disable=SC2086 # several words
+	listing $way -source spin b.er
+	expect_text got '^Read from: right/work.c'
+	expect_no_text got 'Warning|edited'
+done
+listing -pathmap "$PWD/sr" right -source spin b.er
+expect_text got '^Warning: .*checksum differs'

@@ -56,9 +56,13 @@ static void add_functions(struct symbols *symbols, struct module *module, const 
 
 	vector_for_each (piece, &pieces) {
 		const struct code_range function = image_function_at(image, piece->start);
+		const bool is_fortran_name =
+			name && function.name && is_with_underscore(function.name, name) &&
+			debug_info_has_fortran_suffix(symbols_debug_info(symbols, module),
+						      function.start, function.name);
 
 		if (function.start != piece->start ||
-		    (name && !is_called(&function, name, by_stem)))
+		    (name && !is_fortran_name && !is_called(&function, name, by_stem)))
 			continue;
 		vector_push(found,
 			    function_at(module, piece->start, piece->end - piece->start,

@@ -212,6 +212,8 @@ static const struct source_function *function_of(struct debug_info *info, struct
 	if (known->pointer)
 		return known->pointer;
 	const char *symbol = function_linkage_name(die);
+	if (symbol && function_has_fortran_suffix(die, symbol))
+		symbol = NULL;
 	AUTO_FREE char *name = symbol ? xstrdup(symbol) : function_source_name(die);
 	const struct source_line declared = declaration_of(unit, die);
 	/* Static namesakes differ in their place; a constructor's variants only when mangled. */
@@ -285,6 +287,15 @@ struct source_line debug_info_definition(struct debug_info *info, uint64_t addre
 		return unit_line_at(unit, address);
 	const struct source_line declared = declaration_of(unit, &unit->scopes.items[index].die);
 	return declared.file ? declared : unit_line_at(unit, address);
+}
+
+bool debug_info_has_fortran_suffix(struct debug_info *info, uint64_t address, const char *symbol)
+{
+	struct dwarf_unit *unit = unit_at(info, address);
+	const uint32_t index = unit ? unit_function_at(unit, address) : NO_SCOPE;
+
+	return index != NO_SCOPE &&
+	       function_has_fortran_suffix(&unit->scopes.items[index].die, symbol);
 }
 
 struct callee {

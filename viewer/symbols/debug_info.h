@@ -32,6 +32,8 @@ void debug_info_destroy(struct debug_info *info);
 void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames);
 /* Where the function that owns the code at @address is defined. */
 struct source_line debug_info_definition(struct debug_info *info, uint64_t address);
+/* Whether @symbol, at @address, is an external Fortran procedure's name and an underscore. */
+bool debug_info_has_fortran_suffix(struct debug_info *info, uint64_t address, const char *symbol);
 /* The entry of the function that the call which ends at @address names, if in this module; or 0. */
 uint64_t debug_info_call_target(struct debug_info *info, uint64_t address);
 /*

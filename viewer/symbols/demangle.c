@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -29,6 +30,7 @@ enum {
 	/* Beyond this libiberty refuses a C++ symbol, for fear of overflowing the stack. */
 	MAX_SAFE_SYMBOL = DEMANGLE_RECURSION_LIMIT / 2,
 	MAX_CHILD_SECONDS = 1,
+	MAX_CODE_POINT = 0x10ffff,
 };
 
 struct output {
@@ -50,14 +52,74 @@ static void append(const char *text, size_t length, void *context)
 		longjmp(out->full, 1);
 }
 
+/* Returns the length of the escape at @text, or 0 if there is none. */
+static size_t read_rust_escape(const char *text, uint32_t *ret)
+{
+	static const char *const escapes[] = { "$SP$@", "$BP$*", "$RF$&", "$LT$<",
+					       "$GT$>", "$LP$(", "$RP$)", "$C$," };
+	char *end;
+
+	for (size_t i = 0; i < ARRAY_SIZE(escapes); i++) {
+		const size_t length = strlen(escapes[i]) - 1;
+
+		*ret = (uint8_t)escapes[i][length];
+		if (strncmp(text, escapes[i], length) == 0)
+			return length;
+	}
+	if (!text_starts_with(text, "$u") || !isxdigit((unsigned char)text[2]))
+		return 0;
+	const unsigned long letter = strtoul(text + 2, &end, 16);
+	*ret = letter;
+	return *end == '$' && letter && letter <= MAX_CODE_POINT ? end + 1 - text : 0;
+}
+
+static size_t write_utf8(char *to, uint32_t letter)
+{
+	static const uint8_t marks[] = { 0, 0xc0, 0xe0, 0xf0 };
+	const size_t more = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000);
+
+	for (size_t i = more; i; i--, letter >>= 6)
+		to[i] = (char)(0x80 | (letter & 0x3f));
+	*to = (char)(marks[more] | letter);
+	return more + 1;
+}
+
+/* In Rust's older mangling libiberty gives up on a word at its first letter beyond ASCII. */
+static void finish_rust_escapes(struct output *out)
+{
+	size_t kept = 0;
+	uint32_t letter;
+
+	out->text[out->length] = '\0';
+	if (!strstr(out->text, "$u"))
+		return;
+	for (const char *next = out->text; *next;) {
+		const size_t length = read_rust_escape(next, &letter);
+
+		if (length) {
+			kept += write_utf8(out->text + kept, letter);
+			next += length;
+		} else if (text_starts_with(next, "..")) {
+			out->text[kept++] = ':';
+			out->text[kept++] = ':';
+			next += strlen("..");
+		} else {
+			out->text[kept++] = *next++;
+		}
+	}
+	out->length = kept;
+}
+
 /* Leaves @out empty for a symbol of neither language. */
 static void run_demanglers(const char *symbol, int options, struct output *out)
 {
 	if (setjmp(out->full))
 		return;
 	/* Rust first: its older names are valid C++ names too. */
-	if (rust_demangle_callback(symbol, options & ~DMGL_NO_RECURSE_LIMIT, append, out))
+	if (rust_demangle_callback(symbol, options & ~DMGL_NO_RECURSE_LIMIT, append, out)) {
+		finish_rust_escapes(out);
 		return;
+	}
 	out->length = 0;
 	if (!text_starts_with(symbol, "_Z") ||
 	    !cplus_demangle_v3_callback(symbol, options, append, out))
@@ -143,6 +205,11 @@ static bool demangle_fortran(const char *symbol, enum name_form form, struct buf
 		buffer_printf(name, "%.*s::", (int)(middle - symbol - 2), symbol + 2);
 	buffer_append_string(name, middle + strlen(separator));
 	return true;
+}
+
+bool is_with_underscore(const char *symbol, const char *name)
+{
+	return text_starts_with(symbol, name) && text_equal(symbol + strlen(name), "_");
 }
 
 /* Returns whether the name was cut short. */

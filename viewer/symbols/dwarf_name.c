@@ -5,6 +5,7 @@
 #include <dwarf.h>
 
 #include "collector/base/buffer.h"
+#include "viewer/symbols/demangle.h"
 
 enum {
 	MAX_REFERENCES = 16, /* damage can make a cycle of them */
@@ -68,11 +69,29 @@ static const char *qualifier_of(Dwarf_Die *die)
 	}
 }
 
+static bool is_in_fortran(Dwarf_Die *unit)
+{
+	const int language = dwarf_srclang(unit);
+
+	return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+	       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+	       language == DW_LANG_Fortran08;
+}
+
 static bool is_in_c(Dwarf_Die *unit)
 {
 	const int language = dwarf_srclang(unit);
 
 	return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+}
+
+bool function_has_fortran_suffix(Dwarf_Die *die, const char *symbol)
+{
+	const char *name = dwarf_diename(die);
+	Dwarf_Die origin = function_origin(die), unit;
+
+	return name && is_with_underscore(symbol, name) &&
+	       dwarf_diecu(&origin, &unit, NULL, NULL) && is_in_fortran(&unit);
 }
 
 char *function_source_name(Dwarf_Die *die)

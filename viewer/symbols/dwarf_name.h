@@ -2,6 +2,7 @@
 #pragma once
 
 #include <elfutils/libdw.h>
+#include <stdbool.h>
 
 /* The name that the function has or would have in a symbol table, or NULL if none is given. */
 const char *function_linkage_name(Dwarf_Die *die);
@@ -9,3 +10,5 @@ const char *function_linkage_name(Dwarf_Die *die);
 char *function_source_name(Dwarf_Die *die);
 /* The entry that all the copies of a function, inlined or not, lead back to. */
 Dwarf_Die function_origin(Dwarf_Die *die);
+/* Whether the function is in Fortran, and @symbol is its name and an underscore. */
+bool function_has_fortran_suffix(Dwarf_Die *die, const char *symbol);

@@ -43,6 +43,8 @@ static char *bare_name(enum name_form form, const struct function *function)
 {
 	if (form == NAME_LONG || !function->symbol || text_equal(function->name, function->symbol))
 		return xstrdup(function->name);
+	if (form == NAME_SHORT && is_with_underscore(function->symbol, function->name))
+		return xstrdup(function->name);
 	AUTO_FREE char *name = demangle_name(function->symbol, form);
 	return text_printable(name);
 }

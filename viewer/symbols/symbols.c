@@ -199,6 +199,10 @@ static function_id add_function(struct symbols *symbols, struct module *module,
 
 	if (range->name && is_declared && !text_starts_with(range->name, "_"))
 		name = xstrdup(range->name);
+	else if (range->name && text_ends_with(range->name, "_") &&
+		 debug_info_has_fortran_suffix(symbols_debug_info(symbols, module), range->start,
+					       range->name))
+		name = xstrndup(range->name, strlen(range->name) - 1);
 	else if (range->name)
 		name = demangle_symbol(range->name);
 	else if (module->image)
