@@ -1,8 +1,9 @@
 /*
- * deep frame|recursion|hasty|bottomless|recursion|bottomless MILLISECONDS: spins under a 128 KB
- * frame; under 200 KiB of recursion that two callers enter in turn, each with a leaf of its own;
- * under the same with leaves that last only microseconds; or under 5,000 frames.
+ * deep frame|recursion|hasty|bottomless|recursion|bottomless MILLISECONDS [THREADS]: spins under a
+ * 128 KB frame; under 200 KiB of recursion that two callers enter in turn, each with a leaf of its
+ * own; under the same with leaves that last only microseconds; or under 5,000 frames.
  */
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,15 +37,15 @@ static NOINLINE void right_leaf(void)
 		spin_ms(0.2);
 }
 
-static NOINLINE void recurse(unsigned depth, leaf *work)
+static NOINLINE void recurse(unsigned depth, leaf *visit)
 {
 	char frame[400];
 
 	__asm__ volatile("" : : "r"(frame) : "memory");
 	if (depth)
-		recurse(depth - 1, work);
+		recurse(depth - 1, visit);
 	else
-		work();
+		visit();
 }
 
 static NOINLINE void left(unsigned depth)
@@ -66,13 +67,11 @@ static NOINLINE void big_frame(void)
 	left(0);
 }
 
-int main(int argc, char **argv)
+static inline __attribute__((always_inline)) void *work(void *arguments)
 {
-	if (argc < 3)
-		return 2;
-
+	char **argv = arguments;
 	const unsigned depth = strcmp(argv[1], "bottomless") == 0 ? 5000 : 500;
-	is_hasty = strcmp(argv[1], "hasty") == 0;
+
 	while ((double)read_ns(CLOCK_THREAD_CPUTIME_ID) < strtod(argv[2], NULL) * 1e6) {
 		if (strcmp(argv[1], "frame") == 0) {
 			big_frame();
@@ -81,5 +80,22 @@ int main(int argc, char **argv)
 			right(depth);
 		}
 	}
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	pthread_t threads[16];
+	const long count = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
+
+	if (argc < 3 || count > 16)
+		return 2;
+	is_hasty = strcmp(argv[1], "hasty") == 0;
+	if (!count)
+		work(argv);
+	for (long i = 0; i < count; i++)
+		pthread_create(&threads[i], NULL, work, argv);
+	for (long i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
 	return 0;
 }

@@ -6,7 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/object/proc_maps.h"
-#include "collector/sources/collection.h"
+#include "collector/sources/deep/snapshot.h"
 #include "collector/sources/stacks.h"
 
 enum {
@@ -63,29 +63,77 @@ static void use(struct thread *thread, const struct snapshot *snapshot)
 	held_release(thread, &whole);
 }
 
-uint64_t preempter_visit(struct thread *thread, struct worker *worker, struct snapshot *snapshot)
+static uint32_t cpu_of(const struct thread *thread)
+{
+	return vector_last(&thread->held.samples).cpu - 1;
+}
+
+static bool prepare(struct thread *thread, struct snapshot *ret)
 {
 	const struct held_samples *held = &thread->held;
-	const uint64_t start = clock_now();
 
 	if (!may_preempt(thread->tid) || !find_mapping(thread))
-		return clock_now() - start;
-	*snapshot = (struct snapshot){
+		return false;
+	*ret = (struct snapshot){
 		.tid = thread->tid,
-		.cpu = vector_last(&held->samples).cpu - 1,
+		.cpu = cpu_of(thread),
 		.memory_fd = access_memory(thread->process),
 		.start = held->mapping_start,
 		.end = held->mapping_end,
 		.limit = MAX(held->read_size, FIRST_READ),
-		.stack = snapshot->stack,
 	};
-	if (snapshot->memory_fd < 0 || !snapshot_open(snapshot))
-		return clock_now() - start;
-	worker_run(worker, snapshot_take, snapshot);
-	snapshot_close(snapshot);
-	/* It was sampled ten times as often meanwhile, which costs it less than this. */
-	if (!snapshot->is_taken)
-		return MAX(snapshot->delay, (clock_now() - start) / 4);
-	use(thread, snapshot);
-	return snapshot->delay;
+	return ret->memory_fd >= 0 && snapshot_open(ret);
+}
+
+static struct thread *thread_of(const struct collection *collection, pid_t tid)
+{
+	return map_get(&collection->threads, (uint64_t)tid);
+}
+
+/* No ring is read during a visit, so each goes to one CPU: that of the most neglected thread. */
+static uint32_t choose_cpu(const struct collection *collection, const pid_list *deep)
+{
+	const struct thread *first = thread_of(collection, deep->items[0]);
+
+	vector_for_each (tid, deep) {
+		const struct thread *thread = thread_of(collection, *tid);
+
+		if (thread->held.visited_at < first->held.visited_at)
+			first = thread;
+	}
+	return cpu_of(first);
+}
+
+uint64_t preempter_visit(struct collection *collection, const pid_list *deep, struct worker *worker)
+{
+	const uint64_t start = clock_now();
+	const uint32_t cpu = choose_cpu(collection, deep);
+	struct snapshot_round round = { 0 };
+	size_t neighbours = 0;
+	bool is_taken = false;
+
+	vector_for_each (tid, deep) {
+		struct thread *thread = thread_of(collection, *tid);
+
+		if (cpu_of(thread) != cpu)
+			continue;
+		neighbours++;
+		thread->held.visited_at = start;
+		if (round.count < MAX_SNAPSHOTS)
+			round.count += prepare(thread, &round.snapshots[round.count]);
+	}
+	if (round.count)
+		worker_run(worker, snapshot_take, &round);
+	for (size_t i = 0; i < round.count; i++) {
+		struct snapshot *snapshot = &round.snapshots[i];
+
+		if (snapshot->is_taken)
+			use(thread_of(collection, snapshot->tid), snapshot);
+		is_taken |= snapshot->is_taken;
+		snapshot_close(snapshot);
+	}
+
+	/* While we waited in vain they were sampled ten times as often. */
+	const uint64_t cost = round.delay + (is_taken ? 0 : (clock_now() - start) / 10);
+	return cost * neighbours / deep->count;
 }

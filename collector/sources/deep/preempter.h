@@ -1,12 +1,12 @@
 /* Gives held samples their whole stack where the place of tracer is a debugger's. */
 #pragma once
 
-#include "collector/sources/deep/snapshot.h"
-#include "collector/sources/process.h"
+#include "collector/sources/collection.h"
 #include "collector/sources/ptrace/worker.h"
 
 /*
- * Try one snapshot of @thread, on @worker, with @snapshot as room to work in. Returns the time that
- * this took from the thread.
+ * Try for a snapshot of one of the threads @deep, which hold samples and are at least one.
+ * Returns the time that this took from each CPU that they use, on average.
  */
-uint64_t preempter_visit(struct thread *thread, struct worker *worker, struct snapshot *snapshot);
+uint64_t preempter_visit(struct collection *collection, const pid_list *deep,
+			 struct worker *worker);

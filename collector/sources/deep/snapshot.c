@@ -16,7 +16,7 @@
 
 /* The scheduler lets us in only once the thread has made up for our last turn. */
 #define PERIOD (100 * NS_PER_US)
-#define PATIENCE NS_PER_MS
+#define PATIENCE (2 * NS_PER_MS)
 #define SHORTEST_SLICE (100 * NS_PER_US)
 /* From a sample to the switch that its interrupt causes. */
 #define LONGEST_HANDOVER (50 * NS_PER_US)
@@ -50,7 +50,6 @@ bool snapshot_open(struct snapshot *snapshot)
 	attr.sample_stack_user = WITNESS_SIZE;
 	attr.context_switch = 1;
 	attr.wakeup_events = 1;
-	snapshot->is_taken = false;
 
 	/* On every CPU, or we would not hear that the thread went on elsewhere. */
 	const int fd = perf_open(&attr, snapshot->tid, ANY_CPU);
@@ -60,6 +59,7 @@ bool snapshot_open(struct snapshot *snapshot)
 void snapshot_close(struct snapshot *snapshot)
 {
 	perf_ring_deinit(&snapshot->ring);
+	buffer_deinit(&snapshot->stack);
 }
 
 /* Since Linux 6.12 a waking thread preempts another only if it asks for a shorter slice. */
@@ -157,7 +157,6 @@ static bool read_stack(struct snapshot *snapshot, const struct handover *handove
 		return false;
 
 	const size_t size = MIN(snapshot->end - sp, snapshot->limit);
-	stack->size = 0;
 	const ssize_t got =
 		pread(snapshot->memory_fd, buffer_reserve(stack, size), size, (off_t)sp);
 	if (got <= 0)
@@ -181,35 +180,53 @@ static bool is_immediate(struct turns before, struct turns after)
 	return after.count == before.count + 1 && after.waited == before.waited;
 }
 
-static void await_handover(struct snapshot *snapshot)
+/* Returns whether to wait once more. */
+static bool await_handover(struct snapshot_round *round, struct pollfd *events, int schedstat)
 {
-	AUTO_CLOSE int schedstat = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-	struct pollfd event = { .fd = snapshot->ring.fd, .events = POLLIN };
-	const struct timespec patience = { .tv_nsec = PATIENCE };
-	struct handover handover;
+	const struct timespec patience = timespec_from_ns(PATIENCE);
+	const struct turns before = read_turns(schedstat);
 
-	ask_for_short_slices();
-	if (schedstat < 0 || !move_to(snapshot->cpu) || ioctl(event.fd, PERF_EVENT_IOC_ENABLE, 0))
-		return;
-	for (const uint64_t until = clock_now() + PATIENCE;
-	     !snapshot->is_taken && clock_now() < until;) {
-		const struct turns before = read_turns(schedstat);
+	if (ppoll(events, round->count, &patience, NULL) <= 0)
+		return false;
 
-		if (ppoll(&event, 1, &patience, NULL) != 1 || event.revents != POLLIN)
-			break;
+	const bool is_in_time = is_immediate(before, read_turns(schedstat));
+	for (size_t i = 0; i < round->count; i++) {
+		struct snapshot *snapshot = &round->snapshots[i];
+		struct handover handover;
 
-		const struct turns after = read_turns(schedstat);
-		snapshot->is_taken = read_handover(snapshot, &handover) &&
-				     is_immediate(before, after) && read_stack(snapshot, &handover);
+		if (!events[i].revents)
+			continue;
+		snapshot->is_taken = read_handover(snapshot, &handover) && is_in_time &&
+				     read_stack(snapshot, &handover);
+		if (snapshot->is_taken || events[i].revents != POLLIN)
+			return false;
 	}
-	ioctl(event.fd, PERF_EVENT_IOC_DISABLE, 0);
+	return true;
+}
+
+static void sample_until_taken(struct snapshot_round *round, int schedstat)
+{
+	const uint64_t until = clock_now() + PATIENCE;
+	struct pollfd events[MAX_SNAPSHOTS];
+
+	for (size_t i = 0; i < round->count; i++) {
+		events[i] = (struct pollfd){ .fd = round->snapshots[i].ring.fd, .events = POLLIN };
+		ioctl(events[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
+	while (await_handover(round, events, schedstat) && clock_now() < until)
+		continue;
+	for (size_t i = 0; i < round->count; i++)
+		ioctl(events[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void snapshot_take(void *context)
 {
-	struct snapshot *snapshot = context;
+	struct snapshot_round *round = context;
 	const uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	AUTO_CLOSE int schedstat = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
 
-	await_handover(snapshot);
-	snapshot->delay = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+	ask_for_short_slices();
+	if (schedstat >= 0 && move_to(round->snapshots[0].cpu))
+		sample_until_taken(round, schedstat);
+	round->delay = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
 }

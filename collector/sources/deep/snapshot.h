@@ -11,6 +11,10 @@
 #include "collector/base/buffer.h"
 #include "collector/sources/perf/ring.h"
 
+enum {
+	MAX_SNAPSHOTS = 8
+};
+
 struct snapshot {
 	pid_t tid;
 	uint32_t cpu;
@@ -22,12 +26,20 @@ struct snapshot {
 	bool is_taken;
 	struct registers registers;
 	struct buffer stack; /* from the stack pointer upwards */
-	uint64_t delay;	     /* for how long we kept the CPU from the thread */
+};
+
+/* Threads that share a CPU. There is no telling which of them will run next. */
+struct snapshot_round {
+	struct snapshot snapshots[MAX_SNAPSHOTS];
+	size_t count;
+	uint64_t delay; /* for how long we kept the CPU from them */
 };
 
 /* Needs the first group of fields. After true, call snapshot_take and snapshot_close. */
 bool snapshot_open(struct snapshot *snapshot);
-/* A job for a thread of its own, which it binds to the CPU. It gives up within milliseconds. */
+/*
+ * Take one snapshot of a round, if that can be done within milliseconds. A job for a thread of its
+ * own, which it binds to the CPU.
+ */
 void snapshot_take(void *context);
-/* Leaves `stack`, whose memory the next snapshot uses again. */
 void snapshot_close(struct snapshot *snapshot);

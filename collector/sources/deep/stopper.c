@@ -27,7 +27,6 @@ struct stopper {
 	struct source source;
 	struct worker worker;
 	pid_list wanted, seized;
-	struct snapshot snapshot;
 	uint64_t alert_until, next_stop;
 };
 
@@ -121,24 +120,14 @@ static void finish_job(void *context)
 	stops_await_last(serve_rest, context);
 }
 
-/* One at a time, as no ring is read meanwhile: the one that has waited longest. */
 static void preempt(struct stopper *stopper)
 {
-	struct thread *first = NULL;
-
-	vector_for_each (tid, &stopper->wanted) {
-		struct thread *thread = thread_of(stopper, *tid);
-
-		if (!first || thread->held.visited_at < first->held.visited_at)
-			first = thread;
-	}
-	if (!first)
+	if (!stopper->wanted.count)
 		return;
 
-	const uint64_t delay = preempter_visit(first, &stopper->worker, &stopper->snapshot);
-	first->held.visited_at = clock_now();
-	stopper->next_stop = first->held.visited_at +
-			     MIN(STOP_BUDGET * delay, LONGEST_REST) / stopper->wanted.count;
+	const uint64_t cost =
+		preempter_visit(stopper->source.collection, &stopper->wanted, &stopper->worker);
+	stopper->next_stop = clock_now() + MIN(STOP_BUDGET * cost, LONGEST_REST);
 }
 
 static bool is_seized(const struct stopper *stopper, pid_t tid)
@@ -221,7 +210,6 @@ static void stopper_stop(struct source *source)
 			"stacks were deeper than the %u KiB that perf copies, and the rest "
 			"could not be read in time; the signal engine takes 512 KiB",
 			(collection->copies_stacks + 512) >> 10);
-	buffer_deinit(&stopper->snapshot.stack);
 	vector_deinit(&stopper->wanted);
 	vector_deinit(&stopper->seized);
 	free(stopper);
