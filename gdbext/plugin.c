@@ -1,6 +1,6 @@
 /*
  * GDB loads C code only as a JIT reader. This one starts a thread that answers collector.gdb, and
- * stays in memory when it is unloaded, which frees GDB's one reader slot for the user.
+ * stays in memory when it is unloaded, as it is when the user needs GDB's one reader slot.
  */
 #include "config.h"
 
@@ -89,10 +89,18 @@ static struct error *start(void)
 	return NULL;
 }
 
-static enum gdb_status decline_object(struct gdb_reader_funcs *self UNUSED,
-				      struct gdb_symbol_callbacks *callbacks UNUSED,
-				      void *memory UNUSED, long size UNUSED)
+/*
+ * The code cannot run before this returns. GDB's copy does not tell which process and list entry
+ * it is from, so the agent takes its own. Failing makes GDB read the object as usual.
+ */
+static enum gdb_status announce_object(struct gdb_reader_funcs *self UNUSED,
+				       struct gdb_symbol_callbacks *callbacks UNUSED,
+				       void *memory UNUSED, long size UNUSED)
 {
+	pthread_mutex_lock(&host_lock);
+	vector_for_each (session, &host.sessions.list)
+		session_code_registered(*session, &host.unsaid);
+	pthread_mutex_unlock(&host_lock);
 	return GDB_FAIL;
 }
 
@@ -113,7 +121,7 @@ GDB_DECLARE_GPL_COMPATIBLE_READER
 __attribute__((visibility("default"))) struct gdb_reader_funcs *gdb_init_reader(void)
 {
 	static struct gdb_reader_funcs reader = {
-		.read = decline_object,
+		.read = announce_object,
 		.unwind = decline_frame,
 		.destroy = stay_loaded,
 	};

@@ -226,6 +226,11 @@ void session_target_stopped(struct session *session, struct reply *reply)
 	tell(session, PACKET_STOPPED, 0, reply);
 }
 
+void session_code_registered(struct session *session, struct reply *reply)
+{
+	tell(session, PACKET_REGISTERED, 0, reply);
+}
+
 void session_check(struct session *session, pid_t leaving, struct reply *reply)
 {
 	if (session_is_open(session) && (leaving || !process_is_ours(session->pid)))

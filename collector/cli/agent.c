@@ -12,6 +12,7 @@
 #include "collector/cli/gdb_call.h"
 #include "collector/cli/gdb_proxy.h"
 #include "collector/control/channel.h"
+#include "collector/sources/generated/lookout.h"
 
 #define TRACER_CHECK_PERIOD (50 * NS_PER_MS)
 
@@ -137,6 +138,17 @@ static void note_stop(struct agent *agent)
 	recorder_flush(agent->recorder);
 }
 
+/* GDB does not say whose code it is. The samples up to now were taken in as the packet came. */
+static void note_registration(const struct debugged *debugged)
+{
+	map_for_each (entry, &recorder_collection(debugged->agent.recorder)->processes) {
+		struct process *process = entry->pointer;
+
+		if (process->writer && !process->awaits_exec && is_held(debugged, process->pid))
+			lookout_registered(process);
+	}
+}
+
 static pid_t pid_in(const struct packet *packet)
 {
 	uint64_t pid;
@@ -219,6 +231,8 @@ static bool serve_packet(struct debugged *debugged)
 		err = gdb_call_finish(agent, packet.strings.items[0]);
 	else if (packet.type == PACKET_STOPPED)
 		note_stop(agent);
+	else if (packet.type == PACKET_REGISTERED && agent->recorder)
+		note_registration(debugged);
 	tell_settings(debugged);
 	return send_reply(agent, PACKET_REPLY, &reply, err);
 }

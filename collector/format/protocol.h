@@ -40,6 +40,8 @@ enum packet_type {
 	PACKET_ASK_CALL =
 		21,	    /* the answer is enum call_string, or empty if the engine needs none */
 	PACKET_CALLED = 22, /* its result in decimal, or -1; on failure the experiment closes */
+	PACKET_REGISTERED =
+		23, /* a thread has registered generated code, and waits for the reply */
 };
 
 /* A function that the debugger is to call in the target, in the syntax of GDB and C. */

@@ -49,7 +49,7 @@ expect_text expected '^my commands$'
 expect_phases test.3.er before_main first second third
 grep -vE '^warning: collector|Later runs|\.er\b|dwell view' got | diff -u expected -
 
-# GDB's one slot for a JIT reader is free. Any reader will do to show that.
+# GDB's one slot for a JIT reader can be had. Any reader will do to show that.
 debug -q <<END
 jit-reader-load $DWELL_BUILD/dwell-gdb.so
 collector version

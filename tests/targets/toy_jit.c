@@ -45,14 +45,18 @@ static long long cpu_time(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+static long turns = 400000000;
+static useconds_t rest = 50000;
+
 __attribute__((noinline, noclone)) static void run(const char *phase, size_t slot)
 {
 	const long long start = cpu_time();
 
 	memcpy(code + 64 * slot, loop, sizeof(loop));
-	((void (*)(long))(code + 64 * slot))(400000000);
+	((void (*)(long))(code + 64 * slot))(turns);
 	printf("%s %lld\n", phase, cpu_time() - start);
-	usleep(50000);
+	if (rest)
+		usleep(rest);
 }
 
 static void publish(size_t slot, const char *text)
@@ -147,6 +151,18 @@ static void use_interface(void)
 	run("unregistered", 0);
 }
 
+/* Code that lives for a millisecond or two takes turns with code that hardly runs. */
+static void use_interface_briefly(void)
+{
+	rest = 0;
+	for (int i = 0; i < 100; i++) {
+		turns = 4000000;
+		run_registered("brief", 0);
+		turns = 1;
+		run_registered("idle", 0);
+	}
+}
+
 /* A map that must not be believed. */
 static int spoil_map(const char *how)
 {
@@ -176,6 +192,8 @@ int main(int argc, char **argv)
 		use_map();
 	else if (!strcmp(argv[1], "interface"))
 		use_interface();
+	else if (!strcmp(argv[1], "brief"))
+		use_interface_briefly();
 	else if (!spoil_map(argv[1]))
 		run("spoilt", 0);
 	return 0;

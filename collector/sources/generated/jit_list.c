@@ -8,6 +8,7 @@
 
 enum {
 	INTERFACE_VERSION = 1,
+	ACTION_REGISTER = 1,
 	MAX_ENTRIES = 100000,
 	MAX_OBJECT_SIZE = 64 << 20,
 	END_SIZE = 2048,
@@ -38,6 +39,7 @@ struct root {
 	const struct object *object;
 	uint64_t offset;
 	uint64_t state; /* at the last whole walk */
+	uint64_t announced_state;
 	uint64_t walks;
 	struct map objects; /* by fingerprint */
 	struct map entries; /* their fingerprints, by address */
@@ -49,6 +51,11 @@ struct jit_list {
 	VECTOR(struct root) roots;
 	VECTOR(struct function_ticket) gone;
 	bool has_warned;
+	/*
+	 * While a debugger announces objects, a walk leaves a new one alone for a round: samples
+	 * of the code that it replaces may still be unread.
+	 */
+	bool is_announced, awaits_announcement;
 };
 
 struct symbol {
@@ -248,6 +255,10 @@ static bool walk(struct jit_list *list, struct root *root, uint64_t address)
 			warn(list, "it registered more than 100,000 objects");
 			break;
 		}
+		if (key && !object && list->is_announced) {
+			list->awaits_announcement = true;
+			return false;
+		}
 		if (!key || (!object && !(object = take_object(list, address, entry, key))))
 			return false;
 		if (object->last_walk == root->walks)
@@ -302,7 +313,34 @@ static void follow(struct jit_list *list, struct root *root, uint64_t address)
 	sweep(list, root);
 }
 
-void jit_list_read(struct jit_list *list)
+/* Without a walk, whose cost would grow with every object. */
+static void take_relevant(struct jit_list *list, struct root *root, uint64_t address)
+{
+	struct descriptor descriptor;
+	struct entry entry;
+	const uint64_t state = state_of(list, address, &descriptor);
+
+	if (!state || descriptor.action != ACTION_REGISTER)
+		return;
+
+	const uint64_t key = fingerprint(list, descriptor.relevant_entry, &entry);
+	struct registered *twin = map_get(&root->objects, key);
+	if (!key || (twin && state == root->announced_state))
+		return;
+
+	struct registered *object = take_object(list, descriptor.relevant_entry, entry, key);
+	if (!object)
+		return;
+	if (twin)
+		registered_destroy(twin);
+	map_insert(&root->objects, key)->pointer = object;
+	map_insert(&root->entries, object->entry)->value = key;
+	root->announced_state = state;
+	root->state = 0;
+}
+
+static void visit_roots(struct jit_list *list,
+			void (*visit)(struct jit_list *list, struct root *root, uint64_t address))
 {
 	size_t count;
 	const struct mapping *mappings = address_space_mappings(list->process->space, &count);
@@ -311,12 +349,30 @@ void jit_list_read(struct jit_list *list)
 		search(list, mappings[i].object);
 		vector_for_each (root, &list->roots)
 			if (root->object == mappings[i].object)
-				follow(list, root, mappings[i].bias + root->offset);
+				visit(list, root, mappings[i].bias + root->offset);
 	}
+}
+
+void jit_list_read(struct jit_list *list)
+{
+	visit_roots(list, follow);
+}
+
+void jit_list_take_announced(struct jit_list *list)
+{
+	/* Not every engine hears of new mappings, and there may be older objects. */
+	if (!list->roots.count) {
+		error_destroy(address_space_reload(list->process->space));
+		jit_list_read(list);
+	}
+	visit_roots(list, take_relevant);
+	list->is_announced = true;
+	list->awaits_announcement = false;
 }
 
 void jit_list_withdraw(struct jit_list *list)
 {
+	list->is_announced &= !list->awaits_announcement;
 	vector_for_each (function, &list->gone)
 		declared_withdraw(list->process, function->address, function->serial);
 	list->gone.count = 0;

@@ -67,7 +67,7 @@ uint64_t lookout_deadline(const struct collection *collection)
 								  : UINT64_MAX;
 }
 
-void lookout_wonder(struct process *process)
+static void begin_looking(struct process *process)
 {
 	struct collection *collection = process->collection;
 
@@ -78,7 +78,18 @@ void lookout_wonder(struct process *process)
 	}
 	if (!collection->next_lookout)
 		collection->next_lookout = clock_now() + ROUND_PERIOD;
+}
+
+void lookout_wonder(struct process *process)
+{
+	begin_looking(process);
 	look(process);
+}
+
+void lookout_registered(struct process *process)
+{
+	begin_looking(process);
+	jit_list_take_announced(process->lookout->list);
 }
 
 void lookout_finish(struct process *process)

@@ -18,5 +18,7 @@ void lookout_round(struct collection *collection);
 uint64_t lookout_deadline(const struct collection *collection);
 /* A stack has generated code without a name in it. */
 void lookout_wonder(struct process *process);
+/* A debugger holds a thread that has registered code, perhaps in @process. Drain first. */
+void lookout_registered(struct process *process);
 /* Some runtimes write their map as they exit. */
 void lookout_finish(struct process *process);
