@@ -2,11 +2,9 @@
 
 #include "collector/agent/engines.h"
 
-#include <fcntl.h>
-
 #include "collector/agent/obstacles.h"
 #include "collector/agent/running.h"
-#include "collector/object/elf_file.h"
+#include "collector/sources/word_size.h"
 
 /* In the order of preference. */
 static const struct {
@@ -72,17 +70,12 @@ static struct error *refuse(const struct target *target, struct refusals *refusa
 /* No engine can walk its stacks, and a profile that is all <Unattributed> helps nobody. */
 static struct error *check_word_size(const struct target *target)
 {
-	AUTO_FREE char *running = xasprintf("/proc/%d/exe", target->pid);
-	const char *path = target->at_exec ? target->program : running;
-	AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-	AUTO(elf_end) Elf *elf = fd < 0 ? NULL : elf_file_open(fd);
+	if (target->at_exec)
+		return target->program ? word_size_check(target->program, target->program) : NULL;
 
-	if (!elf || gelf_getclass(elf) != ELFCLASS32)
-		return NULL;
-	AUTO_FREE char *name = target->at_exec ? xstrdup(path) : running_name(target->pid);
-	return error_new(
-		"cannot sample %s: it is a 32-bit program, and Dwell records only 64-bit ones",
-		name);
+	AUTO_FREE char *path = xasprintf("/proc/%d/exe", target->pid);
+	AUTO_FREE char *name = running_name(target->pid);
+	return word_size_check(path, name);
 }
 
 struct error *engines_start(struct collection *collection, struct source **ret)

@@ -14,6 +14,7 @@
 #include "collector/base/text.h"
 #include "collector/base/vector.h"
 #include "collector/format/protocol.h"
+#include "collector/sources/word_size.h"
 
 enum {
 	LAUNCH_TIMEOUT_MS = 120000, /* longer than the plugin waits for agents */
@@ -104,6 +105,11 @@ int gdb_launch_main(int argc, char **argv)
 	if (text_equal(*program, "env") && program[1])
 		for (program++; program[1] && **program != '/' && strchr(*program, '='); program++)
 			putenv(*program);
+
+	AUTO(error_destroy) struct error *unfit = word_size_check(*program, *program);
+	if (unfit)
+		return error_report(
+			"dwell", error_new("%s; to run it, use collector disable", unfit->message));
 	if (!may_run(argv[1]))
 		return EXIT_FAILURE;
 	execv(*program, program);

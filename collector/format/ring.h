@@ -46,6 +46,7 @@ enum ring_record_type {
 	RING_LEAVING,  /* about to exit or to execute a program */
 	RING_MAPPINGS, /* the executable lines of /proc/self/maps follow */
 	RING_UNLOADED, /* mappings may have gone since the last RING_MAPPINGS */
+	RING_FOREIGN,  /* it executes a 32-bit program, whose name follows */
 	RING_SAMPLE,   /* struct ring_sample */
 };
 

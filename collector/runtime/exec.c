@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/runtime/foreign.h"
 #include "collector/runtime/hooks.h"
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/life.h"
@@ -102,34 +103,83 @@ static char *const *extend_environment(char *const *environment, void *scratch)
 	return list;
 }
 
-#define WITH_RUNTIME(environment) \
+/* The bytes that reduce_environment needs; 0 if @environment is to stay as it is. */
+static size_t reduced_size(char *const *environment)
+{
+	const char *preloaded = value_of(environment, PRELOAD);
+	const size_t size =
+		(count_of(environment) + 1) * sizeof(char *) + sizeof(PRELOAD) + strlen(preloaded);
+
+	return strstr(preloaded, RUNTIME_FILE) && size <= MAX_SCRATCH ? size : 0;
+}
+
+static char *const *reduce_environment(char *const *environment, void *scratch)
+{
+	const size_t count = count_of(environment);
+	char **list = scratch, **next = list, *entry = (char *)(list + count + 1);
+	char *const value = stpcpy(entry, PRELOAD), *end = value;
+
+	for (const char *word = value_of(environment, PRELOAD); *word; word += *word != '\0') {
+		const size_t length = strcspn(word, " :");
+
+		if (length && !memmem(word, length, RUNTIME_FILE, strlen(RUNTIME_FILE)))
+			end = mempcpy(stpcpy(end, end == value ? "" : ":"), word, length);
+		word += length;
+	}
+	*end = '\0';
+	for (size_t i = 0; i < count; i++)
+		if (!has_prefix(environment[i], PRELOAD))
+			*next++ = environment[i];
+	if (*value)
+		*next++ = entry;
+	*next = NULL;
+	return list;
+}
+
+/* With the runtime, or for a 32-bit program without it. */
+#define ADAPTED(environment, is_foreign) \
 	({ \
-		const size_t size_ = scratch_size(environment); \
+		const size_t size_ = ((is_foreign) ? reduced_size : scratch_size)(environment); \
 		void *scratch_ = alloca(size_ + 1); \
-		size_ ? extend_environment(environment, scratch_) : (environment); \
+		size_ ? ((is_foreign) ? reduce_environment : extend_environment)(environment, \
+										 scratch_) \
+		      : (environment); \
 	})
+
+static void report_exec(const char *file, bool is_foreign)
+{
+	life_report_leaving();
+	if (is_foreign)
+		foreign_report(0, file);
+}
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
 {
-	life_report_leaving();
-	return REAL(execve)(path, argv, WITH_RUNTIME(envp));
+	const bool is_foreign = foreign_is_program(path, false);
+
+	report_exec(path, is_foreign);
+	return REAL(execve)(path, argv, ADAPTED(envp, is_foreign));
 }
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	life_report_leaving();
-	return REAL(execvpe)(file, argv, WITH_RUNTIME(envp));
+	const bool is_foreign = foreign_is_program(file, true);
+
+	report_exec(file, is_foreign);
+	return REAL(execvpe)(file, argv, ADAPTED(envp, is_foreign));
 }
 
 EXPORTED int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	life_report_leaving();
-	return REAL(fexecve)(fd, argv, WITH_RUNTIME(envp));
+	const bool is_foreign = foreign_is_open_file(fd);
+
+	report_exec(is_foreign && *argv ? *argv : "a descendant", is_foreign);
+	return REAL(fexecve)(fd, argv, ADAPTED(envp, is_foreign));
 }
 
 EXPORTED int execv(const char *path, char *const argv[])
 {
-	if (!scratch_size(environ)) {
+	if (!scratch_size(environ) && !foreign_is_program(path, false)) {
 		life_report_leaving();
 		return REAL(execv)(path, argv);
 	}
@@ -138,7 +188,7 @@ EXPORTED int execv(const char *path, char *const argv[])
 
 EXPORTED int execvp(const char *file, char *const argv[])
 {
-	if (!scratch_size(environ)) {
+	if (!scratch_size(environ) && !foreign_is_program(file, true)) {
 		life_report_leaving();
 		return REAL(execvp)(file, argv);
 	}
@@ -184,7 +234,7 @@ DEFINE_LIST_EXEC(execl, path, LIST_PLAIN)
 DEFINE_LIST_EXEC(execlp, file, LIST_SEARCHES_PATH)
 DEFINE_LIST_EXEC(execle, path, LIST_ENDS_IN_ENVIRONMENT)
 
-static int spawn(__typeof__(&posix_spawn) real, pid_t *ret_pid, const char *path,
+static int spawn(bool searches, pid_t *ret_pid, const char *path,
 		 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
 		 char *const argv[], char *const envp[])
 {
@@ -193,12 +243,17 @@ static int spawn(__typeof__(&posix_spawn) real, pid_t *ret_pid, const char *path
 		.time = kernel_clock(CLOCK_MONOTONIC),
 		.parent = kernel_tid(),
 	};
-	const int result = real(&news.pid, path, actions, attributes, argv, WITH_RUNTIME(envp));
+	const bool is_foreign = foreign_is_program(path, searches);
+	__typeof__(&posix_spawn) real = searches ? REAL(posix_spawnp) : REAL(posix_spawn);
+	const int result =
+		real(&news.pid, path, actions, attributes, argv, ADAPTED(envp, is_foreign));
 
 	if (result)
 		return result;
 	news.tid = news.pid;
 	session_report(&news);
+	if (is_foreign)
+		foreign_report(news.pid, path);
 	if (ret_pid)
 		*ret_pid = news.pid;
 	return 0;
@@ -208,14 +263,14 @@ EXPORTED int posix_spawn(pid_t *pid, const char *path,
 			 const posix_spawn_file_actions_t *file_actions,
 			 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
 {
-	return spawn(REAL(posix_spawn), pid, path, file_actions, attrp, argv, envp);
+	return spawn(false, pid, path, file_actions, attrp, argv, envp);
 }
 
 EXPORTED int posix_spawnp(pid_t *pid, const char *file,
 			  const posix_spawn_file_actions_t *file_actions,
 			  const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
 {
-	return spawn(REAL(posix_spawnp), pid, file, file_actions, attrp, argv, envp);
+	return spawn(true, pid, file, file_actions, attrp, argv, envp);
 }
 
 static char *put_quoted(char *out, const char *text)

@@ -79,7 +79,8 @@ struct collection {
 	pid_list active_threads; /* those that the poller visits at every tick */
 	bool saw_blocking;	 /* since its last one */
 	size_t descendant_count;
-	regex_t *follow_pattern; /* compiled when first needed */
+	struct map refused_programs; /* see word_size.h */
+	regex_t *follow_pattern;     /* compiled when first needed */
 
 	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
 	uint64_t samples_at_last_point;

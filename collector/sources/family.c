@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/states/poller.h"
+#include "collector/sources/word_size.h"
 
 enum {
 	/* A longer lineage is shortened in the folder's name, and stays whole inside. */
@@ -201,6 +202,7 @@ void family_mapped(struct process *process, const struct mapping_report *report)
 		process->executable = xstrdup(report->path);
 		process->needs_description = true;
 		open_descendant(process);
+		word_size_inspect(process);
 	}
 	describe_learn_command(process);
 }
@@ -214,6 +216,7 @@ void family_loaded(struct process *process)
 		process->executable = procfs_link(process->pid, "exe");
 	describe_learn_command(process);
 	open_descendant(process);
+	word_size_inspect(process);
 }
 
 void family_exited(struct thread *thread, uint64_t time)
@@ -374,4 +377,5 @@ void family_destroy(struct collection *collection)
 		process_destroy(collection->founder);
 	map_deinit(&collection->processes);
 	map_deinit(&collection->threads);
+	map_deinit(&collection->refused_programs);
 }

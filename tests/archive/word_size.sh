@@ -1,5 +1,5 @@
 #!/bin/bash
-# A 32-bit program is refused on every engine, before it runs and at an attach.
+# A 32-bit program is refused on every engine: before it runs, at an attach and as a descendant.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 
@@ -29,13 +29,26 @@ for engine in auto $(engines); do
 	expect_error 'is a 32-bit program' dwell collect --engine "$engine" -t 1 -P $pid
 done
 ! compgen -G '*.er' || fail 'a refusal left an experiment'
-for engine in $(engines | grep -v signal); do
-	dwell collect --engine "$engine" sh -c './small; true' 2>messages
-	expect_text messages '32-bit'
+for engine in $(engines); do
+	for command in './small && ./small' 'env PATH=/absent:. small'; do
+		dwell collect --engine "$engine" sh -c "$command" 2>messages
+		(($(grep -c 'cannot sample small: it is a 32-bit program' messages) == 1)) ||
+			fail "not one warning from $engine: $(cat messages)"
+	done
 done
 kill -0 $pid
 
+# A 32-bit loader would complain of the signal engine's library.
+if [[ -x /lib/ld-linux.so.2 ]]; then
+	ld -m elf_i386 -pie --dynamic-linker /lib/ld-linux.so.2 -o loaded small.o
+	dwell collect --engine signal sh -c './loaded 2>complaints'
+	diff /dev/null complaints
+fi
+
 require_program gdb
 expect_error 'is a 32-bit program' dwell gdb -batch -ex starti -ex 'collector enable' ./small
-dwell gdb -batch -ex 'collector enable' -ex run ./small >out 2>&1 </dev/null || true
-expect_text out '32-bit'
+rm -r ./*.er
+expect_error 'is a 32-bit program' dwell gdb -batch -ex 'collector enable' -ex run ./small </dev/null
+! compgen -G '*.er' || fail 'a refused run left an experiment'
+dwell gdb -batch -ex 'collector enable' -ex run -ex 'collector disable' -ex run ./small >out </dev/null
+expect_text out 'exited normally'

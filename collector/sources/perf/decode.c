@@ -9,6 +9,7 @@
 #include "collector/sources/family.h"
 #include "collector/sources/samples.h"
 #include "collector/sources/states/poller.h"
+#include "collector/sources/word_size.h"
 
 struct task_record {
 	uint32_t pid, parent_pid, tid, parent_tid;
@@ -78,16 +79,13 @@ bool perf_decode_state(struct cursor *body, struct unwind_input *ret)
 }
 
 /* False if the thread has no user-mode state that we can read. */
-static bool read_snapshot(struct perf_decoder *decoder, struct cursor *body,
+static bool read_snapshot(const struct process *process, struct cursor *body,
 			  struct unwind_input *ret)
 {
 	const uint64_t abi = cursor_u64(body);
 
-	if (abi == PERF_SAMPLE_REGS_ABI_32 && !decoder->said_32_bit) {
-		decoder->said_32_bit = true;
-		collection_message(decoder->collection, SEVERITY_WARNING,
-				   "32-bit code cannot be profiled; its time is <Unattributed>");
-	}
+	if (abi == PERF_SAMPLE_REGS_ABI_32 && process->executable)
+		word_size_warn(process, process->executable);
 	return abi == PERF_SAMPLE_REGS_ABI_64 && perf_decode_state(body, ret);
 }
 
@@ -100,7 +98,7 @@ static void on_sample(struct perf_decoder *decoder, struct thread *thread,
 		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 	struct unwind_input input = { 0 };
 
-	if (!samples_wanted(thread, id->time) || !read_snapshot(decoder, &body, &input))
+	if (!samples_wanted(thread, id->time) || !read_snapshot(thread->process, &body, &input))
 		return;
 	if (id->time < decoder->blind_until) {
 		process_count(decoder->collection->founder, QUALITY_LOST, 1);

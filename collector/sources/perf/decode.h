@@ -20,7 +20,7 @@ struct perf_decoder {
 	 */
 	bool may_repeat;
 	struct map voices;
-	bool said_throttled, said_32_bit;
+	bool said_throttled;
 	unsigned said_detached;
 };
 

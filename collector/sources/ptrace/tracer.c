@@ -11,6 +11,7 @@
 #include "collector/sources/family.h"
 #include "collector/sources/ptrace/repair.h"
 #include "collector/sources/samples.h"
+#include "collector/sources/word_size.h"
 
 /* A parent that was killed in the middle of a fork never reports its child. */
 #define LONGEST_HOLD (100 * NS_PER_MS)
@@ -194,11 +195,8 @@ static void take_sample(struct tracer *tracer, struct thread *thread,
 				      .context = thread->process };
 
 	if (!registers_are_native(registers)) {
-		if (!tracer->said_32_bit)
-			collection_message(
-				collection, SEVERITY_WARNING,
-				"32-bit code cannot be profiled; its time is <Unattributed>");
-		tracer->said_32_bit = true;
+		if (thread->process->executable)
+			word_size_warn(thread->process, thread->process->executable);
 		return;
 	}
 	if (!amount || !samples_wanted(thread, sample.time))

@@ -9,7 +9,6 @@ struct tracer {
 	pid_list interrupted;
 	pid_list held;	   /* stopped at birth, until their parent reports them */
 	bool target_ended; /* its zombie is left for its parent, who may be us */
-	bool said_32_bit;
 };
 
 void tracer_deinit(struct tracer *tracer);

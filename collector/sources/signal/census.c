@@ -5,6 +5,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
 #include "collector/sources/signal/program.h"
+#include "collector/sources/word_size.h"
 
 /* How soon a thread that blocks our signal is looked at again. */
 #define RECHECK_PERIOD (2 * NS_PER_SECOND)
@@ -187,7 +188,11 @@ static bool explain_by_program(struct signal_source *engine, struct process *pro
 
 	if (!obstacle || !procfs_stat(pid, 0, &stat))
 		return false;
-	if (is_news(engine, WARNING_NO_RUNTIME))
+
+	AUTO(error_destroy) struct error *too_narrow = word_size_check(link, stat.name);
+	if (too_narrow)
+		word_size_warn(process, stat.name);
+	else if (is_news(engine, WARNING_NO_RUNTIME))
 		collection_message(collection, SEVERITY_WARNING,
 				   "%s (process %d) %s, so the signal engine cannot sample it; "
 				   "the perf and ptrace engines can",
@@ -271,7 +276,7 @@ void census_audit(struct signal_source *engine)
 		peer->is_stale = true;
 		if (peer->is_explained || !collection_is_profiling(collection))
 			continue;
-		if (process->awaits_exec)
+		if (process->awaits_exec || peer->is_foreign)
 			explain_by_program(engine, process);
 		else if (has_shortfall(engine, process))
 			explain_shortfall(engine, process);

@@ -8,6 +8,7 @@
 struct peer {
 	bool is_explained;	/* the user knows why it has too few samples */
 	bool is_leaving;	/* it has said that it is about to exit or to execute a program */
+	bool is_foreign;	/* and that this is a 32-bit one */
 	uint64_t left;		/* when it was last heard of */
 	bool is_stale;		/* code may have been unmapped since its mappings were learnt */
 	uint64_t mappings_time; /* when they were */

@@ -5,6 +5,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
+#include "collector/sources/word_size.h"
 
 static struct process *process_of(const struct signal_source *engine, pid_t pid)
 {
@@ -131,6 +132,16 @@ static void on_farewell(struct signal_source *engine, struct thread *thread,
 	}
 }
 
+/* The exec may yet fail, so it is left to an audit to find the new program. */
+static void on_foreign(struct signal_source *engine, const struct process *process,
+		       const struct ring_record *record)
+{
+	AUTO_FREE char *name = xstrndup((const char *)(record + 1), record->size - sizeof(*record));
+
+	word_size_warn(process, name);
+	peer_of(engine, record->pid)->is_foreign = true;
+}
+
 static void on_process_record(struct signal_source *engine, struct process *process, size_t index)
 {
 	const struct ring_record *record = engine->inbox.records.items[index];
@@ -150,6 +161,9 @@ static void on_process_record(struct signal_source *engine, struct process *proc
 		break;
 	case RING_UNLOADED:
 		peer_of(engine, record->pid)->is_stale = true;
+		break;
+	case RING_FOREIGN:
+		on_foreign(engine, process, record);
 		break;
 	case RING_SAMPLE:
 		peer_of(engine, record->pid)->left = record->time;
