@@ -19,6 +19,23 @@ Elf *elf_file_open(int fd)
 	return elf && elf_kind(elf) == ELF_K_ELF ? TAKE(elf) : NULL;
 }
 
+Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *ret_header)
+{
+	size_t names;
+
+	if (!elf || elf_getshdrstrndx(elf, &names))
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, ret_header) || ret_header->sh_type == SHT_NOBITS)
+			continue;
+		const char *found = elf_strptr(elf, names, ret_header->sh_name);
+
+		if (found && !strcmp(found, name))
+			return section;
+	}
+	return NULL;
+}
+
 static void find_build_id(Elf *elf, const GElf_Phdr *header, struct object *object)
 {
 	if (header->p_filesz > MAX_NOTES_SIZE || header->p_offset > object->size)

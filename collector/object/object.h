@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum {
 	BUILD_ID_MAX_SIZE = 64
@@ -34,6 +35,7 @@ struct object {
 	bool is_native;	      /* of our own architecture and word size */
 	bool is_fixed;	      /* not position-independent */
 	bool is_rebuilt;      /* from a process's memory: the loaded segments, and no sections */
+	pid_t first_user;     /* the process in whose root `path` was seen, or 0 */
 	uint64_t entry;
 	uint64_t eh_frame_header, eh_frame_header_size;
 	struct segment *segments;

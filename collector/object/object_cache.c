@@ -128,6 +128,7 @@ static struct cached_object open_mapped(pid_t pid, const struct mapping_report *
 	struct cached_object cached = describe(fd >= 0 ? fd : locate_in_memory(pid, report));
 
 	cached.object.is_rebuilt = fd < 0 && cached.object.type == OBJECT_ELF;
+	cached.object.first_user = pid;
 	cached.device = report->device;
 	cached.inode = report->inode;
 	cached.generation = report->inode_generation;

@@ -3,6 +3,7 @@
 #include "collector/unwind/tables.h"
 
 #include "collector/base/text.h"
+#include "collector/object/companion.h"
 #include "collector/object/elf_file.h"
 
 enum {
@@ -168,6 +169,20 @@ static void read_sections(struct tables *tables)
 	}
 }
 
+static void read_companion(struct tables *tables)
+{
+	if (tables->has_sought_companion || tables->debug_frame.section.data)
+		return;
+	tables->has_sought_companion = true;
+	AUTO_CLOSE int fd = companion_open(tables->object, ".debug_frame");
+	AUTO(elf_end) Elf *elf = fd < 0 ? NULL : elf_file_open(fd);
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file_section(elf, ".debug_frame", &header);
+
+	if (section)
+		read_debug_frame(tables, section, &header);
+}
+
 static bool table_find(const struct table *table, uint64_t offset, struct cfi_fde *ret)
 {
 	const size_t rank = cfi_index_rank(&table->index, offset);
@@ -184,6 +199,7 @@ const struct cfi_section *tables_find(struct tables *tables, uint64_t offset, st
 	/* Without a header, .eh_frame may have come to light only now. */
 	if (table_find(&tables->eh_frame, offset, ret))
 		return &tables->eh_frame.section;
+	read_companion(tables);
 	return table_find(&tables->debug_frame, offset, ret) ? &tables->debug_frame.section : NULL;
 }
 

@@ -24,7 +24,7 @@ struct tables {
 	const struct object *object;
 	struct table eh_frame;
 	/* These are read when first needed. */
-	bool has_read_sections;
+	bool has_read_sections, has_sought_companion;
 	struct table debug_frame;
 	VECTOR(struct extent) plts;
 	struct extent init, fini;

@@ -2,7 +2,8 @@
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 
-# step ARGS...: run the stepper, which fails on any false frame, and keep its counts.
+# step ARGS...: run the stepper and keep its counts. It fails on any false frame, and on any
+# disagreement with libunwind that is of no known kind.
 step() {
 	local status=0
 	ASAN_OPTIONS=detect_leaks=0 "$DWELL_BUILD/tests/unwind/stepper" "$@" >counts || status=$?
@@ -32,6 +33,6 @@ step_shapes() {
 	expect_complete blocked 90
 	# A copy lacks the other stack of a signal handler, and the red zone.
 	expect_complete copied 90
-	# libunwind needs .eh_frame_hdr, misplaces the segments of lld and mold, and errs here and there.
+	# The known kinds must not excuse everything, but where libunwind finds no tables at all.
 	[[ $* == -static || $* =~ lld|mold ]] || expect_complete libunwind 90
 }

@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libunwind-ptrace.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
@@ -18,6 +17,7 @@
 #include "collector/base/text.h"
 #include "collector/base/vector.h"
 #include "collector/unwind/unwinder.h"
+#include "tests/unwind/oracle.h"
 
 enum {
 	MAX_FRAMES = 256,
@@ -45,13 +45,11 @@ struct tally {
 
 static struct address_space *space;
 static struct unwinder *unwinder;
-static unw_addr_space_t oracle;
 static struct map threads, seen_pcs;
 static int memory;
 static bool is_whole;
 static struct tally live = { .name = "live" }, copied = { .name = "copied" },
-		    cut = { .name = "cut" }, blocked = { .name = "blocked" },
-		    libunwind = { .name = "libunwind" };
+		    cut = { .name = "cut" }, blocked = { .name = "blocked" };
 
 static size_t read_memory(void *context UNUSED, uint64_t address, void *out, size_t size)
 {
@@ -122,32 +120,14 @@ static bool check(struct tally *tally, const struct thread *thread,
 	return result.end == UNWIND_COMPLETE && !is_guessed;
 }
 
-static size_t ask_libunwind(pid_t tid, struct caller *frames)
-{
-	void *context = _UPT_create(tid);
-	unw_cursor_t cursor;
-	size_t count = 0;
-
-	if (unw_init_remote(&cursor, oracle, context) == 0) {
-		do {
-			unw_get_reg(&cursor, UNW_REG_IP, &frames[count].pc);
-			unw_get_reg(&cursor, UNW_REG_SP, &frames[count].sp);
-		} while (++count < MAX_FRAMES && unw_step(&cursor) > 0);
-	}
-	_UPT_destroy(context);
-	return count;
-}
-
-/* `complete` counts agreement. */
 static void compare_with_libunwind(pid_t tid, const struct thread *thread)
 {
-	struct caller frames[MAX_FRAMES];
-	bool agrees = ask_libunwind(tid, frames) > thread->callers.count;
+	const size_t count = MIN(thread->callers.count + 1, (size_t)MAX_FRAMES);
+	uint64_t chain[MAX_FRAMES];
 
-	for (size_t i = 0; agrees && i <= thread->callers.count; i++)
-		agrees = frames[i].pc == true_pc(thread, i);
-	libunwind.walks++;
-	libunwind.complete += agrees;
+	for (size_t i = 0; i < count; i++)
+		chain[i] = true_pc(thread, i);
+	oracle_compare(tid, space, chain, count);
 }
 
 static void reload(void)
@@ -272,7 +252,7 @@ static int step_to_end(pid_t pid)
 
 static bool report(void)
 {
-	const struct tally *tallies[] = { &live, &copied, &cut, &blocked, &libunwind };
+	const struct tally *tallies[] = { &live, &copied, &cut, &blocked };
 	bool is_right = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(tallies); i++) {
@@ -281,7 +261,7 @@ static bool report(void)
 		       tallies[i]->wrong);
 		is_right &= !tallies[i]->wrong;
 	}
-	return is_right;
+	return oracle_report() && is_right;
 }
 
 int main(int argc, char **argv)
@@ -306,8 +286,6 @@ int main(int argc, char **argv)
 	memory = open(path, O_RDONLY);
 	space = address_space_create(object_cache_create(), pid);
 	unwinder = unwinder_create();
-	oracle = unw_create_addr_space(&_UPT_accessors, 0);
-	unw_set_caching_policy(oracle, UNW_CACHE_GLOBAL);
 	ptrace(PTRACE_SETOPTIONS, pid, NULL, PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE);
 	if (!is_whole)
 		run_to_breakpoint(pid);
