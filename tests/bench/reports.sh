@@ -16,10 +16,11 @@ mebibytes() {
 	calc '%.0f MiB' "$(median "$1" "$PEAK") / 1024"
 }
 
-# Samples come every 100 us, so that recording does not take minutes.
+# Samples come every 100 us, so that recording does not take minutes. The work goes on until
+# its CPU time, in ticks of 10 ms, is enough for them, however busy the machine is.
 against_perf() {
-	local work=(bash -c "end=\$((SECONDS + $((SAMPLES / 10000 + 1))))
-		while ((SECONDS < end)); do sqlite3 :memory: <query.sql; done" ) name
+	local work=(bash -c "until read -ra stat </proc/self/stat
+		((stat[15] + stat[16] >= $((SAMPLES / 100)))); do sqlite3 :memory: <query.sql; done") name
 	local -A counts
 
 	if ! command -v sqlite3 >/dev/null || ! perf record -q -e task-clock -o perf.data true 2>/dev/null; then
