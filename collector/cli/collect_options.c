@@ -14,6 +14,11 @@ enum {
 	OPTION_STACK_DEPTH,
 	OPTION_STATES,
 	OPTION_ENGINE,
+	OPTION_TASK,
+	OPTION_SYSCALLS,
+	OPTION_FAULTS,
+	OPTION_ADDRSPACE,
+	OPTION_FPE,
 };
 
 static const struct option long_options[] = {
@@ -22,6 +27,11 @@ static const struct option long_options[] = {
 	{ "stack-depth", required_argument, NULL, OPTION_STACK_DEPTH },
 	{ "states", required_argument, NULL, OPTION_STATES },
 	{ "engine", required_argument, NULL, OPTION_ENGINE },
+	{ "task", required_argument, NULL, OPTION_TASK },
+	{ "syscalls", required_argument, NULL, OPTION_SYSCALLS },
+	{ "faults", required_argument, NULL, OPTION_FAULTS },
+	{ "addrspace", required_argument, NULL, OPTION_ADDRSPACE },
+	{ "fpe", required_argument, NULL, OPTION_FPE },
 	{ 0 },
 };
 
@@ -42,6 +52,13 @@ static const struct {
 	{ OPTION_STATES, "states", NULL },
 	{ OPTION_ENGINE, "engine", NULL },
 	{ 'F', "follow", NULL },
+	{ OPTION_TASK, "task", NULL },
+	{ 'H', "heaptrace", NULL },
+	{ 'i', "iotrace", NULL },
+	{ OPTION_SYSCALLS, "systrace", NULL },
+	{ OPTION_FAULTS, "faulttrace", NULL },
+	{ OPTION_ADDRSPACE, "addrspace", NULL },
+	{ OPTION_FPE, "fpetrace", NULL },
 };
 
 void collect_options_print_help(FILE *out)
@@ -60,6 +77,17 @@ void collect_options_print_help(FILE *out)
 	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
 	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
 	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"
+	      "\n"
+	      "What to trace, each off unless asked for:\n"
+	      "  --task NAME       a ready set: bottleneck, cpu, pc, io, syscalls, faults,\n"
+	      "                    leaks, locks or fpe. Later options add to it\n"
+	      "  -H on             heap allocations, leaks and errors\n"
+	      "  -s on|all|MICROS  waits for locks: past a calibrated time, all, or that long\n"
+	      "  -i on             reads and writes of files, pipes and sockets\n"
+	      "  --syscalls on     every system call\n"
+	      "  --faults on       page faults\n"
+	      "  --addrspace on    the segments and their pages, at each sample point\n"
+	      "  --fpe on          floating-point exceptions\n"
 	      "\n"
 	      "Control while it runs (see also dwell ctl):\n"
 	      "  -l SIGNAL         take a sample point at each such signal\n"
@@ -82,6 +110,7 @@ void collect_options_print_help(FILE *out)
 	      "Examples:\n"
 	      "  dwell collect ./server --port 8080\n"
 	      "  dwell collect -P 4242 -t 10\n"
+	      "  dwell collect -P 4242 -H on\n"
 	      "  dwell collect -p 250u -t 5-15 -o warm.er ./solver input.dat\n",
 	      out);
 }
@@ -120,6 +149,21 @@ static struct error *set_sampling(struct collect_options *options, const char *v
 	return err ? err : run(options, "sample", NULL, "periodic");
 }
 
+/* Studio's `,n` asks for the waits of native code, which are all there is. */
+static struct error *set_sync(struct collect_options *options, const char *value)
+{
+	const size_t suffix = text_ends_with(value, ",n")    ? 2
+			      : text_ends_with(value, ",nj") ? 3
+							     : 0;
+	AUTO_FREE char *threshold = xstrndup(value, strlen(value) - suffix);
+
+	if (text_equal(threshold, "off"))
+		return run(options, "synctrace", NULL, "off");
+
+	struct error *err = run(options, "synctrace", "threshold", threshold);
+	return err ? err : run(options, "synctrace", NULL, "on");
+}
+
 static struct error *add_note(struct collect_options *options, const char *text)
 {
 	if (++options->note_count > MAX_NOTES)
@@ -137,6 +181,8 @@ static struct error *apply(struct collect_options *options, int option, const ch
 	switch (option) {
 	case 'p':
 		return set_profile(options, value);
+	case 's':
+		return set_sync(options, value);
 	case 'S':
 		return set_sampling(options, value);
 	case 'C':
@@ -181,8 +227,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 
 	for (;;) {
 		const char *word = argv[optind];
-		const int option = getopt_long(argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:l:y:xnvV",
-					       long_options, NULL);
+		const int option = getopt_long(
+			argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:l:y:xnvV", long_options, NULL);
 
 		if (option == -1)
 			break;

@@ -8,6 +8,7 @@
 #include "collector/base/alloc.h"
 #include "collector/base/text.h"
 #include "collector/control/setting_table.h"
+#include "collector/control/tasks.h"
 
 enum {
 	MAX_WORD_SIZE = 4096,
@@ -126,6 +127,26 @@ static struct error *run_sample(struct control *control, const char *label,
 	return control->ops->sample(control->host, label);
 }
 
+static struct error *adopt(struct control *control, const struct settings *changed,
+			   struct reply *reply)
+{
+	struct error *err =
+		is_open(control) ? control->ops->reconfigure(control->host, changed, reply) : NULL;
+
+	if (!err)
+		settings_copy(&control->settings, changed);
+	return err;
+}
+
+static struct error *run_task(struct control *control, const char *name, struct reply *reply)
+{
+	AUTO_DEINIT(settings_deinit) struct settings changed = { 0 };
+
+	settings_copy(&changed, &control->settings);
+	struct error *err = task_apply(name, &changed);
+	return err ? err : adopt(control, &changed, reply);
+}
+
 static struct error *run_status(struct control *control, const char *argument UNUSED,
 				struct reply *reply)
 {
@@ -190,6 +211,7 @@ static const struct action actions[] = {
 	{ "sample", "record", "[NAME]", .needs_experiment = true, .run = run_sample },
 	{ .topic = "show", .argument = "[TOPIC]", .run = run_show },
 	{ .topic = "status", .run = run_status },
+	{ .topic = "task", .argument = "NAME", .run = run_task },
 	{ .topic = "version", .run = run_version },
 	{ .topic = NULL },
 };
@@ -201,15 +223,14 @@ static struct error *change_setting(struct control *control, const struct settin
 
 	settings_copy(&changed, &control->settings);
 	struct error *err = setting->parse(setting, value, &changed, reply);
-	if (!err && is_open(control)) {
-		if (setting->for_next_experiment)
-			reply_warn(reply, "an experiment is open; this applies to the next one");
-		else
-			err = control->ops->reconfigure(control->host, &changed, reply);
-	}
-	if (!err)
-		settings_copy(&control->settings, &changed);
-	return err;
+	if (err)
+		return err;
+	if (!setting->for_next_experiment)
+		return adopt(control, &changed, reply);
+	if (is_open(control))
+		reply_warn(reply, "an experiment is open; this applies to the next one");
+	settings_copy(&control->settings, &changed);
+	return NULL;
 }
 
 static void append_usage(struct buffer *out, const char *topic, const char *option,

@@ -23,10 +23,6 @@
 #define MEGABYTE UINT64_C(1000000)
 #define MAX_MEGABYTES UINT64_C(1000000000)
 
-enum {
-	MAX_STACK_DEPTH = 4096
-};
-
 static const struct value_unit interval_units[] = {
 	{ "", NS_PER_MS },   { "m", NS_PER_MS },     { "ms", NS_PER_MS }, { "u", NS_PER_US },
 	{ "us", NS_PER_US }, { "s", NS_PER_SECOND }, { NULL, 0 },
@@ -47,6 +43,7 @@ void settings_init(struct settings *settings)
 		.interval = NS_PER_MS,
 		.stack_depth = MAX_STACK_DEPTH,
 		.thread_states = true,
+		.sync_threshold = THRESHOLD_CALIBRATE,
 		.periodic_samples = true,
 		.sample_period = NS_PER_SECOND,
 		.sample_at_stops = true,
@@ -157,6 +154,40 @@ static void format_depth(const struct setting *setting UNUSED, const struct sett
 			 struct buffer *out)
 {
 	value_append(out, settings->stack_depth, 1);
+}
+
+static struct error *parse_threshold(const struct setting *setting UNUSED, const char *value,
+				     struct settings *settings, struct reply *reply UNUSED)
+{
+	static const struct keyword words[] = {
+		{ "calibrate", THRESHOLD_CALIBRATE },
+		{ "on", THRESHOLD_CALIBRATE },
+		{ "all", 0 },
+		{ "off", THRESHOLD_OFF },
+		{ NULL, 0 },
+	};
+	static const struct value_unit units[] = {
+		{ "", NS_PER_US },  { "u", NS_PER_US },	 { "us", NS_PER_US },
+		{ "m", NS_PER_MS }, { "ms", NS_PER_MS }, { NULL, 0 },
+	};
+
+	if (!keyword_find(words, value, &settings->sync_threshold) &&
+	    (!value_parse(value, units, &settings->sync_threshold) ||
+	     settings->sync_threshold > MAX_TIME))
+		return error_new("invalid threshold '%s': use calibrate, all, off, or microseconds",
+				 value);
+	return NULL;
+}
+
+static void format_threshold(const struct setting *setting UNUSED, const struct settings *settings,
+			     struct buffer *out)
+{
+	if (settings->sync_threshold == THRESHOLD_CALIBRATE)
+		buffer_append_string(out, "calibrate");
+	else if (settings->sync_threshold == THRESHOLD_OFF)
+		buffer_append_string(out, "off");
+	else
+		value_append(out, settings->sync_threshold, NS_PER_US);
 }
 
 static bool parse_time(const char *text, uint64_t *ret)
@@ -431,6 +462,14 @@ const struct setting setting_table[] = {
 	  .format = format_engine,
 	  .for_next_experiment = true },
 	VALUE("follow", NULL, "on|off|=REGEX", follow),
+	SWITCH("heaptrace", traces[TRACE_HEAP], "on", "off"),
+	SWITCH("synctrace", traces[TRACE_SYNC], "on", "off"),
+	VALUE("synctrace", "threshold", "calibrate|all|off|MICROSECONDS", threshold),
+	SWITCH("iotrace", traces[TRACE_IO], "on", "off"),
+	SWITCH("systrace", traces[TRACE_SYSCALLS], "on", "off"),
+	SWITCH("faulttrace", traces[TRACE_FAULTS], "on", "off"),
+	SWITCH("addrspace", traces[TRACE_ADDRESS_SPACE], "on", "off"),
+	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

@@ -19,6 +19,24 @@ enum engine_choice {
 	ENGINE_SIGNAL,
 };
 
+enum trace_kind {
+	TRACE_HEAP,
+	TRACE_SYNC,
+	TRACE_IO,
+	TRACE_FPE,
+	TRACE_SYSCALLS,
+	TRACE_FAULTS,
+	TRACE_ADDRESS_SPACE,
+	TRACE_KIND_COUNT,
+};
+
+enum {
+	MAX_STACK_DEPTH = 4096
+};
+
+#define THRESHOLD_CALIBRATE UINT64_MAX
+#define THRESHOLD_OFF (UINT64_MAX - 1) /* no wait is that long */
+
 /* Times are in nanoseconds. */
 struct settings {
 	bool profile;
@@ -27,6 +45,9 @@ struct settings {
 	bool thread_states;
 	enum engine_choice engine;
 	char *follow; /* NULL: every descendant; "off"; or "=" and a regular expression */
+
+	bool traces[TRACE_KIND_COUNT];
+	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 
 	bool periodic_samples;
 	uint64_t sample_period;

@@ -183,7 +183,8 @@ TEST(a_failure_changes_nothing)
 		"sample period 0,sample record a b,limit 0,limit 1x,duration 5-3,duration 5-x,"
 		"duration -1,archive bogus,stackdepth 0,stackdepth 4097,show bogus,store,"
 		"store directory /dev/null,store directory /dev/null/x,store experiment a,"
-		"store experiment .er,store group a.er");
+		"store experiment .er,store group a.er,task,task bogus,task io io,heaptrace,"
+		"synctrace threshold,synctrace threshold -1,synctrace threshold soon");
 	AUTO_DEINIT(fake_deinit) struct fake fake;
 
 	fake_init(&fake, COLLECTOR_RECORDING);
@@ -202,6 +203,23 @@ TEST(a_failure_changes_nothing)
 	assert_int_equal(fake.calls.size, 0);
 }
 
+TEST(a_task_chooses_its_data_and_no_other)
+{
+	AUTO_DEINIT(fake_deinit) struct fake fake;
+	const struct settings *settings = &fake.control.settings;
+
+	fake_init(&fake, COLLECTOR_RECORDING);
+	assert_int_equal(run(&fake, "task pc"), DONE);
+	assert_int_equal(settings->stack_depth, 1);
+	assert_false(settings->thread_states);
+	assert_int_equal(run(&fake, "task io"), DONE);
+	assert_int_equal(run(&fake, "task leaks"), DONE);
+	assert_int_equal(settings->stack_depth, MAX_STACK_DEPTH);
+	assert_true(settings->traces[TRACE_HEAP]);
+	assert_false(settings->traces[TRACE_IO]);
+	assert_string_equal(buffer_string(&fake.calls), "reconfigure;reconfigure;reconfigure;");
+}
+
 static void replay(void *context, int count, const char *const *words)
 {
 	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
@@ -213,14 +231,14 @@ static void replay(void *context, int count, const char *const *words)
 TEST(settings_travel_as_commands)
 {
 	static const char *const lines[] = {
-		"profile off",	      "profile timer 0.125m",
-		"stackdepth 7",	      "states off",
-		"engine ptrace",      "follow =cc1.*",
-		"sample manual",      "sample period 0.05",
-		"dbxsample off",      "samplesig SIGRTMIN+2",
-		"pausesig SIGUSR1,r", "archive copy",
-		"limit 12",	      "duration 1.5-120",
-		"store directory .",  "store experiment a.er",
+		"profile off",	      "profile timer 0.125m", "stackdepth 7",
+		"states off",	      "engine ptrace",	      "follow =cc1.*",
+		"heaptrace on",	      "synctrace on",	      "synctrace threshold 2.5",
+		"iotrace on",	      "systrace on",	      "faulttrace on",
+		"addrspace on",	      "fpetrace on",	      "sample manual",
+		"sample period 0.05", "dbxsample off",	      "samplesig SIGRTMIN+2",
+		"pausesig SIGUSR1,r", "archive copy",	      "limit 12",
+		"duration 1.5-120",   "store directory .",    "store experiment a.er",
 		"store group b.erg",
 	};
 	AUTO_DEINIT(buffer_deinit) struct buffer expected = { 0 };
@@ -276,6 +294,7 @@ int main(void)
 		cmocka_unit_test(follows_the_state_table),
 		cmocka_unit_test(reads_intervals),
 		cmocka_unit_test(a_failure_changes_nothing),
+		cmocka_unit_test(a_task_chooses_its_data_and_no_other),
 		cmocka_unit_test(settings_travel_as_commands),
 		cmocka_unit_test(a_channel_delivers_last_words_and_rejects_junk),
 	};
