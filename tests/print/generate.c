@@ -2,6 +2,8 @@
  * Writes an experiment with known numbers: generate NAME.er < SCRIPT. A script's lines are
  *
  *   STATE MS FRAME,FRAME...         one event, such as user or sleep, outermost frame first
+ *   event KIND NS FRAMES [FIELD=VALUE...]
+ *                                   one of a traced kind, NS after the last; VALUE may be a name
  *   repeat COUNT                    the last event that many times more
  *   random EVENTS STACKS            events of 1 ms on a random tree of calls
  *   elf PATH BUILD-ID|- ARCHIVE|-   the file that later frames of the form 0xADDRESS are in
@@ -101,18 +103,65 @@ static void emit(void)
 			 &(struct event){ now, thread, cpu, last_stack, fields });
 }
 
+static stack_id stack_of(char *frames)
+{
+	stack_id stack = EMPTY_STACK;
+
+	while (frames) {
+		const char *name = strsep(&frames, ",");
+
+		stack = call(stack, name, !frames);
+	}
+	return stack;
+}
+
 static void add_event(enum thread_state state, char *rest)
 {
 	fields[CLOCK_FIELD_STATE] = state;
 	fields[CLOCK_FIELD_DURATION] = number(&rest) * NS_PER_MS;
 	quality[QUALITY_TRUNCATED] +=
 		rest && text_starts_with(rest, artificial_names[ARTIFICIAL_TRUNCATED]);
-	for (last_stack = EMPTY_STACK; rest;) {
-		const char *name = strsep(&rest, ",");
-
-		last_stack = call(last_stack, name, !rest);
-	}
+	last_stack = stack_of(rest);
 	emit();
+}
+
+static const struct kind_spec *kind_named(const char *name)
+{
+	static const struct kind_spec *const kinds[] = {
+		&clock_kind,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (text_equal(kinds[i]->name, name))
+			return kinds[i];
+	exit(error_report("generate", error_new("unknown kind '%s'", name)));
+}
+
+static uint64_t field_value(const struct field_spec *field, const char *text)
+{
+	for (size_t i = 0; field->value_names && field->value_names[i]; i++)
+		if (text_equal(field->value_names[i], text))
+			return i;
+	return strtoull(text, NULL, 0);
+}
+
+static void add_traced(char *rest)
+{
+	const struct kind_spec *kind = kind_named(word(&rest));
+	uint64_t values[KIND_MAX_FIELDS] = { 0 };
+
+	now += number(&rest);
+	const stack_id stack = stack_of(word(&rest));
+	while (rest) {
+		const char *name = strsep(&rest, "=");
+		size_t i = 0;
+
+		while (!text_equal(kind->fields[i].name, name))
+			if (++i == kind->field_count)
+				check(error_new("unknown field '%s'", name));
+		values[i] = field_value(&kind->fields[i], word(&rest));
+	}
+	writer_add_event(writer, kind, &(struct event){ now, thread, cpu, stack, values });
 }
 
 static void add_random(char *rest)
@@ -267,6 +316,8 @@ static void run_line(char *rest)
 
 	if (state >= 0)
 		add_event(state, rest);
+	else if (text_equal(command, "event"))
+		add_traced(rest);
 	else if (text_equal(command, "repeat"))
 		for (uint64_t left = number(&rest); left; left--)
 			emit();
