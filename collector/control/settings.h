@@ -39,10 +39,9 @@ enum {
 
 /* Times are in nanoseconds. */
 struct settings {
-	bool profile;
+	bool profile, thread_states;
 	uint64_t interval;
 	uint32_t stack_depth;
-	bool thread_states;
 	enum engine_choice engine;
 	char *follow; /* NULL: every descendant; "off"; or "=" and a regular expression */
 
