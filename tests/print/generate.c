@@ -24,6 +24,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_heap.h"
 #include "collector/writer/writer.h"
 
 enum {
@@ -129,6 +130,7 @@ static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
 		&clock_kind,
+		&heap_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
