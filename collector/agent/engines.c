@@ -91,8 +91,7 @@ struct error *engines_start(struct collection *collection, struct source **ret)
 
 		if (choice != ENGINE_AUTO && choice != engines[i].choice)
 			continue;
-		collection->sees_switches = collection->hides_kernel = false;
-		collection->copies_stacks = 0;
+		collection->traits = ops->traits;
 		AUTO(error_destroy) struct error *err = ops->start(collection, ret);
 		if (err) {
 			add_refusal(&refusals, ops->name, err,

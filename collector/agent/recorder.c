@@ -2,14 +2,12 @@
 
 #include "collector/agent/recorder.h"
 
-#include "collector/agent/engines.h"
 #include "collector/agent/late_archive.h"
+#include "collector/agent/sources.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
-#include "collector/sources/deep/stopper.h"
 #include "collector/sources/family.h"
 #include "collector/sources/generated/lookout.h"
-#include "collector/sources/states/poller.h"
 #include "collector/writer/store.h"
 
 /* Under a second, so that a kill at any moment costs less than one. */
@@ -18,51 +16,14 @@
 
 struct recorder {
 	struct collection *collection;
-	VECTOR(struct source *) sources;
 	uint64_t next_flush, next_point;
 	bool waits_for_start; /* paused by `duration`, not by a command */
 };
 
-static void stop_sources(struct recorder *recorder)
-{
-	vector_for_each (source, &recorder->sources)
-		(*source)->ops->stop(*source);
-	vector_deinit(&recorder->sources);
-}
-
 static void drain(struct recorder *recorder)
 {
 	lookout_round(recorder->collection);
-	vector_for_each (source, &recorder->sources)
-		(*source)->ops->drain(*source);
-}
-
-static struct error *follow(struct recorder *recorder)
-{
-	vector_for_each (source, &recorder->sources) {
-		struct error *err = (*source)->ops->follow(*source);
-
-		if (err)
-			return err;
-	}
-	return NULL;
-}
-
-static struct error *start_sources(struct recorder *recorder)
-{
-	struct collection *collection = recorder->collection;
-	struct source *source;
-	struct error *err = engines_start(collection, &source);
-
-	if (err)
-		return err;
-	vector_push(&recorder->sources, source);
-	/* After the engine, whose reports they need at each tick. */
-	if (source->ops == &perf_engine && !(err = deep_stopper.start(collection, &source)))
-		vector_push(&recorder->sources, source);
-	if (!err && !(err = state_poller.start(collection, &source)))
-		vector_push(&recorder->sources, source);
-	return err;
+	sources_drain(recorder->collection);
 }
 
 static void schedule_point(struct recorder *recorder, uint64_t after)
@@ -88,7 +49,7 @@ struct error *recorder_open(const struct target *target, const struct settings *
 	recorder->waits_for_start = settings->start_after > 0;
 	collection_set_paused(collection, recorder->waits_for_start);
 	schedule_point(recorder, collection->start);
-	if (!(err = start_sources(recorder))) {
+	if (!(err = sources_start(collection))) {
 		usage_take_point(collection->founder, collection->start, CAUSE_START, NULL);
 		recorder_flush(recorder);
 		err = collection->failure ? TAKE(collection->failure)
@@ -103,7 +64,7 @@ struct error *recorder_open(const struct target *target, const struct settings *
 
 void recorder_discard(struct recorder *recorder)
 {
-	stop_sources(recorder);
+	sources_stop(recorder->collection);
 	collection_discard(recorder->collection);
 	free(recorder);
 }
@@ -113,7 +74,7 @@ struct error *recorder_close(struct recorder *recorder, const struct ending *end
 {
 	struct collection *collection = recorder->collection;
 
-	stop_sources(recorder);
+	sources_stop(recorder->collection);
 	collection_close(collection, ending);
 
 	struct error *err = error_wrap(TAKE(collection->failure),
@@ -156,11 +117,8 @@ uint64_t recorder_watch(struct recorder *recorder, poll_list *list)
 
 	deadline = MIN(deadline, MIN(start_time(recorder), close_time(recorder)));
 	deadline = MIN(deadline, lookout_deadline(recorder->collection));
-	vector_for_each (source, &recorder->sources) {
-		(*source)->ops->watch(*source, list);
-		deadline = MIN(deadline, (*source)->deadline);
-	}
-	return deadline;
+	const uint64_t due = sources_watch(recorder->collection, list);
+	return MIN(deadline, due);
 }
 
 /* Under a debugger, no samples pile up while the user thinks, or has paused. */
@@ -216,7 +174,7 @@ struct error *recorder_set_paused(struct recorder *recorder, bool paused)
 		drain(recorder);
 	collection_set_paused(recorder->collection, paused);
 
-	struct error *err = follow(recorder);
+	struct error *err = sources_follow(recorder->collection);
 	if (!paused)
 		recorder_take_point(recorder, CAUSE_RESUME, NULL);
 	return err;
@@ -231,10 +189,10 @@ struct error *recorder_configure(struct recorder *recorder, const struct setting
 	drain(recorder);
 	collection_configure(collection, settings);
 
-	struct error *err = follow(recorder);
+	struct error *err = sources_follow(recorder->collection);
 	if (err) {
 		collection_configure(collection, &before);
-		collection_fail(collection, follow(recorder));
+		collection_fail(collection, sources_follow(recorder->collection));
 		return err;
 	}
 	if (settings->periodic_samples != before.periodic_samples ||

@@ -7,6 +7,7 @@
 #include "collector/agent/launch.h"
 #include "collector/agent/obstacles.h"
 #include "collector/agent/running.h"
+#include "collector/agent/sources.h"
 #include "collector/base/text.h"
 #include "collector/cli/attach.h"
 #include "collector/cli/collect_options.h"
@@ -88,7 +89,7 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 			parent_handle_signals(parent);
 		if (agent->recorder)
 			parent_stop_too(
-				collection_take_job_stop(recorder_collection(agent->recorder)));
+				sources_take_job_stop(recorder_collection(agent->recorder)));
 	}
 
 	const struct ending ending = { "the process exited", true, parent_peek_status(parent) };

@@ -30,6 +30,8 @@ enum trace_kind {
 	TRACE_KIND_COUNT,
 };
 
+#define TRACE_BIT(kind) (1U << (kind))
+
 enum {
 	MAX_STACK_DEPTH = 4096
 };
@@ -63,6 +65,16 @@ struct settings {
 	char *experiment; /* NULL: the next free test.N.er, or GROUP.N.er */
 	char *group;	  /* NULL: none */
 };
+
+/* The TRACE_BIT of each kind that is on. */
+static inline unsigned settings_traces(const struct settings *settings)
+{
+	unsigned bits = 0;
+
+	for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++)
+		bits |= settings->traces[kind] ? TRACE_BIT(kind) : 0;
+	return bits;
+}
 
 void settings_init(struct settings *settings);
 void settings_deinit(struct settings *settings);

@@ -105,7 +105,8 @@ void collection_destroy(struct collection *collection)
 	settings_deinit(&collection->settings);
 	buffer_deinit(&collection->environment);
 	vector_deinit(&collection->active_threads);
-	vector_deinit(&collection->deep_threads);
+	vector_deinit(&collection->deep.threads);
+	vector_deinit(&collection->sources);
 	forget_follow_pattern(collection);
 	error_destroy(collection->failure);
 	free(collection->name);

@@ -41,33 +41,33 @@ struct debugger_call {
 	uint64_t deadline; /* 0 unless it is under way */
 };
 
+/* What the rest of the agent has to know of the clock engine. */
+struct engine_traits {
+	bool sees_switches;	    /* it reports every context switch while profiling */
+	bool hides_kernel;	    /* it gets no ticks that land in the kernel */
+	bool is_tracer;		    /* and reports every thread's start and end */
+	bool reports_late;	    /* it ends a thread itself, once it has read its last samples */
+	uint32_t copies_stacks;	    /* the most that it copies of a stack, if it is perf */
+	uint64_t shortest_interval; /* that it delivers whatever is asked for, or 0 */
+};
+
 struct collection {
 	char *name; /* as the user would type it */
 	char *path; /* absolute */
 	struct target target;
 	struct settings settings;
 	const char *engine;
-	bool sees_switches; /* the engine reports every context switch while profiling */
-	bool hides_kernel;  /* the engine gets no ticks that land in the kernel */
-	bool is_tracer;	    /* the engine is, and reports every thread's start and end */
-	int job_stop; /* the signal that has just stopped the target, which only its tracer hears of
-		       */
-	/* For an engine that samples by the poller's tick. */
-	void (*sample_running)(void *context, const pid_list *running);
-	void *sample_context;
-	uint32_t copies_stacks; /* the most that the engine copies of a stack, if that is perf */
-	bool may_stop_deep;	/* see deep/held.h */
-	pid_list deep_threads;	/* those that hold samples */
-	uint64_t cut_by_copy;	/* samples that stayed cut at the end of that copy */
-	uid_t uid;		/* of the target */
-	uint64_t start, epoch;	/* time 0 on the monotonic and the real-time clock */
-	uint64_t paused_at;	/* 0 while recording */
+	struct engine_traits traits;
+	VECTOR(struct source *) sources; /* those at work, the engine first */
+	uint64_t drained_at; /* when their latest round began: the engine has told of all before */
+	struct deep_stacks deep;
+	uid_t uid;	       /* of the target */
+	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
+	uint64_t paused_at;    /* 0 while recording */
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;
 	struct debugger_call debugger_call;
-	bool reports_late; /* the engine ends a thread itself, once it has read its last samples */
-	uint64_t shortest_interval; /* that the engine delivers whatever is asked for, or 0 */
 
 	struct object_cache *objects;
 	struct unwinder *unwinder;
@@ -121,14 +121,6 @@ void collection_message(struct collection *collection, enum severity severity, c
 			...);
 /* Keep the first failure to write. */
 void collection_fail(struct collection *collection, struct error *err);
-
-static inline int collection_take_job_stop(struct collection *collection)
-{
-	const int number = collection->job_stop;
-
-	collection->job_stop = 0;
-	return number;
-}
 
 static inline uint64_t collection_time(const struct collection *collection, uint64_t monotonic)
 {

@@ -87,7 +87,7 @@ static struct thread *add_thread(struct process *process, pid_t tid, uint64_t ti
 	struct thread *thread = process_add_thread(process, tid, time, name);
 
 	thread->usage.is_current =
-		is_new && process->collection->sees_switches && process->ledger.is_counting;
+		is_new && process->collection->traits.sees_switches && process->ledger.is_counting;
 	poller_adopt(thread, time, is_new);
 	return thread;
 }

@@ -173,7 +173,7 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 	const bool stalled = own->running_since && !own->is_off_cpu &&
 			     sample->time > own->running_since + 2 * sample->duration;
 
-	if (thread->process->collection->sees_switches)
+	if (thread->process->collection->traits.sees_switches)
 		note_running(thread, sample->time);
 	else
 		ledger_observe(thread, sample->duration);
@@ -186,7 +186,7 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 	remember_syscalls(thread, sample);
 	/* Whole ticks only: a timer that is a little late hides nothing. */
 	const int64_t hidden = (own->unsampled + duration / 4) / duration * duration;
-	if (hidden > 0 && thread->process->collection->hides_kernel)
+	if (hidden > 0 && thread->process->collection->traits.hides_kernel)
 		add_claim(thread, sample->time - sample->duration, (uint64_t)hidden,
 			  place_kernel_time(thread, sample->stack), STATE_SYSTEM);
 	/* Otherwise the CPU stalled right here, as when a virtual machine waits for its host. */
@@ -207,7 +207,7 @@ void ledger_add_sample(struct thread *thread, const struct cpu_sample *sample)
 
 static int64_t delivered_interval(const struct collection *collection)
 {
-	return (int64_t)MAX(collection->settings.interval, collection->shortest_interval);
+	return (int64_t)MAX(collection->settings.interval, collection->traits.shortest_interval);
 }
 
 /* A thread's last sample also stands for the part of an interval that followed it. */
@@ -223,7 +223,7 @@ static void claim_rest(struct thread *thread, uint64_t time)
 		exclude(thread->process, MAX(own->unsampled, 0));
 		return;
 	}
-	if (collection->hides_kernel && own->unsampled > 2 * interval)
+	if (collection->traits.hides_kernel && own->unsampled > 2 * interval)
 		add_claim(thread, time, (uint64_t)(own->unsampled - interval),
 			  place_kernel_time(thread, own->last_stack), STATE_SYSTEM);
 	if (own->last_stack && own->unsampled > 0)
@@ -319,7 +319,7 @@ static int64_t still_expected(const struct process *process)
 		const struct thread_ledger *own = &(*thread)->ledger;
 
 		expected += MAX(own->unsampled, 0);
-		if (process->collection->reports_late)
+		if (process->collection->traits.reports_late)
 			expected += delivered_interval(process->collection);
 		if (own->running_since && !own->is_off_cpu)
 			expected += (int64_t)(now - own->running_since);

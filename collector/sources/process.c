@@ -7,9 +7,9 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
-#include "collector/sources/collection.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/generated/lookout.h"
+#include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
 
 struct process *process_create(struct collection *collection, pid_t pid, uint64_t time,
@@ -197,6 +197,9 @@ void thread_end(struct thread *thread, uint64_t time)
 {
 	struct record record = thread_record(thread);
 
+	vector_for_each (source, &thread->process->collection->sources)
+		if ((*source)->ops->thread_ending)
+			(*source)->ops->thread_ending(*source, thread, time);
 	held_release(thread, NULL);
 	watch_settle(thread, time, true);
 	ledger_end_thread(thread, time);

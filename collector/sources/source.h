@@ -13,6 +13,7 @@ struct source {
 	uint64_t deadline; /* when `drain` is due even if no descriptor is ready */
 };
 
+/* All but `start`, `stop` and `drain` may be NULL. */
 struct source_ops {
 	const char *name;
 	/* On an error the target is as it was. */
@@ -25,6 +26,19 @@ struct source_ops {
 	void (*drain)(struct source *source);
 	/* The collection's settings, or whether it is paused, have changed. */
 	struct error *(*follow)(struct source *source);
+	/*
+	 * The engine is about to end @thread at @time, also for an exec: report what it did until
+	 * then. This must not add or end processes, nor end threads.
+	 */
+	void (*thread_ending)(struct source *source, struct thread *thread, uint64_t time);
+	/* For a tracer, which alone hears of it: the signal that has just stopped the target, or 0.
+	 */
+	int (*take_job_stop)(struct source *source);
+
+	/* For clock engines. */
+	struct engine_traits traits; /* `start` may add to the collection's copy */
+	/* For one that samples by the poller's tick. */
+	void (*sample_running)(struct source *source, const pid_list *running);
 };
 
 extern const struct source_ops perf_engine;

@@ -104,7 +104,7 @@ struct captured_stack stacks_capture(struct process *process, struct unwind_inpu
 	input->space = process->space;
 	leave_transfer_stub(process, input);
 	unwinder_walk(process->collection->unwinder, input, depth, &result);
-	if (!process->collection->sees_switches && input->read_memory &&
+	if (!process->collection->traits.sees_switches && input->read_memory &&
 	    freshness_check(process, &result))
 		unwinder_walk(process->collection->unwinder, input, depth, &result);
 

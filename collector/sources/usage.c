@@ -96,7 +96,8 @@ static void read_switches(struct thread *thread)
 		if (procfs_value(buffer_string(&status), switch_items[i].key, &count))
 			count_switches(thread, i, count);
 	thread->usage.slices = thread->watch.is_blocked ? slices : 0;
-	thread->usage.is_current = collection->sees_switches && collection_is_profiling(collection);
+	thread->usage.is_current =
+		collection->traits.sees_switches && collection_is_profiling(collection);
 }
 
 uint64_t usage_voluntary_switches(struct thread *thread)

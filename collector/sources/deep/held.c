@@ -31,16 +31,17 @@ bool held_offer(struct thread *thread, const struct cpu_sample *sample,
 	struct collection *collection = thread->process->collection;
 	struct held_samples *held = &thread->held;
 
-	if (!collection->copies_stacks || !stack->is_truncated || stack->end != UNWIND_SHORT_STACK)
+	if (!collection->traits.copies_stacks || !stack->is_truncated ||
+	    stack->end != UNWIND_SHORT_STACK)
 		return false;
-	if (input->stack_size < collection->copies_stacks)
+	if (input->stack_size < collection->traits.copies_stacks)
 		touch_gap(thread->process, input, stack->wanted_address);
-	if (!collection->may_stop_deep || thread->is_paused) {
-		collection->cut_by_copy++;
+	if (!collection->deep.may_stop || thread->is_paused) {
+		collection->deep.cut_by_copy++;
 		return false;
 	}
 	if (!held->is_listed)
-		vector_push(&collection->deep_threads, thread->tid);
+		vector_push(&collection->deep.threads, thread->tid);
 	held->is_listed = true;
 	held->latest_sp = input->registers.value[REGISTER_SP];
 	held->highest_sp = MAX(held->highest_sp, held->latest_sp);
@@ -61,7 +62,7 @@ void held_release(struct thread *thread, const struct captured_stack *whole)
 		if (is_replaced)
 			sample->time.stack = thread->ledger.last_stack = whole->id;
 		else
-			process->collection->cut_by_copy++;
+			process->collection->deep.cut_by_copy++;
 		process_add_time(process, &sample->time, sample->cpu);
 		process_count(process, QUALITY_TRUNCATED, !is_replaced || whole->is_truncated);
 	}

@@ -8,6 +8,7 @@
 
 #include "collector/base/vector.h"
 #include "collector/sources/ledger.h"
+#include "collector/sources/procfs.h"
 #include "collector/unwind/unwinder.h"
 
 struct captured_stack;
@@ -20,10 +21,17 @@ struct held_sample {
 struct held_samples {
 	VECTOR(struct held_sample) samples;
 	uint64_t highest_sp; /* of any truncated sample: at or below it, the thread is deep */
-	bool is_listed;	     /* in the collection's `deep_threads` */
+	bool is_listed;	     /* in struct deep_stacks */
 	/* For snapshots. */
 	uint64_t visited_at, latest_sp, mapping_start, mapping_end;
 	size_t read_size;
+};
+
+/* Of a whole collection. */
+struct deep_stacks {
+	bool may_stop;
+	pid_list threads;     /* those that hold samples */
+	uint64_t cut_by_copy; /* samples that stayed cut at the end of perf's copy */
 };
 
 /* Returns whether it now holds @sample, whose event is then not to be written yet. */

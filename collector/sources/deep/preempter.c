@@ -59,7 +59,7 @@ static void use(struct thread *thread, const struct snapshot *snapshot)
 		return;
 	}
 	if (whole.end == UNWIND_SHORT_STACK)
-		thread->process->collection->cut_by_copy += held->samples.count;
+		thread->process->collection->deep.cut_by_copy += held->samples.count;
 	held_release(thread, &whole);
 }
 

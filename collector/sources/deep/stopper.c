@@ -142,7 +142,7 @@ static bool is_seized(const struct stopper *stopper, pid_t tid)
 static void choose(struct stopper *stopper, uint64_t now)
 {
 	struct collection *collection = stopper->source.collection;
-	pid_list *deep = &collection->deep_threads;
+	pid_list *deep = &collection->deep.threads;
 
 	for (size_t i = deep->count; i-- > 0;) {
 		struct thread *thread = thread_of(stopper, deep->items[i]);
@@ -171,7 +171,7 @@ static void stopper_drain(struct source *source)
 	if (stopper->wanted.count && !stopper->worker.is_running) {
 		AUTO(error_destroy) struct error *err = worker_init(&stopper->worker);
 
-		collection->may_stop_deep = !err;
+		collection->deep.may_stop = !err;
 	}
 	if (stopper->worker.is_running && collection->target.has_debugger)
 		preempt(stopper);
@@ -190,7 +190,7 @@ static struct error *stopper_start(struct collection *collection, struct source 
 	struct stopper *stopper = NEW(struct stopper);
 
 	stopper->source = (struct source){ &deep_stopper, collection, UINT64_MAX };
-	collection->may_stop_deep = true;
+	collection->deep.may_stop = true;
 	*ret = &stopper->source;
 	return NULL;
 }
@@ -203,32 +203,21 @@ static void stopper_stop(struct source *source)
 	if (stopper->worker.is_running)
 		worker_run(&stopper->worker, finish_job, stopper);
 	worker_deinit(&stopper->worker);
-	if (collection->cut_by_copy > MAX(collection->quality[QUALITY_SAMPLES] / 100, 10) &&
+	if (collection->deep.cut_by_copy > MAX(collection->quality[QUALITY_SAMPLES] / 100, 10) &&
 	    collection->quality[QUALITY_TRUNCATED])
 		collection_message(
 			collection, SEVERITY_WARNING,
 			"stacks were deeper than the %u KiB that perf copies, and the rest "
 			"could not be read in time; the signal engine takes 512 KiB",
-			(collection->copies_stacks + 512) >> 10);
+			(collection->traits.copies_stacks + 512) >> 10);
 	vector_deinit(&stopper->wanted);
 	vector_deinit(&stopper->seized);
 	free(stopper);
-}
-
-static void stopper_watch(struct source *source UNUSED, poll_list *list UNUSED)
-{
-}
-
-static struct error *stopper_follow(struct source *source UNUSED)
-{
-	return NULL;
 }
 
 const struct source_ops deep_stopper = {
 	.name = "deep stacks",
 	.start = stopper_start,
 	.stop = stopper_stop,
-	.watch = stopper_watch,
 	.drain = stopper_drain,
-	.follow = stopper_follow,
 };

@@ -63,8 +63,8 @@ static void describe_samplers(struct perf_source *perf)
 	attr->sample_regs_user = registers_perf_mask;
 	attr->sample_stack_user =
 		perf->with_stacks ? perf_rings_stack_copy(&perf->rings, perf->interval) : 0;
-	collection->copies_stacks = attr->sample_stack_user;
-	attr->exclude_kernel = collection->hides_kernel;
+	collection->traits.copies_stacks = attr->sample_stack_user;
+	attr->exclude_kernel = collection->traits.hides_kernel;
 	attr->inherit = attr->context_switch = 1;
 	attr->enable_on_exec = perf->is_sampling && awaits_exec(collection);
 	attr->disabled = !perf->is_sampling || awaits_exec(collection);
@@ -155,8 +155,7 @@ static struct error *perf_start(struct collection *collection, struct source **r
 	struct error *err = perf_rings_init(&perf->rings);
 	if (err)
 		return err;
-	collection->hides_kernel = !perf_may_sample_kernel(&perf->rings);
-	collection->sees_switches = true;
+	collection->traits.hides_kernel = !perf_may_sample_kernel(&perf->rings);
 	describe_news(perf);
 	describe_samplers(perf);
 	if ((err = seed_at_start(perf)))
@@ -271,4 +270,5 @@ const struct source_ops perf_engine = {
 	.watch = perf_watch,
 	.drain = perf_drain,
 	.follow = perf_follow,
+	.traits.sees_switches = true,
 };

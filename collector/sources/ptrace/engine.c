@@ -92,9 +92,9 @@ static void sample_job(void *context)
 		engine->source.deadline = MIN(engine->source.deadline, due);
 }
 
-static void sample_running(void *context, const pid_list *running)
+static void sample_running(struct source *source, const pid_list *running)
 {
-	struct ptrace_source *engine = context;
+	struct ptrace_source *engine = ptrace_of(source);
 
 	engine->running = running;
 	if (running->count)
@@ -159,9 +159,6 @@ static struct error *ptrace_start(struct collection *collection, struct source *
 	if (engine->failure)
 		return engine->failure;
 
-	collection->is_tracer = true;
-	collection->sample_running = sample_running;
-	collection->sample_context = engine;
 	engine->is_sampling = collection_is_profiling(collection);
 	family_rescan(collection);
 	tracer_restart_clocks(&engine->tracer);
@@ -174,7 +171,6 @@ static void ptrace_stop(struct source *source)
 	struct ptrace_source *engine = ptrace_of(source);
 
 	worker_run(&engine->worker, finish_job, engine);
-	source->collection->sample_running = NULL;
 	ptrace_destroy(engine);
 }
 
@@ -203,6 +199,15 @@ static struct error *ptrace_follow(struct source *source)
 	return NULL;
 }
 
+static int take_job_stop(struct source *source)
+{
+	struct tracer *tracer = &ptrace_of(source)->tracer;
+	const int number = tracer->job_stop;
+
+	tracer->job_stop = 0;
+	return number;
+}
+
 const struct source_ops ptrace_engine = {
 	.name = "ptrace",
 	.start = ptrace_start,
@@ -210,4 +215,7 @@ const struct source_ops ptrace_engine = {
 	.watch = ptrace_watch,
 	.drain = ptrace_drain,
 	.follow = ptrace_follow,
+	.take_job_stop = take_job_stop,
+	.traits.is_tracer = true,
+	.sample_running = sample_running,
 };

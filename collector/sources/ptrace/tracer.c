@@ -383,7 +383,7 @@ static void serve(struct tracer *tracer, const struct stop *stop)
 	else if (thread && stop->kind != STOP_JOB)
 		on_interruption(tracer, thread, stop);
 	else if (stop->tid == tracer->collection->target.pid && stop->kind == STOP_JOB)
-		tracer->collection->job_stop = stop->signal;
+		tracer->job_stop = stop->signal;
 	go_on(tracer, stop);
 }
 

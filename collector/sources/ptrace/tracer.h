@@ -9,6 +9,7 @@ struct tracer {
 	pid_list interrupted;
 	pid_list held;	   /* stopped at birth, until their parent reports them */
 	bool target_ended; /* its zombie is left for its parent, who may be us */
+	int job_stop;	   /* the signal that has just stopped the target */
 };
 
 void tracer_deinit(struct tracer *tracer);

@@ -249,8 +249,9 @@ static bool has_shortfall(struct signal_source *engine, const struct process *pr
 	const struct collection *collection = process->collection;
 	struct peer *peer = peer_of(engine, process->pid);
 	const uint64_t clock = process->ledger.has_clock ? clock_read(process->ledger.clock) : 0;
-	const uint64_t under_way = process->threads.count * MAX(collection->settings.interval,
-								collection->shortest_interval);
+	const uint64_t under_way =
+		process->threads.count *
+		MAX(collection->settings.interval, collection->traits.shortest_interval);
 
 	if (!peer->clock_base) {
 		peer->clock_base = clock;

@@ -116,8 +116,7 @@ static struct error *signal_start(struct collection *collection, struct source *
 		return err;
 	/* The kernel looks at CPU timers once in each of its own ticks. */
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	collection->shortest_interval = (uint64_t)tick.tv_nsec;
-	collection->reports_late = true;
+	collection->traits.shortest_interval = (uint64_t)tick.tv_nsec;
 	*ret = &TAKE(engine)->source;
 	return NULL;
 }
@@ -183,10 +182,6 @@ static void signal_drain(struct source *source)
 	source->deadline = decoded ? now + DRAIN_PERIOD : engine->next_census;
 }
 
-static void signal_watch(struct source *source UNUSED, poll_list *list UNUSED)
-{
-}
-
 static void note_rate(struct collection *collection)
 {
 	const uint64_t *quality = collection->quality;
@@ -233,7 +228,7 @@ const struct source_ops signal_engine = {
 	.name = "signal",
 	.start = signal_start,
 	.stop = signal_stop,
-	.watch = signal_watch,
 	.drain = signal_drain,
 	.follow = signal_follow,
+	.traits.reports_late = true,
 };

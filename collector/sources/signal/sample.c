@@ -105,7 +105,8 @@ static enum thread_state state_of(const struct ring_sample *sample, bool follows
  */
 static uint64_t weight_of(const struct collection *collection, const struct ring_sample *sample)
 {
-	const uint64_t usual = MAX(collection->settings.interval, collection->shortest_interval);
+	const uint64_t usual =
+		MAX(collection->settings.interval, collection->traits.shortest_interval);
 
 	return sample->user_time > usual + LATEST_TICK
 		       ? MIN(sample->record.duration, usual + sample->system_time)

@@ -42,7 +42,7 @@ static bool counts_states(const struct collection *collection)
 static bool has_work(const struct collection *collection)
 {
 	return counts_states(collection) ||
-	       (collection_is_profiling(collection) && !collection->sees_switches);
+	       (collection_is_profiling(collection) && !collection->traits.sees_switches);
 }
 
 static bool is_recorded(const struct process *process)
@@ -77,9 +77,9 @@ static bool poll_thread(struct poller *poller, struct thread *thread, uint64_t n
 	const enum poll_result result = watch_poll(thread, poller->tick);
 
 	if (result == POLL_GONE) {
-		if (collection->reports_late)
+		if (collection->traits.reports_late)
 			thread->ended = thread->ended ? thread->ended : now;
-		else if (!collection->sees_switches && !collection->is_tracer)
+		else if (!collection->traits.sees_switches && !collection->traits.is_tracer)
 			family_exited(thread, now);
 		return false;
 	}
@@ -90,7 +90,8 @@ static bool poll_thread(struct poller *poller, struct thread *thread, uint64_t n
 	if (result != POLL_UNCHANGED)
 		thread->watch.last_change = now;
 	/* An engine that sees switches brings it back the moment that it runs. */
-	if (now - thread->watch.last_change < (collection->sees_switches ? CALM_TICK : CALM_AFTER))
+	if (now - thread->watch.last_change <
+	    (collection->traits.sees_switches ? CALM_TICK : CALM_AFTER))
 		return true;
 	watch_rest(thread);
 	return false;
@@ -121,7 +122,7 @@ static void poll_active(struct poller *poller, uint64_t now)
 /* Wake every thread that has run. */
 static void sweep(struct process *process)
 {
-	if (!process->collection->is_tracer)
+	if (!process->collection->traits.is_tracer)
 		family_find_threads(process);
 	vector_for_each (slot, &process->threads) {
 		struct thread *thread = *slot;
@@ -180,7 +181,7 @@ static void tick(struct poller *poller, uint64_t now)
 	struct collection *collection = poller->source.collection;
 
 	poller->running.count = 0;
-	if (!collection->sees_switches)
+	if (!collection->traits.sees_switches)
 		read_clocks(collection, now);
 	poll_active(poller, now);
 	if (poller->due.count) {
@@ -189,9 +190,11 @@ static void tick(struct poller *poller, uint64_t now)
 
 		poller->mean_cost = (7 * poller->mean_cost + each) / 8;
 	}
-	if (collection->sample_running)
-		collection->sample_running(collection->sample_context, &poller->running);
-	if (collection->sees_switches)
+
+	struct source *engine = collection->sources.items[0];
+	if (engine->ops->sample_running)
+		engine->ops->sample_running(engine, &poller->running);
+	if (collection->traits.sees_switches)
 		return;
 	map_for_each (entry, &collection->processes) {
 		struct process *process = entry->pointer;
@@ -206,7 +209,7 @@ static void schedule_tick(struct poller *poller, uint64_t now)
 	struct collection *collection = poller->source.collection;
 
 	if (collection->saw_blocking ||
-	    (collection->sample_running && collection->active_threads.count))
+	    (collection->traits.is_tracer && collection->active_threads.count))
 		poller->last_stir = now;
 	collection->saw_blocking = false;
 	poller->tick = MAX(MAX(collection->settings.interval, SHORTEST_TICK),
@@ -273,15 +276,10 @@ static void poller_stop(struct source *source)
 	free(poller);
 }
 
-static void poller_watch(struct source *source UNUSED, poll_list *list UNUSED)
-{
-}
-
 const struct source_ops state_poller = {
 	.name = "states",
 	.start = poller_start,
 	.stop = poller_stop,
-	.watch = poller_watch,
 	.drain = poller_drain,
 	.follow = poller_follow,
 };

@@ -60,8 +60,8 @@ bool watch_read_schedule(struct thread *thread)
 /* By the same measure as the thread's CPU samples, so that the states add up. */
 static uint64_t time_on_cpu(const struct thread *thread, uint64_t now)
 {
-	return thread->process->collection->sees_switches ? ledger_time_on_cpu(thread, now)
-							  : thread->watch.schedule.run;
+	return thread->process->collection->traits.sees_switches ? ledger_time_on_cpu(thread, now)
+								 : thread->watch.schedule.run;
 }
 
 void watch_open(struct thread *thread, uint64_t time, bool is_new)
@@ -230,7 +230,7 @@ static enum poll_result look(struct thread *thread, struct blockage *found)
 	const bool wants_stack = thread->watch.counted_until != 0;
 
 	/* The engine has just told us, and knows better. */
-	if (thread->process->collection->sees_switches && thread->ledger.running_since &&
+	if (thread->process->collection->traits.sees_switches && thread->ledger.running_since &&
 	    !thread->ledger.is_off_cpu)
 		return POLL_RUNNING;
 
@@ -253,7 +253,7 @@ enum poll_result watch_poll(struct thread *thread, uint64_t tick)
 	watch->has_moved = false;
 	const enum poll_result result = stayed ? POLL_UNCHANGED : look(thread, &found);
 	/* A zombie may be reported much later, as a main thread is after all the others. */
-	if (result == POLL_GONE && !thread->process->collection->sees_switches)
+	if (result == POLL_GONE && !thread->process->collection->traits.sees_switches)
 		watch_settle(thread, clock_now(), true);
 	if (result == POLL_GONE)
 		return result;
