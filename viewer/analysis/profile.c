@@ -8,7 +8,8 @@
 #include "viewer/reader/progress.h"
 
 enum {
-	PREFETCH_DISTANCE = 12 /* in stacks or nodes */
+	PREFETCH_DISTANCE = 12, /* in stacks or nodes */
+	FIRST_ROOM = 256,	/* in nodes, where their number is not known */
 };
 
 struct builder {
@@ -197,6 +198,32 @@ __attribute__((always_inline)) static inline void prefetch_places(const struct b
 	__builtin_prefetch(&builder->slots[first_slot(builder, &child)]);
 }
 
+/* Its frame must have been resolved, and its parent placed. */
+static node_id place_stack(struct builder *builder, const struct resolved *frames,
+			   const node_id *nodes, size_t index)
+{
+	const struct stack *stacks = builder->experiment->stacks.items;
+	const struct resolved *frame = &frames[stacks[index].frame];
+	uint32_t caller = stacks[index].parent;
+
+	if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
+		caller = stacks[caller].parent;
+	node_id parent = nodes[caller];
+	if (parent != ROOT_NODE)
+		parent = place_tail_caller(builder, parent, &frames[stacks[caller].frame],
+					   frame->function);
+	return place_frame(builder, parent, frame);
+}
+
+/* An event without a stack must still be some function's, or the rows would not add up. */
+static node_id place_stackless(struct builder *builder)
+{
+	const struct resolved unknown =
+		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
+
+	return place_frame(builder, ROOT_NODE, &unknown);
+}
+
 /* The node of each stack that has events or leads to one that has. Only those need names. */
 static node_id *place_stacks(struct builder *builder)
 {
@@ -219,20 +246,10 @@ static node_id *place_stacks(struct builder *builder)
 			break;
 		if (is_new)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
-		uint32_t caller = stacks[i].parent;
-		if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
-			caller = stacks[caller].parent;
-		node_id parent = nodes[caller];
-		if (parent != ROOT_NODE)
-			parent = place_tail_caller(builder, parent, &frames[stacks[caller].frame],
-						   frame->function);
-		nodes[i] = place_frame(builder, parent, frame);
+		nodes[i] = place_stack(builder, frames, nodes, i);
 	}
-	/* An event without a stack must still be some function's, or the rows would not add up. */
-	const struct resolved unknown =
-		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
 	if (has_stackless)
-		nodes[EMPTY_STACK] = place_frame(builder, ROOT_NODE, &unknown);
+		nodes[EMPTY_STACK] = place_stackless(builder);
 	return nodes;
 }
 
@@ -265,6 +282,19 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 	return !err && progress_is_cancelled() ? error_new("cancelled") : err;
 }
 
+static struct profile *profile_create(const struct session *session)
+{
+	struct profile *profile = NEW(struct profile);
+
+	profile->session = session;
+	vector_push(&profile->nodes, (struct node){ .function = TOTAL_FUNCTION });
+	profile->exclusive = xcalloc(session->metrics.count, sizeof(*profile->exclusive));
+	profile->totals = xcalloc(session->metrics.count, sizeof(*profile->totals));
+	profile->largest = xcalloc(session->metrics.count, sizeof(*profile->largest));
+	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
+	return profile;
+}
+
 struct error *profile_build(const struct session *session, const struct selection *selection,
 			    struct profile **ret)
 {
@@ -278,14 +308,7 @@ struct error *profile_build(const struct session *session, const struct selectio
 	if (most_nodes > INT32_MAX)
 		return error_new("more than the limit of %d distinct stacks", INT32_MAX);
 
-	AUTO(profile_destroy) struct profile *profile = NEW(struct profile);
-	profile->session = session;
-	vector_push(&profile->nodes, (struct node){ .function = TOTAL_FUNCTION });
-	profile->exclusive = xcalloc(session->metrics.count, sizeof(*profile->exclusive));
-	profile->totals = xcalloc(session->metrics.count, sizeof(*profile->totals));
-	profile->largest = xcalloc(session->metrics.count, sizeof(*profile->largest));
-	profile->inclusive = xcalloc(session->metrics.count, sizeof(*profile->inclusive));
-
+	AUTO(profile_destroy) struct profile *profile = profile_create(session);
 	struct builder builder = { .profile = profile,
 				   .ignores_events = chosen->ignores_events,
 				   .by_location = chosen->by_location,
@@ -319,6 +342,72 @@ void profile_destroy(struct profile *profile)
 		free(*nodes);
 	vector_deinit(&profile->stack_nodes);
 	free(profile);
+}
+
+struct placer {
+	struct builder builder;
+	struct resolved **frames; /* by experiment, then by frame; NULL until needed */
+	node_id **nodes;	  /* the same by stack; the root for one that is not placed yet */
+	VECTOR(uint32_t) pending;
+};
+
+struct placer *placer_create(const struct session *session)
+{
+	struct placer *placer = NEW(struct placer);
+
+	placer->builder =
+		(struct builder){ profile_create(session), .by_location = true, .slot_bits = 1 };
+	placer->frames = xcalloc(session->experiments.count, sizeof(*placer->frames));
+	placer->nodes = xcalloc(session->experiments.count, sizeof(*placer->nodes));
+	make_room(&placer->builder, FIRST_ROOM);
+	return placer;
+}
+
+void placer_destroy(struct placer *placer)
+{
+	for (size_t i = 0; i < placer->builder.profile->session->experiments.count; i++) {
+		free(placer->frames[i]);
+		free(placer->nodes[i]);
+	}
+	free(placer->frames);
+	free(placer->nodes);
+	vector_deinit(&placer->pending);
+	free(placer->builder.slots);
+	profile_destroy(placer->builder.profile);
+	free(placer);
+}
+
+node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)
+{
+	struct builder *builder = &placer->builder;
+	const struct experiment *data = builder->profile->session->experiments.items[experiment];
+
+	builder->index = experiment;
+	builder->experiment = data;
+	if (stack == EMPTY_STACK)
+		return place_stackless(builder);
+	if (!placer->nodes[experiment]) {
+		placer->nodes[experiment] = xcalloc(data->stacks.count, sizeof(node_id));
+		placer->frames[experiment] = xcalloc(data->frames.count, sizeof(struct resolved));
+	}
+	node_id *nodes = placer->nodes[experiment];
+	struct resolved *frames = placer->frames[experiment];
+	for (uint32_t i = stack; i != EMPTY_STACK && !nodes[i]; i = data->stacks.items[i].parent)
+		vector_push(&placer->pending, i);
+	while (placer->pending.count) {
+		const uint32_t next = placer->pending.items[--placer->pending.count];
+		const uint32_t frame = data->stacks.items[next].frame;
+
+		if (frames[frame].function == TOTAL_FUNCTION)
+			frames[frame] = resolve(builder, &data->frames.items[frame]);
+		nodes[next] = place_stack(builder, frames, nodes, next);
+	}
+	return nodes[stack];
+}
+
+const struct profile *placer_profile(const struct placer *placer)
+{
+	return placer->builder.profile;
 }
 
 const uint64_t *profile_inclusive(struct profile *profile, size_t metric)

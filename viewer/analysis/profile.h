@@ -51,6 +51,17 @@ DEFINE_AUTO(struct profile, profile_destroy)
 /* By node: the metric's value there and below. */
 const uint64_t *profile_inclusive(struct profile *profile, size_t metric);
 
+/*
+ * Puts stacks in a tree with locations one at a time, for a report that names only some. Stacks
+ * that look the same share a node, whichever experiments have them. The profile has no values.
+ */
+struct placer;
+
+struct placer *placer_create(const struct session *session);
+void placer_destroy(struct placer *placer);
+node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack);
+const struct profile *placer_profile(const struct placer *placer);
+
 /* Visits the nodes depth first, without recursion. */
 struct walk {
 	const struct profile *profile;

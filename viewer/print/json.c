@@ -94,6 +94,9 @@ void json_print(FILE *out, const struct table *table, const char *report, const 
 		fputc('}', out);
 	}
 	fprintf(out, "],\"omitted\":%zu", records.omitted + records.rows.count - row);
+	for (size_t i = 0; i < table->notes.count; i++)
+		print_string(out, i ? "," : ",\"notes\":[", table->notes.items[i]);
+	fputs(table->notes.count ? "]" : "", out);
 	if (model)
 		print_quality(out, model);
 	fputs("}\n", out);

@@ -78,6 +78,8 @@ static char *footer_of(const struct printer *printer, const struct table *table)
 
 	if (!out)
 		return xstrdup("");
+	for (size_t i = 0; i < table->notes.count; i++)
+		fprintf(out, "%s%s\n", i ? "" : "\n", table->notes.items[i]);
 	fputs(compared_note(printer->model, table), out);
 	if (has_measures(table))
 		note_waiting(out, printer->model);

@@ -121,12 +121,59 @@ static void add_rows(const struct table *table, struct table *records)
 	}
 }
 
+static struct cell text_or_blank(const char *text)
+{
+	return text ? cell_of_text(text) : (struct cell){ .type = CELL_BLANK };
+}
+
+static const char *stack_role(const struct row *row)
+{
+	if (row->role != ROW_FRAME)
+		return row->role == ROW_ENTRY ? "entry" : "caption";
+	return row->frame->is_inlined ? "inlined" : "frame";
+}
+
+/* Only an entry has values, so a column adds up. */
+static void add_stacks(const struct table *table, struct table *records)
+{
+	static const char *const columns[][2] = {
+		{ "name", "Name" },	     { "entry", "Entry" }, { "role", "Role" },
+		{ "function", "Function" },  { "file", "File" },   { "line", "Line" },
+		{ "object", "Load Object" },
+	};
+	uint64_t entry = 0;
+
+	add_measured_columns(table, records);
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		add_column(records, columns[i][0], columns[i][1]);
+	for (size_t i = 0; i < table->rows.count; i++) {
+		const struct row *row = &table->rows.items[i];
+		const struct row_frame *frame = row->frame ?: &(const struct row_frame){ 0 };
+		struct cell *cells = table_add_row(records, *row);
+
+		for (size_t j = 0; j < table->columns.count; j++)
+			*cells++ = table_cells(table, i)[j];
+		entry += row->role == ROW_ENTRY;
+		cells[0] = cell_of_text(row->name);
+		cells[1] = cell_of_unit(UNIT_NUMBER, entry);
+		cells[2] = cell_of_text(stack_role(row));
+		cells[3] = text_or_blank(frame->function);
+		cells[4] = text_or_blank(frame->file);
+		if (frame->line)
+			cells[5] = cell_of_unit(UNIT_NUMBER, frame->line);
+		cells[6] = text_or_blank(frame->object);
+	}
+}
+
 struct table records_of(const struct table *table)
 {
 	struct table records = { .style = TABLE_LIST,
 				 .title = table->title,
 				 .omitted = table->omitted };
 
-	(table->style == TABLE_FIELDS ? add_fields : add_rows)(table, &records);
+	if (table->style == TABLE_STACKS)
+		add_stacks(table, &records);
+	else
+		(table->style == TABLE_FIELDS ? add_fields : add_rows)(table, &records);
 	return records;
 }

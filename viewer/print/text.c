@@ -2,6 +2,7 @@
 
 #include "viewer/print/text.h"
 
+#include "collector/base/clock.h"
 #include "viewer/reader/progress.h"
 #include "viewer/views/layout.h"
 #include "viewer/views/quality.h"
@@ -142,12 +143,40 @@ static void print_fields(FILE *out, const struct table *table)
 	}
 }
 
+static void print_stacks(FILE *out, const struct table *table)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
+
+	for (size_t i = 0; i < table->rows.count && !ferror(out) && !progress_is_cancelled(); i++) {
+		const struct row *row = &table->rows.items[i];
+		const struct cell *cells = table_cells(table, i);
+
+		fprintf(out, "%s%*s%s%s", i && row->opens_section ? "\n" : "", 2 * (int)row->depth,
+			"", row->name, row->role == ROW_CAPTION && row->frame ? ":" : "");
+		for (size_t j = 0; j < table->columns.count; j++) {
+			const char *heading = table->columns.items[j].heading;
+
+			/* Calls are mostly far shorter than a millisecond. */
+			if (cells[j].type == CELL_TIME)
+				fprintf(out, ", %s = %.6f s", heading,
+					seconds_from_ns(cells[j].number));
+			else if (cells[j].type == CELL_PERCENT)
+				fprintf(out, " (%.2f%%)", cells[j].real);
+			else if (cells[j].type != CELL_BLANK)
+				fprintf(out, ", %s = %s", heading, format(&cells[j], &text));
+		}
+		fputc('\n', out);
+	}
+	if (table->omitted)
+		fprintf(out, "\n... and %zu more beyond the limit\n", table->omitted);
+}
+
 void text_print_table(FILE *out, const struct table *table)
 {
 	static void (*const printers[])(FILE *, const struct table *) = {
 		[TABLE_METRICS] = print_metrics, [TABLE_TREE] = print_metrics,
 		[TABLE_PANEL] = print_panel,	 [TABLE_LIST] = print_list,
-		[TABLE_FIELDS] = print_fields,
+		[TABLE_FIELDS] = print_fields,	 [TABLE_STACKS] = print_stacks,
 	};
 
 	if (table->title)

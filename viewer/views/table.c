@@ -9,6 +9,10 @@ void table_deinit(struct table *table)
 	vector_for_each (text, &table->strings)
 		free(*text);
 	vector_deinit(&table->strings);
+	map_for_each (frame, &table->frames)
+		free(frame->pointer);
+	map_deinit(&table->frames);
+	vector_deinit(&table->notes);
 	vector_deinit(&table->columns);
 	vector_deinit(&table->sides);
 	vector_deinit(&table->rows);

@@ -40,15 +40,29 @@ enum row_role {
 	ROW_CALLER,
 	ROW_CENTRE, /* the function that a callers-callees panel is about */
 	ROW_CALLEE,
+	ROW_ENTRY, /* this and the rest are for TABLE_STACKS */
+	ROW_CAPTION,
+	ROW_FRAME,
+};
+
+/* A frame of a call stack. Texts that are not known are NULL. */
+struct row_frame {
+	const char *name; /* all of it in one line */
+	const char *function, *file, *object;
+	uint64_t offset; /* in the function */
+	uint32_t line;
+	bool is_inlined;
 };
 
 struct row {
 	const char *name; /* must outlive the table */
 	function_id function;
 	enum row_role role;
-	uint32_t depth;	    /* in a tree */
-	bool has_sibling;   /* in a tree: a later one */
-	bool opens_section; /* a panel, an experiment or a sample begins here */
+	uint32_t depth;		       /* in a tree */
+	bool has_sibling;	       /* in a tree: a later one */
+	bool opens_section;	       /* a panel, an experiment or a sample begins here */
+	location_id location;	       /* this and the frame are for TABLE_STACKS */
+	const struct row_frame *frame; /* or NULL */
 };
 
 enum table_style {
@@ -57,6 +71,7 @@ enum table_style {
 	TABLE_PANEL,   /* the same, with a rule above the rows of each role */
 	TABLE_LIST,    /* columns under ruled headings, without names */
 	TABLE_FIELDS,  /* the name, then one cell; a blank one makes the name a line of its own */
+	TABLE_STACKS,  /* call stacks with values: see stack_rows.h */
 };
 
 struct table {
@@ -66,8 +81,10 @@ struct table {
 	text_list sides; /* in a comparison, by column: whose values it has, or NULL */
 	VECTOR(struct row) rows;
 	VECTOR(struct cell) cells;
-	size_t omitted; /* entries beyond the limit */
+	size_t omitted;	 /* entries beyond the limit */
+	text_list notes; /* sentences on how to read the numbers, which follow the rows */
 	VECTOR(char *) strings;
+	struct map frames; /* owns those of the rows */
 };
 
 void table_deinit(struct table *table);

@@ -17,7 +17,9 @@ struct error *view_build(const struct view_ops *view, struct model *model,
 	if (!err && view->needs_locations)
 		err = model_load_locations(model);
 	table_deinit(table);
-	if (!err)
+	if (!err && view->read)
+		err = view->read(model, request, table);
+	else if (!err)
 		view->fill(model, request, table);
 	if (!err && (view == &functions_view || view == &callers_view || view == &fragment_view))
 		static_columns_add(model, table);

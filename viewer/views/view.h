@@ -18,6 +18,9 @@ struct view_ops {
 	bool needs_locations; /* and the profile with them */
 	void (*fill)(struct model *model, const struct view_request *request, struct table *table);
 	view_comparer *compare; /* if set, takes the place of `fill` when comparing */
+	/* If set, takes the place of `fill`: for a view that reads events, which can fail. */
+	struct error *(*read)(struct model *model, const struct view_request *request,
+			      struct table *table);
 };
 
 extern const struct view_ops functions_view, callers_view, calltree_view;
