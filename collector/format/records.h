@@ -23,6 +23,7 @@ enum record_type {
 	RECORD_MESSAGE = 10,
 	RECORD_QUALITY = 11,
 	RECORD_END = 12,
+	RECORD_VALUE_TEXT = 20,
 };
 
 enum run_attribute {
@@ -64,6 +65,13 @@ enum field_attribute {
 	FIELD_UNIT = 5,
 	FIELD_FLAGS = 6,
 	FIELD_VALUE_NAMES = 7, /* of the values 0, 1, 2...; each ends in NUL */
+};
+
+enum value_text_attribute {
+	VALUE_TEXT_KIND = 1,
+	VALUE_TEXT_FIELD = 2,
+	VALUE_TEXT_VALUE = 3,
+	VALUE_TEXT_TEXT = 4,
 };
 
 enum field_flag {

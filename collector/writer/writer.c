@@ -100,6 +100,22 @@ void writer_add_kind(struct writer *writer, const struct kind_spec *kind)
 	table_of(writer, kind);
 }
 
+void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, size_t field,
+			   uint64_t value, const char *text)
+{
+	const struct event_table *table = table_of(writer, kind);
+	struct record record = { .type = RECORD_VALUE_TEXT };
+	size_t id = 0;
+
+	while (writer->kinds.items[id] != table)
+		id++;
+	record_number(&record, VALUE_TEXT_KIND, id);
+	record_number(&record, VALUE_TEXT_FIELD, field);
+	record_number(&record, VALUE_TEXT_VALUE, value);
+	record_text(&record, VALUE_TEXT_TEXT, text);
+	writer_add_record(writer, &record);
+}
+
 void writer_add_event(struct writer *writer, const struct kind_spec *kind,
 		      const struct event *event)
 {

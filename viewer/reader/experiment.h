@@ -32,6 +32,7 @@ struct field {
 	enum unit unit;
 	unsigned flags;
 	text_list value_names;
+	struct map value_texts; /* by value, where it stands for a text such as a file name */
 };
 
 struct stored_metric {

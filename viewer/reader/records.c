@@ -134,6 +134,7 @@ static bool take_field(struct experiment *experiment, const struct record *recor
 	while (kind->fields.count <= index)
 		vector_push(&kind->fields, (struct field){ .name = "", .title = "" });
 	vector_deinit(&kind->fields.items[index].value_names);
+	map_deinit(&kind->fields.items[index].value_texts);
 	kind->fields.items[index] = (struct field){
 		.name = text_of(record, FIELD_NAME),
 		.title = text_of(record, FIELD_TITLE),
@@ -141,6 +142,19 @@ static bool take_field(struct experiment *experiment, const struct record *recor
 		.flags = record->number[FIELD_FLAGS],
 		.value_names = texts_of(record, FIELD_VALUE_NAMES),
 	};
+	return true;
+}
+
+static bool take_value_text(struct experiment *experiment, const struct record *record)
+{
+	struct kind *kind = experiment_kind(experiment, record->number[VALUE_TEXT_KIND]);
+	const uint64_t field = record->number[VALUE_TEXT_FIELD];
+	const uint64_t value = record->number[VALUE_TEXT_VALUE];
+
+	if (!kind || field >= kind->fields.count || value == MAP_NO_KEY)
+		return false;
+	map_insert(&kind->fields.items[field].value_texts, value)->pointer =
+		(char *)text_of(record, VALUE_TEXT_TEXT);
 	return true;
 }
 
@@ -275,12 +289,19 @@ static bool take_end(struct experiment *experiment, const struct record *record)
 }
 
 static bool (*const takers[])(struct experiment *, const struct record *) = {
-	[RECORD_RUN] = take_run,	 [RECORD_SETTING] = take_setting,
-	[RECORD_KIND] = take_kind,	 [RECORD_FIELD] = take_field,
-	[RECORD_METRIC] = take_metric,	 [RECORD_OBJECT] = take_object,
-	[RECORD_SYMBOL] = take_symbol,	 [RECORD_THREAD] = take_thread,
-	[RECORD_POINT] = take_point,	 [RECORD_MESSAGE] = take_message,
-	[RECORD_QUALITY] = take_quality, [RECORD_END] = take_end,
+	[RECORD_RUN] = take_run,
+	[RECORD_SETTING] = take_setting,
+	[RECORD_KIND] = take_kind,
+	[RECORD_FIELD] = take_field,
+	[RECORD_METRIC] = take_metric,
+	[RECORD_OBJECT] = take_object,
+	[RECORD_SYMBOL] = take_symbol,
+	[RECORD_THREAD] = take_thread,
+	[RECORD_POINT] = take_point,
+	[RECORD_MESSAGE] = take_message,
+	[RECORD_QUALITY] = take_quality,
+	[RECORD_END] = take_end,
+	[RECORD_VALUE_TEXT] = take_value_text,
 };
 
 bool records_read(struct experiment *experiment, struct cursor payload, uint32_t count)
@@ -314,8 +335,10 @@ void records_init(struct experiment *experiment)
 void records_deinit(struct experiment *experiment)
 {
 	vector_for_each (kind, &experiment->kinds) {
-		vector_for_each (field, &kind->fields)
+		vector_for_each (field, &kind->fields) {
 			vector_deinit(&field->value_names);
+			map_deinit(&field->value_texts);
+		}
 		vector_deinit(&kind->fields);
 		vector_deinit(&kind->metrics);
 	}
