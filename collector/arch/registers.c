@@ -17,6 +17,7 @@ const uint8_t registers_signal_offset[REGISTER_COUNT] = {
 
 /* ax, bx, cx, dx, si, di, bp, sp, ip, and r8 to r15: neither the flags nor the segments. */
 const uint64_t registers_perf_mask = 0xff01ff;
+const uint64_t registers_perf_pc_mask = 0x100;
 
 void registers_from_perf(const void *words, struct registers *ret)
 {

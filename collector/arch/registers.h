@@ -39,7 +39,7 @@ static const uint8_t preserved_registers[PRESERVED_COUNT] = { 3, 6, 12, 13, 14, 
 extern const uint8_t registers_signal_offset[REGISTER_COUNT];
 
 /* For perf_event_attr.sample_regs_user. A sample then holds one word for each bit. */
-extern const uint64_t registers_perf_mask;
+extern const uint64_t registers_perf_mask, registers_perf_pc_mask;
 /* @words need not be aligned. */
 void registers_from_perf(const void *words, struct registers *ret);
 

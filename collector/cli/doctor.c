@@ -105,7 +105,7 @@ static void show_machine(void)
 static bool show_perf_limits(void)
 {
 	AUTO_DEINIT(perf_rings_deinit) struct perf_rings rings;
-	AUTO(error_destroy) struct error *err = perf_rings_init(&rings);
+	AUTO(error_destroy) struct error *err = perf_rings_init(&rings, false);
 
 	if (err) {
 		row("perf buffers", "no: %s", err->message);

@@ -69,6 +69,9 @@ struct collection {
 	struct buffer environment;
 	struct debugger_call debugger_call;
 
+	const struct perf_host *perf_host; /* see perf/hub.h; NULL unless the engine is perf */
+	struct perf_hub *perf_hub;	   /* NULL without probes */
+
 	struct object_cache *objects;
 	struct unwinder *unwinder;
 	struct archiver *archiver;

@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/cursor.h"
 #include "collector/sources/family.h"
+#include "collector/sources/perf/hub.h"
 #include "collector/sources/samples.h"
 #include "collector/sources/states/poller.h"
 #include "collector/sources/word_size.h"
@@ -43,23 +44,37 @@ static bool is_from_sampler(const struct perf_event_header *record)
 	return record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH;
 }
 
+bool perf_is_repeat(struct map *voices, const struct collection *collection, uint32_t tid,
+		    uint64_t channel, uint64_t event)
+{
+	/* Most entries are of threads long gone, and the others come back at once. */
+	if (voices->count > MAX_VOICES)
+		map_clear(voices);
+
+	const struct thread *thread = map_get(&collection->threads, tid);
+	const uint64_t identity[] = { tid, thread ? thread->born : 0, channel };
+	struct map_entry *voice = map_insert(voices, hash_bytes(identity, sizeof(identity)));
+	if (!voice->value)
+		voice->value = event;
+	return voice->value != event;
+}
+
 static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_header *record,
 		      const struct record_id *id, uint32_t cpu)
 {
-	if (!decoder->may_repeat)
-		return false;
-	/* Most entries are of threads long gone, and the others come back at once. */
-	if (decoder->voices.count > MAX_VOICES)
-		map_clear(&decoder->voices);
+	return decoder->may_repeat &&
+	       perf_is_repeat(&decoder->voices, decoder->collection, id->tid,
+			      2 * (uint64_t)cpu + is_from_sampler(record), id->event);
+}
 
-	const struct thread *thread = map_get(&decoder->collection->threads, id->tid);
-	const uint64_t identity[] = { id->tid, thread ? thread->born : 0, cpu,
-				      is_from_sampler(record) };
-	struct map_entry *voice =
-		map_insert(&decoder->voices, hash_bytes(identity, sizeof(identity)));
-	if (!voice->value)
-		voice->value = id->event;
-	return voice->value != id->event;
+pid_t perf_decode_child(const struct perf_event_header *record)
+{
+	return (pid_t)((const struct task_record *)(record + 1))->tid;
+}
+
+uint64_t perf_decode_lost(const struct perf_event_header *record)
+{
+	return ((const struct lost_record *)(record + 1))->count;
 }
 
 bool perf_decode_state(struct cursor *body, struct unwind_input *ret)
@@ -127,9 +142,11 @@ static void on_switch(struct thread *thread, const struct perf_event_header *rec
 		usage_count_switch(thread, record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 }
 
-static void on_mapping(struct process *process, const struct mapping_record *mapping)
+struct mapping_report perf_decode_mapping(const struct perf_event_header *record)
 {
-	const struct mapping_report report = {
+	const struct mapping_record *mapping = (const void *)(record + 1);
+
+	return (struct mapping_report){
 		.start = mapping->start,
 		.end = mapping->start + mapping->length,
 		.file_offset = mapping->file_offset,
@@ -138,6 +155,11 @@ static void on_mapping(struct process *process, const struct mapping_record *map
 		.inode_generation = mapping->generation,
 		.path = mapping->path,
 	};
+}
+
+static void on_mapping(struct process *process, const struct perf_event_header *record)
+{
+	const struct mapping_report report = perf_decode_mapping(record);
 
 	family_mapped(process, &report);
 }
@@ -224,10 +246,11 @@ static void on_thread_record(struct perf_decoder *decoder, const struct perf_eve
 		on_switch(thread, record, id->time);
 		break;
 	case PERF_RECORD_MMAP2:
-		on_mapping(thread->process, (const void *)(record + 1));
+		on_mapping(thread->process, record);
 		break;
 	case PERF_RECORD_FORK:
 		perf_seeding_spawned(decoder->seeding, thread->tid, (pid_t)task->tid, id->time);
+		perf_hub_spawned(collection, thread->tid, (pid_t)task->tid, id->time);
 		family_spawned(thread, (pid_t)task->pid, (pid_t)task->tid, id->time);
 		break;
 	case PERF_RECORD_EXIT:
@@ -259,7 +282,7 @@ void perf_decode(void *context, const struct perf_event_header *record, const st
 	if (id->time < decoder->gap_until)
 		forget_thread(decoder->collection, id);
 	if (record->type == PERF_RECORD_LOST)
-		on_loss(decoder, ((const struct lost_record *)(record + 1))->count, id->time);
+		on_loss(decoder, perf_decode_lost(record), id->time);
 	else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
 		on_throttle(decoder);
 	else if (is_repeat(decoder, record, id, cpu))

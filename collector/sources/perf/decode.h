@@ -35,5 +35,12 @@ struct perf_decoder {
 void perf_decode_overflow(void *context, bool of_news);
 void perf_decode(void *context, const struct perf_event_header *record, const struct record_id *id,
 		 uint32_t cpu);
+/* Whether another @event than the first heard from speaks for thread @tid on @channel. */
+bool perf_is_repeat(struct map *voices, const struct collection *collection, uint32_t tid,
+		    uint64_t channel, uint64_t event);
+/* The contents of a PERF_RECORD_MMAP2, _FORK and _LOST. */
+struct mapping_report perf_decode_mapping(const struct perf_event_header *record);
+pid_t perf_decode_child(const struct perf_event_header *record);
+uint64_t perf_decode_lost(const struct perf_event_header *record);
 /* A sample's 64-bit registers and its copy of the stack, which stays in @body's memory. */
 bool perf_decode_state(struct cursor *body, struct unwind_input *ret);

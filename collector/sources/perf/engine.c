@@ -3,7 +3,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
-#include "collector/sources/perf/decode.h"
+#include "collector/sources/perf/hub.h"
 #include "collector/sources/perf/repair.h"
 #include "collector/sources/source.h"
 
@@ -19,6 +19,7 @@ struct perf_source {
 	struct perf_events news, samplers;
 	struct perf_seeding seeding;
 	struct perf_decoder decoder;
+	struct perf_host host;
 	uint64_t interval; /* of the samplers */
 	bool with_stacks, is_sampling;
 	uint64_t rest_until;
@@ -39,8 +40,7 @@ static void describe_news(struct perf_source *perf)
 {
 	struct perf_event_attr *attr = &perf->news.attr;
 
-	*attr = perf_base_attr(PERF_COUNT_SW_DUMMY);
-	attr->inherit = attr->task = attr->comm = attr->comm_exec = attr->mmap = attr->mmap2 = 1;
+	*attr = perf_news_attr();
 	attr->disabled = attr->enable_on_exec = awaits_exec(perf->source.collection);
 	perf->news.is_news = true;
 }
@@ -73,10 +73,11 @@ static void describe_samplers(struct perf_source *perf)
 static void read_rings(void *context)
 {
 	struct perf_source *perf = context;
-	const struct perf_sink sink = { perf_decode, perf_decode_overflow, &perf->decoder };
+	const struct perf_feed feed = { &perf->rings,
+					{ perf_decode, perf_decode_overflow, &perf->decoder } };
 
 	perf->decoder.may_repeat |= perf->seeding.seeded > 1;
-	perf_rings_drain(&perf->rings, clock_now(), &sink);
+	perf_hub_merge(perf->source.collection, &feed);
 }
 
 static void repair(struct perf_source *perf)
@@ -128,6 +129,7 @@ static struct error *seed_at_start(struct perf_source *perf)
 
 static void perf_destroy(struct perf_source *perf)
 {
+	perf->source.collection->perf_host = NULL;
 	perf_events_close(&perf->samplers);
 	perf_events_close(&perf->news);
 	perf_seeding_end(&perf->seeding);
@@ -152,7 +154,9 @@ static struct error *perf_start(struct collection *collection, struct source **r
 	perf->decoder.collection = collection;
 	perf->decoder.seeding = &perf->seeding;
 
-	struct error *err = perf_rings_init(&perf->rings);
+	const bool *traces = collection->settings.traces;
+	struct error *err =
+		perf_rings_init(&perf->rings, traces[TRACE_FAULTS] || traces[TRACE_SYSCALLS]);
 	if (err)
 		return err;
 	collection->traits.hides_kernel = !perf_may_sample_kernel(&perf->rings);
@@ -160,6 +164,8 @@ static struct error *perf_start(struct collection *collection, struct source **r
 	describe_samplers(perf);
 	if ((err = seed_at_start(perf)))
 		return err;
+	perf->host = (struct perf_host){ read_rings, perf, &perf->decoder };
+	collection->perf_host = &perf->host;
 	*ret = &TAKE(perf)->source;
 	return NULL;
 }

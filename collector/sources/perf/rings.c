@@ -42,6 +42,14 @@ struct perf_event_attr perf_base_attr(uint64_t software_event)
 	};
 }
 
+struct perf_event_attr perf_news_attr(void)
+{
+	struct perf_event_attr attr = perf_base_attr(PERF_COUNT_SW_DUMMY);
+
+	attr.inherit = attr.task = attr.comm = attr.comm_exec = attr.mmap = attr.mmap2 = 1;
+	return attr;
+}
+
 int perf_open(struct perf_event_attr *attr, pid_t tid, uint32_t cpu)
 {
 	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
@@ -113,10 +121,9 @@ static struct error *map_rings(struct perf_rings *rings, size_t size, bool with_
 	return rings->cpus.count ? NULL : error_from_errno(ENODEV, "perf_event_open");
 }
 
-struct error *perf_rings_init(struct perf_rings *rings)
+static struct error *map_largest(struct perf_rings *rings, size_t size, bool with_news)
 {
-	size_t size = LARGEST_RING;
-	bool with_news = true, too_large;
+	bool too_large;
 
 	*rings = (struct perf_rings){ 0 };
 	while (size > USUAL_RING && size * (size_t)sysconf(_SC_NPROCESSORS_CONF) > ALL_RINGS_LIMIT)
@@ -124,7 +131,7 @@ struct error *perf_rings_init(struct perf_rings *rings)
 	for (;;) {
 		struct error *err = map_rings(rings, size, with_news, &too_large);
 
-		if (!err || !too_large || size == SMALLEST_RING)
+		if (!err || !too_large || size <= SMALLEST_RING)
 			return err;
 		error_destroy(err);
 		release(rings);
@@ -133,6 +140,22 @@ struct error *perf_rings_init(struct perf_rings *rings)
 		else
 			size /= 2;
 	}
+}
+
+struct error *perf_rings_init(struct perf_rings *rings, bool shares)
+{
+	struct error *err = map_largest(rings, LARGEST_RING, true);
+	const size_t size = rings->sample_ring_size;
+
+	if (err || !shares || size <= USUAL_RING || !geteuid())
+		return err;
+	perf_rings_deinit(rings);
+	return map_largest(rings, size / 2, true);
+}
+
+struct error *perf_rings_init_plain(struct perf_rings *rings, size_t size)
+{
+	return map_largest(rings, MAX(size, SMALLEST_RING), false);
 }
 
 void perf_rings_deinit(struct perf_rings *rings)
@@ -160,6 +183,7 @@ bool perf_may_sample_kernel(const struct perf_rings *rings)
 }
 
 struct pending {
+	const struct perf_sink *sink;
 	struct perf_ring *ring;
 	const struct perf_event_header *record;
 	const struct record_id *id;
@@ -193,29 +217,44 @@ static void sift_down(struct pending *heap, size_t count, size_t index)
 	}
 }
 
-/*
- * Whatever caused a record stamped before @until was itself written before @until, so it is in one
- * of the rings by now: a sample never overtakes the mapping that it needs.
- */
-void perf_rings_drain(struct perf_rings *rings, uint64_t until, const struct perf_sink *sink)
+/* Returns how many of @feed's rings have records, and so were put in @out. */
+static size_t load_first(const struct perf_feed *feed, uint64_t until, struct pending *out)
 {
-	AUTO_FREE struct pending *heap = xcalloc(2 * rings->cpus.count, sizeof(*heap));
 	size_t count = 0;
 
-	vector_for_each (cpu, &rings->cpus) {
+	vector_for_each (cpu, &feed->rings->cpus) {
 		struct perf_ring *const both[] = { &cpu->samples, &cpu->news };
 
 		for (size_t i = 0; i < ARRAY_SIZE(both) && both[i]->page; i++) {
 			perf_ring_refresh(both[i]);
-			heap[count].ring = both[i];
-			count += load_next(&heap[count], until);
+			out[count] = (struct pending){ .sink = &feed->sink, .ring = both[i] };
+			count += load_next(&out[count], until);
 		}
 	}
+	return count;
+}
+
+/*
+ * Whatever caused a record stamped before @until was itself written before @until, so it is in one
+ * of the rings by now: a sample never overtakes the mapping that it needs.
+ */
+void perf_rings_drain(const struct perf_feed *feeds, size_t feed_count, uint64_t until)
+{
+	size_t room = 1, count = 0;
+
+	for (size_t i = 0; i < feed_count; i++)
+		room += 2 * feeds[i].rings->cpus.count;
+
+	AUTO_FREE struct pending *heap = xcalloc(room, sizeof(*heap));
+	for (size_t i = 0; i < feed_count; i++)
+		count += load_first(&feeds[i], until, heap + count);
 	for (size_t i = count / 2; i-- > 0;)
 		sift_down(heap, count, i);
 	while (count) {
+		const struct perf_sink *sink = heap->sink;
+
 		sink->record(sink->context, heap->record, heap->id, heap->ring->cpu);
-		if (perf_ring_advance(heap->ring, heap->record))
+		if (perf_ring_advance(heap->ring, heap->record) && sink->overflow)
 			sink->overflow(sink->context, heap->ring->carries_news);
 		if (!load_next(heap, until))
 			*heap = heap[--count];

@@ -26,6 +26,8 @@ struct perf_rings {
 
 /* What all our events share. Every record then ends in, or a sample starts with, a record_id. */
 struct perf_event_attr perf_base_attr(uint64_t software_event);
+/* An event that tells of threads, programs and executable mappings. */
+struct perf_event_attr perf_news_attr(void);
 #define ANY_CPU UINT32_MAX
 /* perf_event_open, with errno. */
 int perf_open(struct perf_event_attr *attr, pid_t tid, uint32_t cpu);
@@ -36,8 +38,10 @@ struct record_id {
 	uint64_t event;
 };
 
-/* As large as is useful and allowed. */
-MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings);
+/* As large as is useful and allowed, or half of that if it @shares locked memory with probes. */
+MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings, bool shares);
+/* Without rings for news, and no larger than @size. */
+MUST_CHECK struct error *perf_rings_init_plain(struct perf_rings *rings, size_t size);
 void perf_rings_deinit(struct perf_rings *rings);
 
 /* How much stack a sample may take at this @interval. */
@@ -47,10 +51,15 @@ bool perf_may_sample_kernel(const struct perf_rings *rings);
 struct perf_sink {
 	void (*record)(void *context, const struct perf_event_header *record,
 		       const struct record_id *id, uint32_t cpu);
-	/* From the last record until now, a ring may have had no room. */
+	/* From the last record until now, a ring may have had no room. May be NULL. */
 	void (*overflow)(void *context, bool of_news);
 	void *context;
 };
 
-/* Hand over the records of all rings up to time @until, oldest first. */
-void perf_rings_drain(struct perf_rings *rings, uint64_t until, const struct perf_sink *sink);
+struct perf_feed {
+	struct perf_rings *rings;
+	struct perf_sink sink;
+};
+
+/* Hand over the records of all rings of all @feeds up to time @until, oldest first. */
+void perf_rings_drain(const struct perf_feed *feeds, size_t feed_count, uint64_t until);

@@ -94,6 +94,16 @@ static struct error *seed_process(struct perf_seeding *seeding, pid_t pid)
 	return err;
 }
 
+struct error *perf_seeding_run(struct perf_seeding *seeding)
+{
+	struct error *err = NULL;
+
+	perf_seeding_begin(seeding);
+	while (seeding->is_active)
+		err = perf_seeding_round(seeding);
+	return err;
+}
+
 struct error *perf_seeding_round(struct perf_seeding *seeding)
 {
 	const size_t before = seeding->seeded;

@@ -28,6 +28,8 @@ struct perf_seeding {
 void perf_seeding_begin(struct perf_seeding *seeding);
 /* Clears `is_active` once no thread can be missing. */
 MUST_CHECK struct error *perf_seeding_round(struct perf_seeding *seeding);
+/* Begin, and do all the rounds. */
+MUST_CHECK struct error *perf_seeding_run(struct perf_seeding *seeding);
 void perf_seeding_end(struct perf_seeding *seeding);
 
 /* News from the rings. */
