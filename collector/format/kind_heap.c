@@ -26,8 +26,10 @@ static const struct field_spec fields[HEAP_FIELD_COUNT] = {
 	[HEAP_FIELD_ADDRESS] = { "HVADDR", "Address", UNIT_ADDRESS, FIELD_DELTA, NULL },
 	[HEAP_FIELD_BLOCK] = { "HBLOCK", "Block number", UNIT_NUMBER, FIELD_DELTA, NULL },
 	[HEAP_FIELD_OWNER] = { "HOWNER", "Owner of the block", UNIT_NUMBER, 0, owner_names },
-	[HEAP_FIELD_LEAKED] = { "HLEAKED", "Bytes leaked", UNIT_BYTES, FIELD_SUMMED, NULL },
-	[HEAP_FIELD_LEAKS] = { "HLEAKS", "Blocks leaked", UNIT_NUMBER, FIELD_SUMMED, NULL },
+	[HEAP_FIELD_LEAKED] = { "HLEAKED", "Bytes leaked", UNIT_BYTES, FIELD_SUMMED | FIELD_DERIVED,
+				NULL },
+	[HEAP_FIELD_LEAKS] = { "HLEAKS", "Blocks leaked", UNIT_NUMBER, FIELD_SUMMED | FIELD_DERIVED,
+			       NULL },
 };
 
 static const struct metric_spec metrics[] = {

@@ -75,9 +75,10 @@ enum value_text_attribute {
 };
 
 enum field_flag {
-	FIELD_DELTA = 1,  /* stored as differences */
-	FIELD_SUMMED = 2, /* has a column in totals */
-	FIELD_CLASS = 4,  /* splits totals, and selects events for a metric; below 64 */
+	FIELD_DELTA = 1,   /* stored as differences */
+	FIELD_SUMMED = 2,  /* has a column in totals */
+	FIELD_CLASS = 4,   /* splits totals, and selects events for a metric; below 64 */
+	FIELD_DERIVED = 8, /* has no column anywhere: the reader works it out. These come last */
 };
 
 enum unit {

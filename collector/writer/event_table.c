@@ -81,6 +81,15 @@ static void describe_metric(const struct metric_spec *metric, uint16_t kind, str
 	record_finish(&record, records);
 }
 
+static size_t stored_fields(const struct kind_spec *spec)
+{
+	size_t count = spec->field_count;
+
+	while (count && spec->fields[count - 1].flags & FIELD_DERIVED)
+		count--;
+	return count;
+}
+
 struct event_table *event_table_create(const struct kind_spec *spec, uint16_t kind,
 				       struct buffer *records, uint32_t *record_count)
 {
@@ -89,7 +98,7 @@ struct event_table *event_table_create(const struct kind_spec *spec, uint16_t ki
 
 	table->spec = spec;
 	table->header = (struct chunk_header){ .type = CHUNK_EVENTS, .kind = kind };
-	table->column_count = COLUMN_FIRST_FIELD + spec->field_count;
+	table->column_count = COLUMN_FIRST_FIELD + stored_fields(spec);
 	table->columns = xcalloc(table->column_count, sizeof(*table->columns));
 	table->previous = xcalloc(table->column_count, sizeof(*table->previous));
 	table->totals.width = TOTAL_FIRST_SUM;
@@ -100,7 +109,8 @@ struct event_table *event_table_create(const struct kind_spec *spec, uint16_t ki
 	record_finish(&record, records);
 	for (size_t i = 0; i < spec->field_count; i++) {
 		describe_field(&spec->fields[i], kind, i, records);
-		table->totals.width += (spec->fields[i].flags & FIELD_SUMMED) != 0;
+		table->totals.width +=
+			i < stored_fields(spec) && spec->fields[i].flags & FIELD_SUMMED;
 	}
 	for (size_t i = 0; i < spec->metric_count; i++)
 		describe_metric(&spec->metrics[i], kind, records);
@@ -154,7 +164,7 @@ static void totals_add(struct totals *totals, const struct kind_spec *spec,
 	row[TOTAL_STACK] = event->stack;
 	row[TOTAL_CLASS] = class;
 	row[TOTAL_COUNT]++;
-	for (size_t i = 0, sum = TOTAL_FIRST_SUM; i < spec->field_count; i++)
+	for (size_t i = 0, sum = TOTAL_FIRST_SUM; sum < totals->width; i++)
 		if (spec->fields[i].flags & FIELD_SUMMED)
 			row[sum++] += event->fields[i];
 	widen_times(&totals->header, event->time, totals->events++ == 0);
@@ -174,7 +184,7 @@ bool event_table_add(struct event_table *table, const struct event *event)
 	buffer_append_varint(&columns[COLUMN_THREAD], event->thread);
 	buffer_append_varint(&columns[COLUMN_CPU], event->cpu);
 	buffer_append_varint(&columns[COLUMN_STACK], event->stack);
-	for (size_t i = 0; i < table->spec->field_count; i++) {
+	for (size_t i = 0; i < table->column_count - COLUMN_FIRST_FIELD; i++) {
 		const size_t column = COLUMN_FIRST_FIELD + i;
 
 		if (table->spec->fields[i].flags & FIELD_DELTA)

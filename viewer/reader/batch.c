@@ -26,22 +26,9 @@ static uint64_t *undo_differences(const struct columns *columns, size_t index)
 	return values;
 }
 
-static bool is_needed(const struct kind *kind, size_t column, unsigned needs)
+static bool has_sums(const struct field *field)
 {
-	switch (column) {
-	case EVENT_TIME:
-		return needs & NEEDS_TIMES;
-	case EVENT_THREAD:
-		return needs & NEEDS_THREADS;
-	case EVENT_CPU:
-		return needs & NEEDS_CPUS;
-	case EVENT_STACK:
-		return true;
-	default:
-		return needs & NEEDS_FIELDS ||
-		       kind->fields.items[column - EVENT_FIRST_FIELD].flags &
-			       (FIELD_SUMMED | FIELD_CLASS);
-	}
+	return (field->flags & (FIELD_SUMMED | FIELD_DERIVED)) == FIELD_SUMMED;
 }
 
 /* The decoders return the column of stack ids, or NULL. */
@@ -49,24 +36,33 @@ static uint64_t *decode_events(struct columns *columns, struct cursor payload,
 			       struct event_batch *batch, unsigned needs)
 {
 	const struct kind *kind = batch->kind;
-	const size_t count = EVENT_FIRST_FIELD + kind->fields.count;
-	bool skips[EVENT_FIRST_FIELD + KIND_MAX_FIELDS] = { false };
+	size_t count = EVENT_FIRST_FIELD;
+	bool skips[EVENT_FIRST_FIELD + KIND_MAX_FIELDS] = {
+		[EVENT_TIME] = !(needs & NEEDS_TIMES),
+		[EVENT_THREAD] = !(needs & NEEDS_THREADS),
+		[EVENT_CPU] = !(needs & NEEDS_CPUS),
+	};
 
-	for (size_t i = 0; i < count; i++)
-		skips[i] = !is_needed(kind, i, needs);
+	vector_for_each (field, &kind->fields)
+		if (!(field->flags & FIELD_DERIVED))
+			skips[count++] = !(needs & NEEDS_FIELDS ||
+					   field->flags & (FIELD_SUMMED | FIELD_CLASS));
 	if (!columns_decode_some(columns, payload, count, batch->rows, skips))
 		return NULL;
 	batch->times = skips[EVENT_TIME] ? NULL : undo_differences(columns, EVENT_TIME);
 	batch->threads = skips[EVENT_THREAD] ? NULL : columns_at(columns, EVENT_THREAD);
 	batch->cpus = skips[EVENT_CPU] ? NULL : columns_at(columns, EVENT_CPU);
-	for (size_t i = 0; i < kind->fields.count; i++) {
+	for (size_t i = 0, next = EVENT_FIRST_FIELD; i < kind->fields.count; i++) {
 		const unsigned flags = kind->fields.items[i].flags;
 
-		if (skips[EVENT_FIRST_FIELD + i])
+		if (flags & FIELD_DERIVED)
+			continue;
+		const size_t column = next++;
+		if (skips[column])
 			continue;
 		if (flags & FIELD_DELTA)
-			undo_differences(columns, EVENT_FIRST_FIELD + i);
-		batch->fields[i] = columns_at(columns, EVENT_FIRST_FIELD + i);
+			undo_differences(columns, column);
+		batch->fields[i] = columns_at(columns, column);
 		if (flags & FIELD_CLASS)
 			batch->classes = batch->fields[i];
 	}
@@ -80,12 +76,12 @@ static uint64_t *decode_totals(struct columns *columns, struct cursor payload,
 	size_t count = TOTALS_FIRST_SUM, next = TOTALS_FIRST_SUM;
 
 	vector_for_each (field, &kind->fields)
-		count += !!(field->flags & FIELD_SUMMED);
+		count += has_sums(field);
 	if (!columns_decode(columns, payload, count, batch->rows))
 		return NULL;
 	batch->counts = columns_at(columns, TOTALS_COUNT);
 	for (size_t i = 0; i < kind->fields.count; i++) {
-		if (kind->fields.items[i].flags & FIELD_SUMMED)
+		if (has_sums(&kind->fields.items[i]))
 			batch->fields[i] = columns_at(columns, next++);
 		if (kind->fields.items[i].flags & FIELD_CLASS)
 			batch->classes = columns_at(columns, TOTALS_CLASS);

@@ -2,6 +2,7 @@
 
 #include "viewer/reader/events.h"
 
+#include "viewer/reader/derived.h"
 #include "viewer/reader/foreign.h"
 #include "viewer/reader/progress.h"
 #include "viewer/reader/read_ahead.h"
@@ -25,6 +26,8 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk,
 	}
 	stacks_to_indexes(reader->experiment, decoded->stack_ids, decoded->batch.rows);
 	decoded->batch.stacks = decoded->stack_ids;
+	derived_fill(reader->experiment->derived, &decoded->batch,
+		     reader->request->detail == EVENTS_EACH);
 	reader->receive(reader->context, &decoded->batch);
 	return true;
 }
@@ -69,17 +72,21 @@ static void read_chunks(struct event_reader *reader)
 {
 	const bool is_summed = reader->request->detail == EVENTS_SUMMED;
 	const chunk_list *left = &reader->left;
+	struct derived *derived = reader->experiment->derived;
+	const unsigned needs = reader->request->needs | (is_summed ? 0 : derived_needs(derived));
 
-	if (is_summed)
+	if (is_summed) {
 		read_totals(reader);
-	else
+		derived_deliver_totals(derived, reader->receive, reader->context);
+	} else {
 		vector_for_each (chunk, &reader->experiment->event_chunks)
 			leave_for_later(reader, chunk);
+	}
 
 	const size_t done = is_summed ? reader->experiment->event_chunks.count - left->count : 0;
 	AUTO(read_ahead_destroy)
 	struct read_ahead *ahead =
-		read_ahead_create(&reader->file, reader->experiment, left, reader->request->needs);
+		read_ahead_create(&reader->file, reader->experiment, left, needs);
 	for (size_t i = 0; i < left->count && step(done + i, done + left->count); i++)
 		deliver(reader, left->items[i], read_ahead_next(ahead));
 }
@@ -95,7 +102,9 @@ struct error *events_read_some(struct experiment *experiment, const struct event
 	/* Opened anew each time: there may be more experiments than descriptors. */
 	struct error *err = data_file_open(&reader.file, experiment->data_path);
 
-	if (!err)
+	if (!err && !experiment->derived)
+		experiment->derived = derived_create(experiment, &reader.file);
+	if (!err && experiment->derived)
 		read_chunks(&reader);
 	data_file_close(&reader.file);
 	vector_deinit(&reader.left);

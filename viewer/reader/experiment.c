@@ -9,6 +9,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/reader/data_file.h"
+#include "viewer/reader/derived.h"
 #include "viewer/reader/foreign.h"
 #include "viewer/reader/records.h"
 #include "viewer/reader/stacks.h"
@@ -233,6 +234,7 @@ void experiment_destroy(struct experiment *experiment)
 	vector_for_each (text, &experiment->strings)
 		free(*text);
 	vector_deinit(&experiment->strings);
+	derived_destroy(experiment->derived);
 	free(experiment->folded_values);
 	free(experiment);
 }

@@ -153,6 +153,7 @@ struct experiment {
 	struct map kind_indexes, object_indexes, thread_indexes;
 	id_ranges frame_ids, stack_ids;
 	bool has_lost_stacks;
+	struct derived *derived; /* NULL until events are read */
 	uint64_t *folded_values; /* by stack, for a file of folded stacks; else NULL */
 	VECTOR(char *) strings;
 };

@@ -1,0 +1,281 @@
+#include "config.h"
+
+#include "viewer/reader/derived.h"
+
+#include "collector/base/text.h"
+#include "collector/format/kind_heap.h"
+#include "viewer/reader/progress.h"
+#include "viewer/reader/read_ahead.h"
+#include "viewer/reader/stacks.h"
+
+typedef VECTOR(uint64_t) column;
+
+/* A bit for each number. Its memory follows the words that are not zero. */
+struct block_set {
+	struct map words;
+	uint64_t open_index, open_word; /* the last one used, which the map does not hold */
+};
+
+struct derived {
+	const struct kind *heap; /* or NULL */
+	struct block_set leaked;
+	column stacks, classes, bytes, blocks; /* the totals of the leaks */
+	column zeros, row_bytes, row_blocks;
+};
+
+static uint64_t *word_of(struct block_set *set, uint64_t block)
+{
+	if (block / 64 == set->open_index)
+		return &set->open_word;
+	if (set->open_word)
+		map_insert(&set->words, set->open_index)->value = set->open_word;
+	set->open_index = block / 64;
+
+	const struct map_entry *entry = map_find(&set->words, set->open_index);
+	set->open_word = entry ? entry->value : 0;
+	if (entry)
+		map_remove(&set->words, set->open_index);
+	return &set->open_word;
+}
+
+static uint64_t bit_of(uint64_t block)
+{
+	return UINT64_C(1) << block % 64;
+}
+
+static bool is_leak(struct derived *derived, const struct event_batch *batch, size_t row)
+{
+	const uint64_t block = batch->fields[HEAP_FIELD_BLOCK][row];
+
+	return heap_type_allocates(batch->classes[row]) &&
+	       *word_of(&derived->leaked, block) & bit_of(block);
+}
+
+struct replay {
+	struct derived *derived;
+	struct experiment *experiment;
+	uint64_t last_block;
+	column last_blocks; /* after each chunk */
+	struct map rows;    /* stack and class -> one more than the row of the totals */
+};
+
+typedef void replay_step(struct replay *replay, struct decoded_batch *decoded);
+
+static void follow_blocks(struct replay *replay, struct decoded_batch *decoded)
+{
+	const struct event_batch *batch = &decoded->batch;
+	struct block_set *live = &replay->derived->leaked;
+
+	for (size_t row = 0; decoded->stack_ids && row < batch->rows; row++) {
+		const uint64_t type = batch->classes[row];
+		const uint64_t block = batch->fields[HEAP_FIELD_BLOCK][row];
+		const bool is_new = heap_type_allocates(type) || type == HEAP_MMAP;
+
+		/* Where damage took allocations, it may have taken releases too. */
+		if (type == HEAP_GAP ||
+		    (is_new && replay->experiment->is_damaged && block != replay->last_block + 1)) {
+			map_deinit(&live->words);
+			live->open_word = 0;
+		}
+		if (is_new)
+			replay->last_block = block;
+		if (type == HEAP_FREE)
+			*word_of(live, block) &= ~bit_of(block);
+		else if (heap_type_allocates(type) &&
+			 batch->fields[HEAP_FIELD_OWNER][row] == HEAP_OWNER_PROGRAM)
+			*word_of(live, block) |= bit_of(block);
+	}
+	vector_push(&replay->last_blocks, replay->last_block);
+}
+
+static void sum_leaks(struct replay *replay, struct decoded_batch *decoded)
+{
+	const struct event_batch *batch = &decoded->batch;
+	struct derived *derived = replay->derived;
+
+	if (!decoded->stack_ids)
+		return;
+	stacks_to_indexes(replay->experiment, decoded->stack_ids, batch->rows);
+	for (size_t row = 0; row < batch->rows; row++) {
+		if (!is_leak(derived, batch, row))
+			continue;
+		const uint64_t stack = decoded->stack_ids[row], class = batch->classes[row];
+		struct map_entry *entry =
+			map_insert(&replay->rows, stack * FIELD_MAX_CLASSES + class);
+
+		if (!entry->value) {
+			vector_push(&derived->stacks, stack);
+			vector_push(&derived->classes, class);
+			vector_push(&derived->bytes, 0);
+			vector_push(&derived->blocks, 0);
+			entry->value = derived->stacks.count;
+		}
+		derived->bytes.items[entry->value - 1] += batch->fields[HEAP_FIELD_SIZE][row];
+		derived->blocks.items[entry->value - 1]++;
+	}
+}
+
+static void replay_chunks(struct replay *replay, struct data_file *file, const chunk_list *chunks,
+			  replay_step *step)
+{
+	AUTO(read_ahead_destroy)
+	struct read_ahead *ahead =
+		read_ahead_create(file, replay->experiment, chunks, NEEDS_FIELDS);
+
+	for (size_t i = 0; i < chunks->count && progress_step("Finding leaks", i, chunks->count);
+	     i++) {
+		struct decoded_batch *decoded = read_ahead_next(ahead);
+
+		if (!decoded->stack_ids)
+			replay->experiment->is_damaged = true;
+		step(replay, decoded);
+	}
+}
+
+/* The first chunk whose blocks go up to @block. */
+static size_t chunk_of(const column *last_blocks, uint64_t block)
+{
+	size_t low = 0, high = last_blocks->count - 1;
+
+	while (low < high) {
+		const size_t middle = (low + high) / 2;
+
+		if (last_blocks->items[middle] < block)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void mark_chunks(const column *last_blocks, uint64_t index, uint64_t word, bool *has_leaks)
+{
+	if (!word)
+		return;
+	const size_t last = chunk_of(last_blocks, index * 64 + 63);
+
+	for (size_t i = chunk_of(last_blocks, index * 64); i <= last; i++)
+		has_leaks[i] = true;
+}
+
+static void keep_chunks_with_leaks(const struct replay *replay, chunk_list *chunks)
+{
+	const struct block_set *leaked = &replay->derived->leaked;
+	AUTO_FREE bool *has_leaks = xcalloc(chunks->count + 1, sizeof(*has_leaks));
+	size_t kept = 0;
+
+	mark_chunks(&replay->last_blocks, leaked->open_index, leaked->open_word, has_leaks);
+	map_for_each (entry, &leaked->words)
+		mark_chunks(&replay->last_blocks, entry->key, entry->value, has_leaks);
+	for (size_t i = 0; i < chunks->count; i++)
+		if (has_leaks[i])
+			chunks->items[kept++] = chunks->items[i];
+	chunks->count = kept;
+}
+
+static void find_leaks(struct derived *derived, struct experiment *experiment,
+		       struct data_file *file)
+{
+	struct replay replay = { .derived = derived, .experiment = experiment };
+	chunk_list chunks = { 0 };
+
+	vector_for_each (chunk, &experiment->event_chunks)
+		if (chunk->header.type == CHUNK_EVENTS && chunk->header.kind == derived->heap->id)
+			vector_push(&chunks, chunk);
+	replay_chunks(&replay, file, &chunks, follow_blocks);
+	keep_chunks_with_leaks(&replay, &chunks);
+	replay_chunks(&replay, file, &chunks, sum_leaks);
+	vector_deinit(&chunks);
+	vector_deinit(&replay.last_blocks);
+	map_deinit(&replay.rows);
+}
+
+static bool is_heap(const struct kind *kind)
+{
+	if (!text_equal(kind->name, heap_kind.name) || kind->fields.count < HEAP_FIELD_COUNT)
+		return false;
+	for (size_t i = 0; i < kind->fields.count; i++)
+		if (i < HEAP_FIELD_COUNT ? kind->fields.items[i].flags != heap_kind.fields[i].flags
+					 : kind->fields.items[i].flags & FIELD_CLASS)
+			return false;
+	return true;
+}
+
+struct derived *derived_create(struct experiment *experiment, struct data_file *file)
+{
+	struct derived *derived = NEW(struct derived);
+
+	vector_for_each (kind, &experiment->kinds)
+		if (is_heap(kind))
+			derived->heap = kind;
+	if (!derived->heap)
+		return derived;
+	find_leaks(derived, experiment, file);
+	if (!progress_is_cancelled())
+		return derived;
+	derived_destroy(derived);
+	return NULL;
+}
+
+void derived_destroy(struct derived *derived)
+{
+	if (!derived)
+		return;
+	column *const columns[] = { &derived->stacks,	 &derived->classes, &derived->bytes,
+				    &derived->blocks,	 &derived->zeros,   &derived->row_bytes,
+				    &derived->row_blocks };
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		vector_deinit(columns[i]);
+	map_deinit(&derived->leaked.words);
+	free(derived);
+}
+
+unsigned derived_needs(const struct derived *derived)
+{
+	return derived->stacks.count ? NEEDS_FIELDS : 0;
+}
+
+static void fill_zeros(struct derived *derived, struct event_batch *batch, unsigned flag)
+{
+	for (size_t i = 0; i < batch->kind->fields.count; i++) {
+		if (!(batch->kind->fields.items[i].flags & flag))
+			continue;
+		vector_extend(&derived->zeros, batch->rows + 1);
+		batch->fields[i] = derived->zeros.items;
+	}
+}
+
+void derived_fill(struct derived *derived, struct event_batch *batch, bool tells_leaks)
+{
+	fill_zeros(derived, batch, FIELD_DERIVED);
+	if (!tells_leaks || batch->kind != derived->heap || !derived->stacks.count)
+		return;
+	vector_extend(&derived->row_bytes, batch->rows + 1);
+	vector_extend(&derived->row_blocks, batch->rows + 1);
+	for (size_t row = 0; row < batch->rows; row++) {
+		const bool leaks = is_leak(derived, batch, row);
+
+		derived->row_bytes.items[row] = leaks ? batch->fields[HEAP_FIELD_SIZE][row] : 0;
+		derived->row_blocks.items[row] = leaks;
+	}
+	batch->fields[HEAP_FIELD_LEAKED] = derived->row_bytes.items;
+	batch->fields[HEAP_FIELD_LEAKS] = derived->row_blocks.items;
+}
+
+void derived_deliver_totals(struct derived *derived, event_receiver *receive, void *context)
+{
+	struct event_batch batch = { .kind = derived->heap,
+				     .rows = derived->stacks.count,
+				     .stacks = derived->stacks.items,
+				     .classes = derived->classes.items };
+
+	if (!batch.rows)
+		return;
+	fill_zeros(derived, &batch, FIELD_SUMMED);
+	batch.counts = derived->zeros.items;
+	batch.fields[HEAP_FIELD_TYPE] = batch.classes;
+	batch.fields[HEAP_FIELD_LEAKED] = derived->bytes.items;
+	batch.fields[HEAP_FIELD_LEAKS] = derived->blocks.items;
+	receive(context, &batch);
+}

@@ -1,0 +1,20 @@
+/*
+ * The fields that have no column. Those known are of heap events: whether a block is a leak depends
+ * on all that follows its allocation. It is worked out once, when the events are first read.
+ */
+#pragma once
+
+#include "viewer/reader/batch.h"
+
+struct derived;
+
+/* NULL if the user cancelled. */
+struct derived *derived_create(struct experiment *experiment, struct data_file *file);
+void derived_destroy(struct derived *derived);
+
+/* What events must be decoded with, if derived_fill() is to tell leaks. */
+unsigned derived_needs(const struct derived *derived);
+/* Give @batch its derived fields, valid until the next call: zeros, unless @tells_leaks. */
+void derived_fill(struct derived *derived, struct event_batch *batch, bool tells_leaks);
+/* The leaks as rows of totals that count no events: what batches filled with zeros leave out. */
+void derived_deliver_totals(struct derived *derived, event_receiver *receive, void *context);
