@@ -21,6 +21,14 @@ static const struct hook {
 	{ "unset hookpost-exec-wrapper", "_dwell_event change" },
 };
 
+static const struct hook resuming_hooks[] = {
+	{ "hook-continue", "_dwell_resuming continue" }, { "hook-advance", "_dwell_resuming step" },
+	{ "hook-finish", "_dwell_resuming step" },	 { "hook-next", "_dwell_resuming step" },
+	{ "hook-nexti", "_dwell_resuming step" },	 { "hook-step", "_dwell_resuming step" },
+	{ "hook-stepi", "_dwell_resuming step" },	 { "hook-until", "_dwell_resuming step" },
+	{ "hook-start", "_dwell_resuming start" },	 { "hook-starti", "_dwell_resuming start" },
+};
+
 /* The lines of the user command @name, or NULL. */
 static char *body_of(const char *user_commands, const char *name)
 {
@@ -35,15 +43,25 @@ static char *body_of(const char *user_commands, const char *name)
 	return end ? xstrndup(start, (size_t)(end - start)) : xstrdup(start);
 }
 
+static void install(const struct hook *hook, const struct request *request, struct buffer *script)
+{
+	AUTO_FREE char *body = body_of(request->user_commands, hook->name);
+
+	if (body && (request->in_mi_syntax || strstr(body, hook->line)))
+		return;
+	/* `server` answers the question whether to redefine it. */
+	buffer_printf(script, "server define %s\n%s\n%s\nend\n", hook->name, hook->line,
+		      body ? body : "");
+}
+
 void hooks_install(const struct request *request, struct buffer *script)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		AUTO_FREE char *body = body_of(request->user_commands, hooks[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		install(&hooks[i], request, script);
+}
 
-		if (body && (request->in_mi_syntax || strstr(body, hooks[i].line)))
-			continue;
-		/* `server` answers the question whether to redefine it. */
-		buffer_printf(script, "server define %s\n%s\n%s\nend\n", hooks[i].name,
-			      hooks[i].line, body ? body : "");
-	}
+void hooks_install_for_resuming(const struct request *request, struct buffer *script)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(resuming_hooks); i++)
+		install(&resuming_hooks[i], request, script);
 }

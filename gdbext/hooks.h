@@ -6,3 +6,5 @@
 
 /* Append the definitions of the hooks that lack it. */
 void hooks_install(const struct request *request, struct buffer *script);
+/* Those that tell of each command which resumes the process, while `$_dwell_waits` is set. */
+void hooks_install_for_resuming(const struct request *request, struct buffer *script);

@@ -49,10 +49,7 @@ static struct error *host_open(void *context, const struct settings *settings UN
 	struct host *host = context;
 	struct error *err = check_recordable(host->request);
 
-	if (err || (err = start_recording(host, host->request->pid, 0)))
-		return err;
-	session_ask_call(host->current, &host->call, &host->unsaid);
-	return NULL;
+	return err ? err : start_recording(host, host->request->pid, 0);
 }
 
 void host_init(struct host *host)
@@ -260,18 +257,31 @@ static void find_current(struct host *host, const struct request *request)
 static bool continue_call(struct host *host, const struct request *request, struct buffer *script)
 {
 	if (text_equal(request->event, "command"))
-		host->call.size = 0;
-	if (!host->call.size || text_equal(request->event, "called"))
+		host->call.strings.size = 0;
+	if (!host->call.strings.size || text_equal(request->event, "called"))
 		return false;
 	if (text_equal(request->event, "breakpoints"))
-		call_make(&host->call, request->text, script);
+		call_proceed(&host->call, request->text, script);
 	return true;
 }
 
 static struct error *on_called(struct host *host, const struct request *request)
 {
-	host->call.size = 0;
+	host->call.strings.size = 0;
 	return session_called(host->current, request->text, &host->unsaid);
+}
+
+/* Any subcommand may have asked for a call, and any resumption may be the moment for one. */
+static struct error *attend_to_call(struct host *host, const struct request *request,
+				    struct buffer *script)
+{
+	struct error *err = NULL;
+
+	if (session_is_open(host->current) && !text_equal(request->event, "detach"))
+		err = session_ask_call(host->current, request->pid, &host->call.strings,
+				       &host->unsaid);
+	call_consider(&host->call, request, script, &host->unsaid);
+	return err;
 }
 
 void host_answer(struct host *host, struct request *request, struct buffer *script)
@@ -303,6 +313,8 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 	else
 		on_hook(host, request);
 	host->request = NULL;
+	if (request->described && !err)
+		err = attend_to_call(host, request, script);
 	if (request->described)
 		adjust_gdb(host, request, script);
 
@@ -310,7 +322,7 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 	script_echo(script, text);
 	if (err)
 		script_fail(script, err->message);
-	else if (host->call.size)
+	else if (host->call.strings.size)
 		call_begin(script);
 }
 
@@ -345,12 +357,13 @@ void host_accept_run(struct host *host)
 }
 
 /* GDB takes no commands while it starts a run. */
-static void decline_call(struct host *host)
+static void decline_call(struct host *host, pid_t pid)
 {
-	session_ask_call(host->current, &host->call, &host->unsaid);
-	if (host->call.size)
+	AUTO_DEINIT(buffer_deinit) struct buffer strings = { 0 };
+
+	warn_unrecorded(host, session_ask_call(host->current, pid, &strings, &host->unsaid));
+	if (strings.size)
 		warn_unrecorded(host, session_called(host->current, "-1", &host->unsaid));
-	host->call.size = 0;
 }
 
 void host_look_for_run(struct host *host)
@@ -361,7 +374,7 @@ void host_look_for_run(struct host *host)
 		return;
 	warn_unrecorded(host, record_run(host, pid, 0));
 	if (session_is_open(host->current))
-		decline_call(host);
+		decline_call(host, pid);
 	say_directly(host);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collector/control/control.h"
+#include "gdbext/call.h"
 #include "gdbext/launch.h"
 #include "gdbext/request.h"
 #include "gdbext/sessions.h"
@@ -19,7 +20,7 @@ struct host {
 	struct reply unsaid;	       /* waits for a chance to be shown */
 	const struct request *request; /* while one is being answered */
 	bool awaits_process;	       /* enabled without one, so an attach counts as a run */
-	struct buffer call;	       /* that GDB is making for the current session; see call.h */
+	struct call call;	       /* that GDB is making for the current session */
 };
 
 void host_init(struct host *host);

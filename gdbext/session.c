@@ -244,22 +244,25 @@ bool session_records(struct session *session, pid_t pid, struct reply *reply)
 	return session_is_open(session) && (pid == session->pid || session->answer.size);
 }
 
-static void fetch(struct session *session, enum packet_type type, struct buffer *out,
-		  struct reply *reply)
+void session_environment(struct session *session, struct buffer *out, struct reply *reply)
 {
-	tell(session, type, 0, reply);
+	tell(session, PACKET_ASK_ENVIRONMENT, 0, reply);
 	if (session_is_open(session))
 		buffer_append(out, session->answer.data, session->answer.size);
 }
 
-void session_environment(struct session *session, struct buffer *out, struct reply *reply)
+struct error *session_ask_call(struct session *session, pid_t pid, struct buffer *out,
+			       struct reply *reply)
 {
-	fetch(session, PACKET_ASK_ENVIRONMENT, out, reply);
-}
+	AUTO_FREE char *number = xasprintf("%d", pid);
+	bool answered;
+	struct error *err =
+		ask(session, PACKET_ASK_CALL, 1, (const char *[]){ number }, reply, &answered);
 
-void session_ask_call(struct session *session, struct buffer *out, struct reply *reply)
-{
-	fetch(session, PACKET_ASK_CALL, out, reply);
+	out->size = 0;
+	if (answered)
+		buffer_append(out, session->answer.data, session->answer.size);
+	return err;
 }
 
 struct error *session_called(struct session *session, const char *result, struct reply *reply)

@@ -48,8 +48,9 @@ void session_check(struct session *session, pid_t leaving, struct reply *reply);
 bool session_records(struct session *session, pid_t pid, struct reply *reply);
 /* Append what the launcher is to set: NAME=VALUE, each ending in NUL. */
 void session_environment(struct session *session, struct buffer *out, struct reply *reply);
-/* Append the strings of the call that the engine needs made, if it does. */
-void session_ask_call(struct session *session, struct buffer *out, struct reply *reply);
+/* Replace @out by the strings of the call that the agent needs made in @pid, if it does. */
+MUST_CHECK struct error *session_ask_call(struct session *session, pid_t pid, struct buffer *out,
+					  struct reply *reply);
 MUST_CHECK struct error *session_called(struct session *session, const char *result,
 					struct reply *reply);
 void session_close(struct session *session, struct reply *reply);

@@ -43,11 +43,20 @@ static struct error *identify(const struct agent *agent, const struct packet *pa
 	return error_new("not in this collection");
 }
 
+static void mark_remote(const struct agent *agent, bool is_remote)
+{
+	if (agent->recorder)
+		recorder_collection(agent->recorder)->is_remote_command = is_remote;
+}
+
 static struct error *execute(struct agent *agent, const struct packet *packet, struct reply *reply)
 {
 	const bool was_open = agent->recorder;
+
+	mark_remote(agent, true);
 	struct error *err =
 		agent_execute(agent, (int)packet->strings.count, packet->strings.items, reply);
+	mark_remote(agent, false);
 
 	/* Whoever started the collection hears of a new or a closed experiment too. */
 	if (was_open != (agent->recorder != NULL)) {

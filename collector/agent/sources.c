@@ -5,6 +5,7 @@
 #include "collector/agent/engines.h"
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
+#include "collector/sources/link/traced.h"
 #include "collector/sources/states/poller.h"
 
 /*
@@ -16,6 +17,7 @@ static const struct optional_source {
 	unsigned kinds; /* of TRACE_BIT */
 } optional_sources[] = {
 	/* Traced in the target: heap, locks, I/O and floating-point exceptions. */
+	{ &traced_source, TRACED_IN_TARGET },
 
 	/* System calls. */
 

@@ -223,7 +223,8 @@ static bool serve_packet(struct debugged *debugged)
 		return answer_records(agent, &packet);
 	if (packet.type == PACKET_ASK_ENVIRONMENT && agent->recorder)
 		return answer_environment(agent);
-	if (packet.type == PACKET_ASK_CALL && agent->recorder)
+	if (packet.type == PACKET_ASK_CALL && agent->recorder &&
+	    !(err = gdb_call_prepare(agent, pid_in(&packet))))
 		return answer_call(agent);
 	if (packet.type == PACKET_COMMAND)
 		err = agent_execute(agent, (int)packet.strings.count, packet.strings.items, &reply);

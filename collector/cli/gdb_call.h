@@ -4,9 +4,11 @@
 #include "collector/agent/agent.h"
 #include "collector/format/protocol.h"
 
+/* After an error here or in gdb_call_finish, whatever needed the call is off. */
+MUST_CHECK struct error *gdb_call_prepare(struct agent *agent, pid_t pid);
 /* Returns how many strings there are: all or none. The caller frees them. */
 size_t gdb_call_describe(struct agent *agent, char *ret[CALL_STRING_COUNT]);
 /* Stop the target if the call takes too long, which gives the user the prompt back. */
 void gdb_call_watch(struct agent *agent);
-/* @result is what the function returned. If it failed, the experiment is closed. */
+/* @result is what the function returned. */
 MUST_CHECK struct error *gdb_call_finish(struct agent *agent, const char *result);

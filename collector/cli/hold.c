@@ -2,38 +2,13 @@
 
 #include "collector/cli/hold.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
-/* Why the loader will not preload our handlers, or NULL. A script counts as dynamic. */
-static const char *obstacle_to_preloading(const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
-	GElf_Phdr segment;
-	bool is_dynamic = false;
-
-	if (fd < 0 || fstat(fd, &status) || !elf_version(EV_CURRENT))
-		return NULL;
-	if ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	    (status.st_mode & S_ISGID && status.st_gid != getgid()))
-		return "setuid or setgid";
-
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	const int word_size = gelf_getclass(elf);
-	for (int i = 0; word_size != ELFCLASSNONE && gelf_getphdr(elf, i, &segment); i++)
-		is_dynamic |= segment.p_type == PT_INTERP;
-	elf_end(elf);
-	if (word_size == ELFCLASS32)
-		return "a 32-bit program";
-	return word_size == ELFCLASSNONE || is_dynamic ? NULL : "statically linked";
-}
+#include "collector/sources/link/program.h"
 
 void hold_shield(const struct settings *settings, const char *path, struct reply *warnings)
 {
@@ -45,10 +20,10 @@ void hold_shield(const struct settings *settings, const char *path, struct reply
 	if (settings->pause_signal)
 		signal(settings->pause_signal, SIG_IGN);
 
-	const char *obstacle = obstacle_to_preloading(path);
+	const char *obstacle = program_obstacle(path);
 	if (obstacle)
 		reply_warn(warnings,
-			   "%s is %s, so it ignores control signals: send them to process %d", path,
+			   "%s %s, so it ignores control signals: send them to process %d", path,
 			   obstacle, getpid());
 }
 

@@ -37,18 +37,21 @@ enum packet_type {
 	PACKET_ASK_ENVIRONMENT = 18, /* the answer has NAME=VALUE for the launcher to set */
 	PACKET_ANSWER = 19,	     /* in place of a reply */
 	PACKET_SETTING = 20,	     /* ahead of a reply or notice: a subcommand that took effect */
-	PACKET_ASK_CALL =
-		21,	    /* the answer is enum call_string, or empty if the engine needs none */
-	PACKET_CALLED = 22, /* its result in decimal, or -1; on failure the experiment closes */
+	/* A pid. The answer is enum call_string, or empty if none is needed; a reply is a failure.
+	 */
+	PACKET_ASK_CALL = 21,
+	PACKET_CALLED = 22, /* its result in decimal, or -1; a failure ends what needed the call */
 	PACKET_REGISTERED =
 		23, /* a thread has registered generated code, and waits for the reply */
 };
 
 /* A function that the debugger is to call in the target, in the syntax of GDB and C. */
 enum call_string {
-	CALL_FUNCTION,
-	CALL_LOCKING, /* "on" if the other threads can stay stopped, or "off" */
-	CALL_STACKS,  /* the stack pointers of the threads that may call it, and a 0 */
+	CALL_FUNCTION,	/* empty if the call has to wait */
+	CALL_LOCKING,	/* "on" if the other threads can stay stopped, or "off" */
+	CALL_STACKS,	/* the stack pointers of the threads that may call it, and a 0 */
+	CALL_PLACE,	/* why it has to wait, as in "inside the dynamic loader" */
+	CALL_ADDRESSES, /* with a blank after each: where to ask again */
 	CALL_STRING_COUNT,
 };
 

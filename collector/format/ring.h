@@ -14,7 +14,10 @@
 /* The System V segment's id and `token`, as one hexadecimal number: see ring_key. */
 #define RING_VARIABLE "DWELL_RUNTIME"
 #define RUNTIME_FILE "dwell-runtime.so"
-/* const char *(uint64_t key): joins a running process. Returns NULL, or why it cannot. */
+/*
+ * const char *(uint64_t key): joins a running process, or has one that has joined follow the
+ * settings. Returns NULL, or why it cannot.
+ */
 #define RUNTIME_ATTACH_SYMBOL "dwell_runtime_attach"
 /*
  * Frames the many system calls with which that function gives timers to all threads, so that a
@@ -26,7 +29,7 @@ enum {
 	/* Ignored by default, so a stray tick kills nothing, and GDB passes it on in silence. */
 	TICK_SIGNAL = SIGURG,
 
-	RING_VERSION = 2,
+	RING_VERSION = 3,
 	RING_LANES = 16,
 	RING_LANE_SIZE = 2 << 20,
 	RING_MAX_RECORD = 640 << 10,
@@ -36,6 +39,7 @@ enum {
 	RING_REGISTERS = 17,
 };
 
+/* Without `samples`, only RING_FOLLOWED and RING_UNLOADABLE are sent. */
 enum ring_record_type {
 	RING_PADDING = 1, /* only `size` and `type`; fills the end of a lane */
 	RING_STARTED,	  /* a program has started; its arguments follow, each ending in NUL */
@@ -43,11 +47,13 @@ enum ring_record_type {
 	RING_SPAWNED,	  /* `parent` started this thread or process; `time` is before it did */
 	RING_ADOPTED,	  /* a thread from `wanted` has its timer; written by another one */
 	RING_THREAD_END,
-	RING_LEAVING,  /* about to exit or to execute a program */
-	RING_MAPPINGS, /* the executable lines of /proc/self/maps follow */
-	RING_UNLOADED, /* mappings may have gone since the last RING_MAPPINGS */
-	RING_FOREIGN,  /* it executes a 32-bit program, whose name follows */
-	RING_SAMPLE,   /* struct ring_sample */
+	RING_LEAVING,	 /* about to exit or to execute a program */
+	RING_MAPPINGS,	 /* the executable lines of /proc/self/maps follow */
+	RING_UNLOADED,	 /* mappings may have gone since the last RING_MAPPINGS */
+	RING_UNLOADABLE, /* it executes a program that the runtime cannot join, whose name follows
+			  */
+	RING_FOLLOWED,	 /* it traces as `generation` asked; if not all, the reason follows */
+	RING_SAMPLE,	 /* struct ring_sample */
 };
 
 struct ring_record {
@@ -55,8 +61,12 @@ struct ring_record {
 	uint32_t type;
 	uint64_t time; /* CLOCK_MONOTONIC */
 	int32_t pid, tid;
-	int32_t parent;	   /* a tid, where a thread or program starts */
-	uint32_t cpu;	   /* its number plus one, in a sample */
+	int32_t parent; /* a tid, where a thread or program starts */
+	union {
+		uint32_t cpu;	  /* its number plus one, in a sample */
+		uint32_t verdict; /* enum loadable */
+		uint32_t generation;
+	};
 	uint64_t cpu_time; /* the thread's clock, or 0 */
 	uint64_t duration; /* CPU time since the thread's last tick, that this record stands for */
 	char name[RING_NAME_SIZE];
@@ -91,6 +101,9 @@ enum ring_state {
 struct ring_control {
 	uint32_t version, token;
 	uint32_t state;
+	uint32_t samples;	/* the signal engine is at work: threads get timers */
+	uint32_t generation;	/* goes up when a kind of tracing comes on */
+	uint64_t tracing_key;	/* see format/trace.h; 0 if nothing is traced */
 	uint32_t steps_calls;	/* the agent stops the thread that attaches at every system call */
 	uint64_t pid_namespace; /* its inode: in any other, ids would mean something else */
 	uint64_t interval;

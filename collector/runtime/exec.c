@@ -136,50 +136,49 @@ static char *const *reduce_environment(char *const *environment, void *scratch)
 	return list;
 }
 
-/* With the runtime, or for a 32-bit program without it. */
-#define ADAPTED(environment, is_foreign) \
+/* With the runtime, or without it for a program that would mind. */
+#define ADAPTED(environment, verdict) \
 	({ \
-		const size_t size_ = ((is_foreign) ? reduced_size : scratch_size)(environment); \
+		const bool minds_ = foreign_minds_preload(verdict); \
+		const size_t size_ = (minds_ ? reduced_size : scratch_size)(environment); \
 		void *scratch_ = alloca(size_ + 1); \
-		size_ ? ((is_foreign) ? reduce_environment : extend_environment)(environment, \
-										 scratch_) \
+		size_ ? (minds_ ? reduce_environment : extend_environment)(environment, scratch_) \
 		      : (environment); \
 	})
 
-static void report_exec(const char *file, bool is_foreign)
+static void report_exec(const char *file, enum loadable verdict)
 {
 	life_report_leaving();
-	if (is_foreign)
-		foreign_report(0, file);
+	foreign_report(0, file, verdict);
 }
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
 {
-	const bool is_foreign = foreign_is_program(path, false);
+	const enum loadable verdict = foreign_inspect(path, false);
 
-	report_exec(path, is_foreign);
-	return REAL(execve)(path, argv, ADAPTED(envp, is_foreign));
+	report_exec(path, verdict);
+	return REAL(execve)(path, argv, ADAPTED(envp, verdict));
 }
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	const bool is_foreign = foreign_is_program(file, true);
+	const enum loadable verdict = foreign_inspect(file, true);
 
-	report_exec(file, is_foreign);
-	return REAL(execvpe)(file, argv, ADAPTED(envp, is_foreign));
+	report_exec(file, verdict);
+	return REAL(execvpe)(file, argv, ADAPTED(envp, verdict));
 }
 
 EXPORTED int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	const bool is_foreign = foreign_is_open_file(fd);
+	const enum loadable verdict = loadable_inspect(fd);
 
-	report_exec(is_foreign && *argv ? *argv : "a descendant", is_foreign);
-	return REAL(fexecve)(fd, argv, ADAPTED(envp, is_foreign));
+	report_exec(verdict != LOADABLE && *argv ? *argv : "a descendant", verdict);
+	return REAL(fexecve)(fd, argv, ADAPTED(envp, verdict));
 }
 
 EXPORTED int execv(const char *path, char *const argv[])
 {
-	if (!scratch_size(environ) && !foreign_is_program(path, false)) {
+	if (!scratch_size(environ) && foreign_inspect(path, false) == LOADABLE) {
 		life_report_leaving();
 		return REAL(execv)(path, argv);
 	}
@@ -188,7 +187,7 @@ EXPORTED int execv(const char *path, char *const argv[])
 
 EXPORTED int execvp(const char *file, char *const argv[])
 {
-	if (!scratch_size(environ) && !foreign_is_program(file, true)) {
+	if (!scratch_size(environ) && foreign_inspect(file, true) == LOADABLE) {
 		life_report_leaving();
 		return REAL(execvp)(file, argv);
 	}
@@ -243,17 +242,15 @@ static int spawn(bool searches, pid_t *ret_pid, const char *path,
 		.time = kernel_clock(CLOCK_MONOTONIC),
 		.parent = kernel_tid(),
 	};
-	const bool is_foreign = foreign_is_program(path, searches);
+	const enum loadable verdict = foreign_inspect(path, searches);
 	__typeof__(&posix_spawn) real = searches ? REAL(posix_spawnp) : REAL(posix_spawn);
-	const int result =
-		real(&news.pid, path, actions, attributes, argv, ADAPTED(envp, is_foreign));
+	const int result = real(&news.pid, path, actions, attributes, argv, ADAPTED(envp, verdict));
 
 	if (result)
 		return result;
 	news.tid = news.pid;
 	session_report(&news);
-	if (is_foreign)
-		foreign_report(news.pid, path);
+	foreign_report(news.pid, path, verdict);
 	if (ret_pid)
 		*ret_pid = news.pid;
 	return 0;

@@ -2,7 +2,6 @@
 
 #include "collector/runtime/foreign.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,31 +14,23 @@ enum {
 	MAX_PATH_SIZE = 1024 /* the caller's stack may be small */
 };
 
-bool foreign_is_open_file(int fd)
-{
-	unsigned char start[EI_CLASS + 1] = { 0 };
-
-	KERNEL(pread64, fd, start, sizeof(start), 0);
-	return !memcmp(start, ELFMAG, SELFMAG) && start[EI_CLASS] == ELFCLASS32;
-}
-
-static bool is_foreign_file(const char *path)
+static enum loadable inspect_file(const char *path)
 {
 	const long fd =
 		KERNEL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (fd < 0)
-		return false;
+		return LOADABLE;
 
-	const bool is_foreign = foreign_is_open_file((int)fd);
+	const enum loadable verdict = loadable_inspect((int)fd);
 	KERNEL(close, fd);
-	return is_foreign;
+	return verdict;
 }
 
-bool foreign_is_program(const char *file, bool searches)
+enum loadable foreign_inspect(const char *file, bool searches)
 {
 	if (!searches || strchr(file, '/'))
-		return !KERNEL(access, file, X_OK) && is_foreign_file(file);
+		return KERNEL(access, file, X_OK) ? LOADABLE : inspect_file(file);
 
 	const char *folder = getenv("PATH");
 	char path[MAX_PATH_SIZE];
@@ -49,17 +40,20 @@ bool foreign_is_program(const char *file, bool searches)
 		if (length + strlen(file) + 2 <= sizeof(path)) {
 			stpcpy(stpcpy(mempcpy(path, folder, length), length ? "/" : ""), file);
 			if (!KERNEL(access, path, X_OK))
-				return is_foreign_file(path);
+				return inspect_file(path);
 		}
 		folder += length;
 		if (!*folder)
-			return false;
+			return LOADABLE;
 	}
 }
 
-void foreign_report(pid_t pid, const char *file)
+void foreign_report(pid_t pid, const char *file, enum loadable verdict)
 {
-	session_report(&(struct news){ .type = RING_FOREIGN,
+	if (verdict == LOADABLE)
+		return;
+	session_report(&(struct news){ .type = RING_UNLOADABLE,
+				       .detail = verdict,
 				       .pid = pid,
 				       .tid = pid,
 				       .body = file,

@@ -15,6 +15,7 @@
 #include "collector/runtime/sample.h"
 #include "collector/runtime/session.h"
 #include "collector/runtime/signals.h"
+#include "collector/runtime/trace/kinds.h"
 
 enum {
 	MAX_ARGUMENTS_SIZE = 128 << 10,
@@ -23,6 +24,7 @@ enum {
 static pthread_key_t slot_key;
 static const char *runtime_path;
 static uint64_t inherited_key;
+static uint32_t followed_generation;
 static __thread __attribute__((tls_model("initial-exec"))) struct news coming_fork;
 
 const char *life_runtime_path(void)
@@ -62,6 +64,27 @@ static void before_fork(void)
 	};
 }
 
+static void report_followed(const char *refusal)
+{
+	session_report(&(struct news){
+		.type = RING_FOLLOWED,
+		.detail = followed_generation,
+		.body = refusal,
+		.body_size = refusal ? strlen(refusal) : 0,
+	});
+}
+
+/* Start and stop the kinds of tracing as the agent says. Returns NULL, or why one cannot start. */
+static const char *follow_agent(void)
+{
+	HELD struct ring *ring = session_hold();
+
+	if (!ring)
+		return "the experiment has closed";
+	followed_generation = ring->control.generation;
+	return trace_follow(ring->control.tracing_key);
+}
+
 static void in_forked_child(void)
 {
 	struct slot *slot = threads_forked(pthread_getspecific(slot_key));
@@ -69,7 +92,12 @@ static void in_forked_child(void)
 	session_forked();
 	signals_forked();
 	session_report(&coming_fork);
-	enter(slot);
+	trace_forked();
+	if (!session_key())
+		trace_close();
+	report_followed(NULL);
+	if (session_samples())
+		enter(slot);
 }
 
 static bool prepare(void)
@@ -109,8 +137,11 @@ static __attribute__((constructor)) void on_load(int argc, char **argv)
 	inherited_key = key ? strtoull(key, NULL, 16) : 0;
 	if (prepare() && key && !session_open(inherited_key)) {
 		report_start(argc, argv);
-		signals_install();
-		enter(threads_reserve());
+		if (session_samples()) {
+			signals_install();
+			enter(threads_reserve());
+		}
+		report_followed(follow_agent());
 	}
 	errno = saved_errno;
 }
@@ -126,29 +157,43 @@ static void adopt_threads(const struct ring *ring)
 		signals_raise_mark();
 }
 
-EXPORTED const char *dwell_runtime_attach(uint64_t key)
+static const char *join(uint64_t key)
 {
-	if (!prepare())
-		return "it has no room for another thread-specific key";
-	if (session_key())
-		return session_key() == key ? NULL : "another collection is sampling it";
-
 	const char *refusal = signals_restart(key);
+
 	if (refusal)
 		return refusal;
-
-	HELD struct ring *ring = session_hold();
 	hooks_redirect_loaded_objects();
 	session_report(&(struct news){ .type = RING_ATTACHED });
-	signals_install();
-	if (ring)
-		adopt_threads(ring);
+	if (session_samples())
+		signals_install();
 	return NULL;
+}
+
+EXPORTED const char *dwell_runtime_attach(uint64_t key)
+{
+	const uint64_t present = session_key();
+
+	if (!prepare())
+		return "it has no room for another thread-specific key";
+	if (present && present != key)
+		return "another collection is sampling or tracing it";
+
+	const char *refusal = present ? NULL : join(key);
+	if (refusal)
+		return refusal;
+	refusal = follow_agent();
+	report_followed(NULL); /* the caller tells of a refusal */
+
+	HELD struct ring *ring = session_hold();
+	if (!present && ring && session_samples())
+		adopt_threads(ring);
+	return refusal;
 }
 
 void life_report_leaving(void)
 {
-	if (!session_key())
+	if (!session_samples() || !session_key())
 		return;
 	if (!session_is_own_process())
 		session_report(&(struct news){ .type = RING_SPAWNED, .parent = session_pid() });
@@ -199,7 +244,7 @@ static void *run_thread(void *context)
 EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
 			    void *(*start_routine)(void *), void *arg)
 {
-	struct slot *slot = session_key() ? threads_reserve() : NULL;
+	struct slot *slot = session_samples() && session_key() ? threads_reserve() : NULL;
 
 	if (!slot)
 		return REAL(pthread_create)(newthread, attr, start_routine, arg);

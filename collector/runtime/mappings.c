@@ -8,6 +8,7 @@
 #include "collector/runtime/hooks.h"
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/session.h"
+#include "collector/runtime/trace/kinds.h"
 
 /* Moves the whole lines of executable mappings to the front, and any part of a line after them. */
 static size_t keep_executable(char *text, size_t *size)
@@ -48,7 +49,9 @@ static size_t read_executable_lines(long fd, char *text, size_t room)
 void mappings_report(void)
 {
 	HELD struct ring *ring = session_hold();
-	const long fd = ring ? KERNEL(open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC) : -1;
+	const long fd = ring && session_samples()
+				? KERNEL(open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC)
+				: -1;
 	const size_t header = sizeof(struct ring_record);
 	struct reservation room;
 
@@ -66,6 +69,7 @@ EXPORTED int dlclose(void *handle)
 	mappings_report();
 
 	const int result = REAL(dlclose)(handle);
+	trace_objects_unloaded();
 	session_report(&(struct news){ .type = RING_UNLOADED });
 	return result;
 }

@@ -15,6 +15,7 @@ static struct ring *_Atomic open_ring;
 static struct ring *_Atomic closed_ring;
 static atomic_int holders;
 static uint64_t open_key;
+static bool is_sampled;
 static pid_t own_pid;
 
 static bool is_in_namespace(uint64_t inode)
@@ -60,6 +61,7 @@ const char *session_open(uint64_t key)
 	KERNEL(madvise, ring, sizeof(*ring), MADV_DONTDUMP);
 	own_pid = kernel_pid();
 	open_key = key;
+	is_sampled = ring->control.samples;
 	open_ring = ring;
 	return NULL;
 }
@@ -93,6 +95,11 @@ uint64_t session_key(void)
 	HELD struct ring *ring = session_hold();
 
 	return ring && session_is_wanted(ring) ? open_key : 0;
+}
+
+bool session_samples(void)
+{
+	return is_sampled && open_ring;
 }
 
 pid_t session_pid(void)
@@ -191,6 +198,8 @@ void session_report(const struct news *news)
 	const size_t size = sizeof(struct ring_record) + news->body_size;
 	struct reservation room;
 
+	if (!is_sampled && news->type != RING_FOLLOWED && news->type != RING_UNLOADABLE)
+		return;
 	if (!ring || !session_reserve(ring, news->type, size, &room))
 		return;
 
@@ -205,6 +214,7 @@ void session_report(const struct news *news)
 		record->cpu_time = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
 	record->parent = news->parent;
 	record->duration = news->duration;
+	record->generation = news->detail;
 	copy_bytes(record + 1, news->body, news->body_size);
 	session_commit(&room, size);
 }

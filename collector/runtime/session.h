@@ -13,6 +13,8 @@ void session_close(void);
 void session_forked(void);
 /* Of the open session, or 0. */
 uint64_t session_key(void);
+/* Whether one is open, and its agent wants ticks and the news that go with them. */
+bool session_samples(void);
 /* False in a child of vfork, which has the memory of its parent and nothing else. */
 bool session_is_own_process(void);
 pid_t session_pid(void);
@@ -42,6 +44,7 @@ struct news {
 	enum ring_record_type type;
 	uint64_t time, duration;
 	pid_t pid, tid, parent;
+	uint32_t detail; /* `verdict` or `generation` */
 	const void *body;
 	size_t body_size;
 };

@@ -8,6 +8,7 @@
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/sample.h"
 #include "collector/runtime/session.h"
+#include "collector/runtime/trace/kinds.h"
 
 enum {
 	/* Holds a handler of the program and a tick on top of it, each with the vector registers.
@@ -80,6 +81,7 @@ static void stop_ticks(void)
 	} plain = { .handler = programs_action.sa_handler };
 
 	session_close();
+	trace_close();
 	threads_disarm_all();
 	/* A handler of the program stays behind ours, which keeps late ticks from it. */
 	if (!is_function(&programs_action) && atomic_exchange(&is_installed, false))

@@ -31,16 +31,6 @@ struct ending {
 	int status; /* as from waitpid */
 };
 
-/* A call that the debugger is to make in the target, before an engine can sample it. */
-struct debugger_call {
-	uint64_t function;   /* const char *(void), or 0: returns NULL or why it failed */
-	uint64_t stacks[64]; /* the stack pointers of the threads that may make it */
-	size_t stack_count;
-	bool needs_others; /* another thread holds a lock, and has to run meanwhile */
-	bool has_succeeded;
-	uint64_t deadline; /* 0 unless it is under way */
-};
-
 /* What the rest of the agent has to know of the clock engine. */
 struct engine_traits {
 	bool sees_switches;	    /* it reports every context switch while profiling */
@@ -67,7 +57,9 @@ struct collection {
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;
-	struct debugger_call debugger_call;
+	struct link *link;	/* to the runtime in the processes, or NULL */
+	bool is_remote_command; /* the one being run comes from `dwell ctl`, not from the debugger
+				 */
 
 	const struct perf_host *perf_host; /* see perf/hub.h; NULL unless the engine is perf */
 	struct perf_hub *perf_hub;	   /* NULL without probes */

@@ -175,6 +175,44 @@ uint64_t procfs_status_value(pid_t pid, const char *key)
 	return value;
 }
 
+static uint64_t signal_set(const char *status, const char *key)
+{
+	const char *line = strstr(status, key);
+
+	return line ? strtoull(line + strlen(key), NULL, 16) : 0;
+}
+
+bool procfs_signals(pid_t pid, pid_t tid, struct task_signals *ret)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
+
+	if (!procfs_read(pid, tid, "status", &contents))
+		return false;
+
+	const char *status = buffer_string(&contents);
+	*ret = (struct task_signals){
+		.pending = signal_set(status, "\nSigPnd:") | signal_set(status, "\nShdPnd:"),
+		.blocked = signal_set(status, "\nSigBlk:"),
+		.ignored = signal_set(status, "\nSigIgn:"),
+		.caught = signal_set(status, "\nSigCgt:"),
+	};
+	return true;
+}
+
+uint64_t procfs_auxiliary(pid_t pid, uint64_t type)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer vector = { 0 };
+	uint64_t entry[2];
+
+	procfs_read(pid, 0, "auxv", &vector);
+	for (size_t at = 0; at + sizeof(entry) <= vector.size; at += sizeof(entry)) {
+		memcpy(entry, vector.data + at, sizeof(entry));
+		if (entry[0] == type)
+			return entry[1];
+	}
+	return 0;
+}
+
 bool procfs_is_alive(pid_t pid)
 {
 	struct task_stat stat;

@@ -25,6 +25,13 @@ struct task_stat {
 	uint64_t start_ticks; /* with the pid, tells a process from any other */
 };
 
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+struct task_signals {
+	uint64_t pending; /* for the thread or its process */
+	uint64_t blocked, ignored, caught;
+};
+
 /* In all of these, @tid 0 means the process as a whole. */
 int procfs_open(pid_t pid, pid_t tid, const char *name);
 /* Replaces @contents. */
@@ -35,6 +42,9 @@ bool procfs_read(pid_t pid, pid_t tid, const char *name, struct buffer *contents
  */
 ssize_t procfs_reread(int *fd, pid_t pid, pid_t tid, const char *name, char *out, size_t size);
 bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret);
+bool procfs_signals(pid_t pid, pid_t tid, struct task_signals *ret);
+/* An entry of the auxiliary vector, such as AT_ENTRY, or 0. */
+uint64_t procfs_auxiliary(pid_t pid, uint64_t type);
 /* The target of a link such as "exe", or NULL. The caller frees it. */
 char *procfs_link(pid_t pid, const char *name);
 /* These replace @list. */

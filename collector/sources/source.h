@@ -34,6 +34,11 @@ struct source_ops {
 	/* For a tracer, which alone hears of it: the signal that has just stopped the target, or 0.
 	 */
 	int (*take_job_stop)(struct source *source);
+	/* For one that traces whole processes: its thread, and on that, serve any stop of @tid. */
+	struct worker *(*tracer)(struct source *source);
+	void (*serve_stop)(struct source *source, pid_t tid);
+	/* For one that traces threads only for moments: let go of them all. */
+	void (*release_threads)(struct source *source);
 
 	/* For clock engines. */
 	struct engine_traits traits; /* `start` may add to the collection's copy */

@@ -68,5 +68,6 @@ expect_text out 'exited with code 07'
 expect_phases test.5.er second third
 
 as_user ./deny perf dwell gdb -batch -ex starti -ex 'collector enable' -ex continue ./debuggee >out 2>&1
-expect_text out 'cannot load Dwell.s runtime'
+expect_text out 'waits for the first safe moment'
+expect_phases test.6.er before_main first second third
 expect_text out 'exited with code 07'

@@ -189,10 +189,20 @@ static struct error *stopper_start(struct collection *collection, struct source 
 {
 	struct stopper *stopper = NEW(struct stopper);
 
-	stopper->source = (struct source){ &deep_stopper, collection, UINT64_MAX };
+	stopper->source = (struct source){ .ops = &deep_stopper,
+					   .collection = collection,
+					   .deadline = UINT64_MAX };
 	collection->deep.may_stop = true;
 	*ret = &stopper->source;
 	return NULL;
+}
+
+static void release_threads(struct source *source)
+{
+	struct stopper *stopper = (struct stopper *)source;
+
+	if (stopper->worker.is_running)
+		worker_run(&stopper->worker, finish_job, stopper);
 }
 
 static void stopper_stop(struct source *source)
@@ -200,8 +210,7 @@ static void stopper_stop(struct source *source)
 	struct stopper *stopper = (struct stopper *)source;
 	struct collection *collection = source->collection;
 
-	if (stopper->worker.is_running)
-		worker_run(&stopper->worker, finish_job, stopper);
+	release_threads(source);
 	worker_deinit(&stopper->worker);
 	if (collection->deep.cut_by_copy > MAX(collection->quality[QUALITY_SAMPLES] / 100, 10) &&
 	    collection->quality[QUALITY_TRUNCATED])
@@ -220,4 +229,5 @@ const struct source_ops deep_stopper = {
 	.start = stopper_start,
 	.stop = stopper_stop,
 	.drain = stopper_drain,
+	.release_threads = release_threads,
 };

@@ -208,6 +208,16 @@ static int take_job_stop(struct source *source)
 	return number;
 }
 
+static struct worker *tracer_of(struct source *source)
+{
+	return &ptrace_of(source)->worker;
+}
+
+static void serve_stop(struct source *source, pid_t tid)
+{
+	tracer_serve(&ptrace_of(source)->tracer, tid);
+}
+
 const struct source_ops ptrace_engine = {
 	.name = "ptrace",
 	.start = ptrace_start,
@@ -216,6 +226,8 @@ const struct source_ops ptrace_engine = {
 	.drain = ptrace_drain,
 	.follow = ptrace_follow,
 	.take_job_stop = take_job_stop,
+	.tracer = tracer_of,
+	.serve_stop = serve_stop,
 	.traits.is_tracer = true,
 	.sample_running = sample_running,
 };

@@ -15,39 +15,27 @@
 
 #include "collector/arch/interrupted.h"
 #include "collector/base/clock.h"
-#include "collector/base/cursor.h"
 #include "collector/base/text.h"
 #include "collector/sources/access.h"
-
-#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
 enum {
 	MEMORY_DEVICES = 1, /* the major number of /dev/zero and /dev/urandom */
 };
-
-static uint64_t signal_set(const char *status, const char *key)
-{
-	const char *line = strstr(status, key);
-
-	return line ? strtoull(line + strlen(key), NULL, 16) : 0;
-}
 
 /* Whether a signal is due that would have interrupted the call anyway. Ignored ones would not. */
 static bool has_real_signal(pid_t pid, const struct stop *stop)
 {
 	const uint64_t ignored_by_default = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) |
 					    SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH);
-	AUTO_DEINIT(buffer_deinit) struct buffer contents = { 0 };
+	struct task_signals signals;
 
-	if (!procfs_read(pid, stop->tid, "status", &contents))
+	if (!procfs_signals(pid, stop->tid, &signals))
 		return true;
 
-	const char *status = buffer_string(&contents);
-	const uint64_t due = signal_set(status, "\nSigPnd:") | signal_set(status, "\nShdPnd:") |
-			     (stop->kind == STOP_SIGNAL ? SIGNAL_BIT(stop->signal) : 0);
-	const uint64_t ignored = signal_set(status, "\nSigIgn:") |
-				 (ignored_by_default & ~signal_set(status, "\nSigCgt:"));
-	return due & ~ignored & ~signal_set(status, "\nSigBlk:");
+	const uint64_t due =
+		signals.pending | (stop->kind == STOP_SIGNAL ? SIGNAL_BIT(stop->signal) : 0);
+	const uint64_t ignored = signals.ignored | (ignored_by_default & ~signals.caught);
+	return due & ~ignored & ~signals.blocked;
 }
 
 static bool is_stream(int socket)
@@ -194,20 +182,6 @@ static bool lost_privileges(pid_t pid)
 	       !procfs_status_value(pid, "NoNewPrivs");
 }
 
-static uint64_t address_of_path(pid_t pid)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer vector = { 0 };
-
-	procfs_read(pid, 0, "auxv", &vector);
-	for (struct cursor cursor = cursor_over(vector.data, vector.size); cursor_left(&cursor);) {
-		const uint64_t type = cursor_u64(&cursor), value = cursor_u64(&cursor);
-
-		if (type == AT_EXECFN)
-			return value;
-	}
-	return 0;
-}
-
 bool repair_privileges(pid_t pid)
 {
 	struct user_regs_struct user;
@@ -220,7 +194,7 @@ bool repair_privileges(pid_t pid)
 
 	AUTO_FREE char *memory = xasprintf("/proc/%d/mem", pid);
 	AUTO_CLOSE int fd = open(memory, O_RDWR | O_CLOEXEC);
-	const uint64_t path = address_of_path(pid);
+	const uint64_t path = procfs_auxiliary(pid, AT_EXECFN);
 	registers_from_ptrace(&user, &start);
 	if (!path || pread(fd, &argument_count, sizeof(argument_count),
 			   (off_t)start.value[REGISTER_SP]) != sizeof(argument_count))

@@ -15,8 +15,8 @@
 
 bool stops_seize(pid_t tid)
 {
-	const long options =
-		PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
+	const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+			     PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
 
 	return ptrace(PTRACE_SEIZE, tid, NULL, options) == 0;
 }

@@ -4,7 +4,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
-#include "collector/sources/signal/program.h"
+#include "collector/sources/link/program.h"
 #include "collector/sources/word_size.h"
 
 /* How soon a thread that blocks our signal is looked at again. */
@@ -94,19 +94,15 @@ void census_end_threads(struct signal_source *engine, uint64_t time)
 
 static bool blocks_ticks(pid_t pid, pid_t tid)
 {
-	static const char label[] = "\nSigBlk:";
-	AUTO_DEINIT(buffer_deinit) struct buffer status = { 0 };
-	const char *line = procfs_read(pid, tid, "status", &status)
-				   ? strstr(buffer_string(&status), label)
-				   : NULL;
+	struct task_signals signals;
 
-	return line && strtoull(line + strlen(label), NULL, 16) >> (TICK_SIGNAL - 1) & 1;
+	return procfs_signals(pid, tid, &signals) && signals.blocked & SIGNAL_BIT(TICK_SIGNAL);
 }
 
 /* A tick that waits behind a mask would end up in the thread's sigwait, or cut its ppoll short. */
 static void ask_for_timer(struct signal_source *engine, pid_t pid, pid_t tid, uint64_t now)
 {
-	struct inbox *inbox = &engine->inbox;
+	struct inbox *inbox = engine->inbox;
 	const struct map_entry *known = map_find(&engine->unarmed, (uint64_t)tid);
 	uint64_t next_look = known ? known->value : now;
 
@@ -157,7 +153,7 @@ static void end_missing(struct signal_source *engine, const struct map *alive)
 
 void census_count_threads(struct signal_source *engine)
 {
-	struct ring_control *control = &engine->inbox.control;
+	struct ring_control *control = &engine->inbox->control;
 	AUTO_DEINIT(map_deinit) struct map alive = { 0 };
 
 	control->wanted_count = 0;
@@ -166,7 +162,7 @@ void census_count_threads(struct signal_source *engine)
 			list_threads(engine, entry->pointer, &alive);
 	end_missing(engine, &alive);
 	control->wanted_round += control->wanted_count != 0;
-	inbox_publish(&engine->inbox);
+	inbox_publish(engine->inbox);
 }
 
 static bool is_news(struct signal_source *engine, enum warning warning)

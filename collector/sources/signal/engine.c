@@ -6,10 +6,7 @@
 #include <inttypes.h>
 
 #include "collector/base/clock.h"
-#include "collector/base/install.h"
 #include "collector/sources/family.h"
-#include "collector/sources/signal/inject.h"
-#include "collector/sources/signal/program.h"
 
 #define DRAIN_PERIOD (25 * NS_PER_MS)
 #define ENDING_PERIOD_PER_THREAD (10 * NS_PER_US)
@@ -33,7 +30,7 @@ struct peer *peer_of(struct signal_source *engine, pid_t pid)
 
 static void engine_destroy(struct signal_source *engine)
 {
-	inbox_deinit(&engine->inbox);
+	link_release(engine->link);
 	map_for_each (entry, &engine->peers)
 		free(entry->pointer);
 	map_deinit(&engine->peers);
@@ -49,48 +46,26 @@ static struct error *signal_follow(struct source *source)
 {
 	struct signal_source *engine = engine_of(source);
 	const struct collection *collection = source->collection;
-	struct ring_control *control = &engine->inbox.control;
+	struct ring_control *control = &engine->inbox->control;
 
 	control->state = collection_is_profiling(collection) ? RING_RECORDING : RING_PAUSED;
 	control->interval = collection->settings.interval;
 	control->stack_limit = collection->settings.stack_depth > 1 ? RING_MAX_STACK : 0;
-	inbox_publish(&engine->inbox);
+	inbox_publish(engine->inbox);
 	map_for_each (entry, &engine->peers)
 		((struct peer *)entry->pointer)->clock_base = 0;
 	return NULL;
 }
 
-static struct error *preload(struct signal_source *engine, const char *runtime)
+static struct error *join_running(struct signal_source *engine)
 {
 	struct collection *collection = engine->source.collection;
-	struct buffer *environment = &collection->environment;
-	const char *program = collection->target.program;
-	const char *obstacle = program ? program_obstacle(program) : NULL;
 
-	if (obstacle)
-		return error_new("%s %s, so Dwell's runtime cannot be loaded into it", program,
-				 obstacle);
-	if (strpbrk(runtime, " :"))
-		return error_new("LD_PRELOAD cannot name %s, which has a blank or a colon",
-				 runtime);
-	buffer_printf(environment, "LD_PRELOAD=%s", runtime);
-	buffer_append_byte(environment, 0);
-	buffer_printf(environment, RING_VARIABLE "=%016" PRIx64, engine->inbox.key);
-	buffer_append_byte(environment, 0);
-	return NULL;
-}
-
-static struct error *join_running(struct signal_source *engine, const char *runtime)
-{
-	struct collection *collection = engine->source.collection;
-	struct error *err = address_space_reload(collection->founder->space);
-
-	if (err)
-		return err;
 	family_find_threads(collection->founder);
-	engine->inbox.control.steps_calls = !collection->target.has_debugger;
 	census_count_threads(engine);
-	if ((err = inject(collection->founder, runtime, engine->inbox.key)))
+
+	struct error *err = link_reach(engine->link, collection->founder, 0);
+	if (err)
 		return err;
 	/* What loading the runtime costs is not the program's. */
 	if (collection->founder->ledger.is_counting)
@@ -101,18 +76,16 @@ static struct error *join_running(struct signal_source *engine, const char *runt
 static struct error *signal_start(struct collection *collection, struct source **ret)
 {
 	AUTO(engine_destroy) struct signal_source *engine = NEW(struct signal_source);
-	AUTO_FREE char *runtime = NULL;
 	struct timespec tick = { 0 };
 	struct error *err;
 
 	engine->source = (struct source){ .ops = &signal_engine, .collection = collection };
-	if ((err = install_find(RUNTIME_FILE, &runtime)) ||
-	    (err = inbox_init(&engine->inbox, collection->uid)) ||
-	    (err = signal_follow(&engine->source)))
+	if ((err = link_acquire(collection, &engine->link)))
 		return err;
-	err = collection->founder->awaits_exec ? preload(engine, runtime)
-					       : join_running(engine, runtime);
-	if (err)
+	engine->inbox = &engine->link->inbox;
+	engine->inbox->control.samples = true;
+	if ((err = signal_follow(&engine->source)) ||
+	    (!collection->founder->awaits_exec && (err = join_running(engine))))
 		return err;
 	/* The kernel looks at CPU timers once in each of its own ticks. */
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
@@ -125,22 +98,22 @@ static void count_losses(struct signal_source *engine)
 {
 	struct collection *collection = engine->source.collection;
 
-	if (engine->inbox.lost)
+	if (engine->inbox->lost)
 		map_for_each (entry, &engine->peers)
 			((struct peer *)entry->pointer)->is_stale = true;
-	process_count(collection->founder, QUALITY_LOST, engine->inbox.lost);
-	engine->inbox.lost = 0;
-	if (engine->inbox.was_damaged && !engine->said_damaged)
+	process_count(collection->founder, QUALITY_LOST, engine->inbox->lost);
+	engine->inbox->lost = 0;
+	if (engine->inbox->was_damaged && !engine->said_damaged)
 		collection_message(collection, SEVERITY_WARNING,
 				   "the program wrote over the memory that it shares with Dwell; "
 				   "samples were lost");
-	engine->said_damaged = engine->inbox.was_damaged;
+	engine->said_damaged = engine->inbox->was_damaged;
 }
 
 /* A record from after @now may have overtaken one that it depends on, and waits. */
 static size_t decode_until(struct signal_source *engine, uint64_t now)
 {
-	struct inbox *inbox = &engine->inbox;
+	struct inbox *inbox = engine->inbox;
 	size_t done = 0;
 
 	inbox_gather(inbox, 0);
@@ -157,7 +130,7 @@ static void signal_drain(struct source *source)
 	const bool takes_census = clock_now() >= engine->next_census;
 	pid_list dead = { 0 };
 
-	inbox_publish(&engine->inbox);
+	inbox_publish(engine->inbox);
 	census_list_dead(engine, takes_census, &dead);
 
 	const uint64_t now = clock_now();
@@ -172,7 +145,7 @@ static void signal_drain(struct source *source)
 	vector_deinit(&dead);
 	if (takes_census) {
 		census_count_threads(engine);
-		inbox_free_lanes(&engine->inbox);
+		inbox_free_lanes(engine->inbox);
 		engine->next_census = now + MAX(CENSUS_PERIOD, threads * CENSUS_PERIOD_PER_THREAD);
 	}
 	if (now >= engine->next_audit) {

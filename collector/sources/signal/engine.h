@@ -1,7 +1,7 @@
 /* What the parts of the signal engine share. */
 #pragma once
 
-#include "collector/sources/signal/inbox.h"
+#include "collector/sources/link/link.h"
 #include "collector/sources/source.h"
 
 /* What we know of a process beyond what the family does. */
@@ -18,12 +18,13 @@ struct peer {
 
 struct signal_source {
 	struct source source;
-	struct inbox inbox;
-	struct map peers;   /* by pid */
-	struct map ended;   /* pid -> when we saw that it had */
-	struct map armed;   /* tid -> its CPU clock at its last record, or CLOCK_UNKNOWN */
-	struct map unarmed; /* tid -> when to look at it again, or 0 if it is to get a timer */
-	struct map missing; /* tids that the last census did not find */
+	struct link *link;
+	struct inbox *inbox; /* the link's */
+	struct map peers;    /* by pid */
+	struct map ended;    /* pid -> when we saw that it had */
+	struct map armed;    /* tid -> its CPU clock at its last record, or CLOCK_UNKNOWN */
+	struct map unarmed;  /* tid -> when to look at it again, or 0 if it is to get a timer */
+	struct map missing;  /* tids that the last census did not find */
 	uint64_t next_census, next_ending, next_audit;
 	uint64_t missed_threads, missed_time; /* of those that ended without a sample */
 	unsigned warned;		      /* a bit for each warning that is given once */

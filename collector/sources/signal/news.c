@@ -4,6 +4,7 @@
 #include "collector/sources/signal/engine.h"
 
 #include "collector/base/clock.h"
+#include "collector/format/loadable.h"
 #include "collector/sources/family.h"
 #include "collector/sources/word_size.h"
 
@@ -38,7 +39,7 @@ static void follow_clock(struct signal_source *engine, struct thread *thread,
 	const uint64_t since = record->cpu_time - record->duration;
 	struct ledger *ledger = &thread->process->ledger;
 
-	if (before < since && since - before < clock_now() - engine->inbox.created &&
+	if (before < since && since - before < clock_now() - engine->inbox->created &&
 	    ledger->is_counting && ledger->counting_since <= thread->born)
 		ledger->observed += since - before;
 	map_insert(&engine->armed, (uint64_t)record->tid)->value = record->cpu_time;
@@ -144,13 +145,12 @@ static void on_foreign(struct signal_source *engine, const struct process *proce
 
 static void on_process_record(struct signal_source *engine, struct process *process, size_t index)
 {
-	const struct ring_record *record = engine->inbox.records.items[index];
+	const struct ring_record *record = engine->inbox->records.items[index];
 	struct thread *thread;
 
 	switch (record->type) {
 	case RING_ATTACHED:
 		*peer_of(engine, record->pid) = (struct peer){ .is_stale = true };
-		process->collection->debugger_call.has_succeeded = true;
 		break;
 	case RING_ADOPTED:
 		map_insert(&engine->armed, (uint64_t)record->tid)->value = CLOCK_UNKNOWN;
@@ -162,8 +162,11 @@ static void on_process_record(struct signal_source *engine, struct process *proc
 	case RING_UNLOADED:
 		peer_of(engine, record->pid)->is_stale = true;
 		break;
-	case RING_FOREIGN:
-		on_foreign(engine, process, record);
+	case RING_UNLOADABLE:
+		if (record->verdict == UNLOADABLE_32_BIT)
+			on_foreign(engine, process, record);
+		break;
+	case RING_FOLLOWED:
 		break;
 	case RING_SAMPLE:
 		peer_of(engine, record->pid)->left = record->time;
@@ -178,9 +181,10 @@ static void on_process_record(struct signal_source *engine, struct process *proc
 
 void news_decode(struct signal_source *engine, size_t index)
 {
-	const struct ring_record *record = engine->inbox.records.items[index];
+	const struct ring_record *record = engine->inbox->records.items[index];
 	struct process *process = process_of(engine, record->pid);
 
+	link_hear(engine->link, record);
 	if (record->type == RING_STARTED)
 		on_started(engine, record);
 	else if (record->type == RING_SPAWNED)

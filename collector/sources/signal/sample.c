@@ -60,7 +60,7 @@ static const struct ring_record *next_change(const struct inbox *inbox, size_t i
  */
 static void learn_mappings(struct signal_source *engine, struct process *process, size_t index)
 {
-	const struct ring_record *change = next_change(&engine->inbox, index, process->pid);
+	const struct ring_record *change = next_change(engine->inbox, index, process->pid);
 	struct peer *peer = peer_of(engine, process->pid);
 
 	if (!change) {
@@ -68,8 +68,8 @@ static void learn_mappings(struct signal_source *engine, struct process *process
 		const uint64_t now = clock_now();
 
 		error_destroy(proc_maps_read(process->pid, &maps));
-		inbox_gather(&engine->inbox, index + 1);
-		if (!(change = next_change(&engine->inbox, index, process->pid))) {
+		inbox_gather(engine->inbox, index + 1);
+		if (!(change = next_change(engine->inbox, index, process->pid))) {
 			apply(process, &maps);
 			peer->is_stale = false;
 			peer->mappings_time = now;
@@ -115,7 +115,7 @@ static uint64_t weight_of(const struct collection *collection, const struct ring
 
 void sample_decode(struct signal_source *engine, struct thread *thread, size_t index)
 {
-	struct ring_sample *sample = (struct ring_sample *)engine->inbox.records.items[index];
+	struct ring_sample *sample = (struct ring_sample *)engine->inbox->records.items[index];
 	const struct ring_record *record = &sample->record;
 	struct process *process = thread->process;
 	const struct peer *peer = peer_of(engine, process->pid);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "collector/sources/signal/inbox.h"
+#include "collector/sources/link/inbox.h"
 
 #include <linux/futex.h>
 #include <sys/random.h>

@@ -1,8 +1,8 @@
 /* The few instructions that load the runtime from inside a process. This is x86-64. */
 #pragma once
 
+#include "collector/sources/link/exports.h"
 #include "collector/sources/process.h"
-#include "collector/sources/signal/exports.h"
 
 struct stub {
 	/* const char *(void): returns NULL or why it failed, and keeps errno. */

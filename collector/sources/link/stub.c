@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "collector/sources/signal/stub.h"
+#include "collector/sources/link/stub.h"
 
 #include "collector/format/ring.h"
 #include "collector/sources/access.h"
@@ -9,6 +9,7 @@
 struct stub_data {
 	uint64_t errno_location, dlopen, dlsym, dlerror;
 	uint64_t key;
+	uint64_t entry; /* of a runtime that is loaded already, or 0 */
 	char symbol[24];
 	char path[];
 };
@@ -24,17 +25,20 @@ __asm__(".pushsection .rodata\n"
 	"	call *stub_end(%rip)\n"
 	"	mov %rax, %rbx\n"
 	"	mov (%rax), %ebp\n"
-	"	lea stub_end+64(%rip), %rdi\n"
+	"	mov stub_end+40(%rip), %rax\n"
+	"	test %rax, %rax\n"
+	"	jnz 3f\n"
+	"	lea stub_end+72(%rip), %rdi\n"
 	"	mov $0x1002, %esi\n" /* RTLD_NOW | RTLD_NODELETE */
 	"	call *stub_end+8(%rip)\n"
 	"	test %rax, %rax\n"
 	"	jz 1f\n"
 	"	mov %rax, %rdi\n"
-	"	lea stub_end+40(%rip), %rsi\n"
+	"	lea stub_end+48(%rip), %rsi\n"
 	"	call *stub_end+16(%rip)\n"
 	"	test %rax, %rax\n"
 	"	jz 1f\n"
-	"	mov stub_end+32(%rip), %rdi\n"
+	"3:	mov stub_end+32(%rip), %rdi\n"
 	"	call *%rax\n"
 	"	jmp 2f\n"
 	"1:	call *stub_end+24(%rip)\n"
@@ -110,6 +114,7 @@ struct error *stub_plant(struct process *process, struct exports *exports, const
 		.dlsym = exports_find_in_libc(exports, "dlsym"),
 		.dlerror = exports_find_in_libc(exports, "dlerror"),
 		.key = key,
+		.entry = exports_find_in_runtime(exports, RUNTIME_ATTACH_SYMBOL),
 		.symbol = RUNTIME_ATTACH_SYMBOL,
 	};
 

@@ -1,10 +1,11 @@
 #include "config.h"
 
-#include "collector/sources/signal/exports.h"
+#include "collector/sources/link/exports.h"
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "collector/base/vector.h"
+#include "collector/format/ring.h"
 #include "collector/object/elf_file.h"
 
 /* More than the code of an allocator, and far less than a program that has one built in. */
@@ -75,20 +76,36 @@ static bool is_libc(const struct object *object)
 	return false;
 }
 
-uint64_t exports_find_in_libc(struct exports *exports, const char *name)
+static bool is_runtime(const struct object *object)
+{
+	return text_equal(path_base(object->path), RUNTIME_FILE);
+}
+
+static uint64_t find(struct exports *exports, bool (*is_wanted)(const struct object *object),
+		     const char *name)
 {
 	size_t count;
 	const struct mapping *mappings = address_space_mappings(exports->space, &count);
 
 	/* From the top: a second libc, of dlmopen, lies below the first. */
 	while (count--) {
-		if (!is_libc(mappings[count].object))
+		if (!is_wanted(mappings[count].object))
 			continue;
 		vector_for_each (function, &table_of(exports, mappings[count].object)->functions)
 			if (text_equal(function->name, name))
 				return mappings[count].bias + function->start;
 	}
 	return 0;
+}
+
+uint64_t exports_find_in_libc(struct exports *exports, const char *name)
+{
+	return find(exports, is_libc, name);
+}
+
+uint64_t exports_find_in_runtime(struct exports *exports, const char *name)
+{
+	return find(exports, is_runtime, name);
 }
 
 static bool is_among(const char *name, const char *const *names)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "collector/sources/signal/detour.h"
+#include "collector/sources/link/detour.h"
 
 #include <cpuid.h>
 #include <elf.h>
@@ -14,6 +14,7 @@
 #include "collector/format/ring.h"
 #include "collector/sources/access.h"
 
+#define PEEK (WEXITED | WSTOPPED | __WALL | WNOHANG | WNOWAIT)
 #define STOP_TIMEOUT (2 * NS_PER_SECOND)
 /* Beyond any deadline, for a thread that only waits for a CPU. */
 #define STARVED_GRACE (10 * NS_PER_SECOND)
@@ -27,6 +28,7 @@ enum {
 };
 
 enum {
+	ROUNDS_BEFORE_SERVING = 4,
 	RED_ZONE = 128,
 	SYSCALL_SIZE = 2,
 	SYSCALL_STOP = SIGTRAP | 0x80,
@@ -66,6 +68,34 @@ static bool is_overdue(const struct detour *detour, uint64_t deadline)
 				   !strchr("Rt", stat.state));
 }
 
+/* A zombie or a new image of our process waits until we are done with it. */
+static bool has_plain_stop(pid_t tid)
+{
+	siginfo_t info = { 0 };
+
+	return !waitid(P_PID, (id_t)tid, &info, PEEK) && info.si_pid &&
+	       info.si_code == CLD_TRAPPED && info.si_status >> 8 != PTRACE_EVENT_EXEC;
+}
+
+/* A thread that is stopped in fork holds the allocator's locks. */
+void detour_serve_others(struct source *lender, const struct process *process, pid_t kept)
+{
+	pid_list tids = { 0 };
+
+	if (!lender)
+		return;
+	map_for_each (entry, &process->collection->threads) {
+		const struct thread *thread = entry->pointer;
+
+		if (thread->tid != kept &&
+		    (thread->process != process || has_plain_stop(thread->tid)))
+			vector_push(&tids, thread->tid);
+	}
+	vector_for_each (tid, &tids)
+		lender->ops->serve_stop(lender, *tid);
+	vector_deinit(&tids);
+}
+
 /*
  * The wait status of its next stop; or -1 with ETIMEDOUT or ESRCH. The status is left where it is:
  * once taken, a signal in it would be lost if we died.
@@ -73,13 +103,16 @@ static bool is_overdue(const struct detour *detour, uint64_t deadline)
 static int next_stop(struct detour *detour, uint64_t deadline)
 {
 	const struct timespec pause = timespec_from_ns(50 * NS_PER_US);
-	const int options = WEXITED | WSTOPPED | __WALL | WNOHANG | WNOWAIT;
 	siginfo_t info = { 0 };
 	int result;
 
-	while (!(result = waitid(P_PID, (id_t)detour->tid, &info, options)) && !info.si_pid &&
-	       !is_overdue(detour, deadline))
+	for (unsigned round = 1; !(result = waitid(P_PID, (id_t)detour->tid, &info, PEEK)) &&
+				 !info.si_pid && !is_overdue(detour, deadline);
+	     round++) {
+		if (round % ROUNDS_BEFORE_SERVING == 0)
+			detour_serve_others(detour->lender, detour->process, detour->tid);
 		nanosleep(&pause, NULL);
+	}
 	detour->is_stopped = !result && info.si_pid && info.si_code == CLD_TRAPPED;
 	errno = result || info.si_pid ? ESRCH : ETIMEDOUT;
 	return detour->is_stopped ? W_STOPCODE(info.si_status) : -1;
@@ -126,18 +159,41 @@ bool detour_is_risky(pid_t pid, pid_t tid)
 	return *end == ' ' && (fails_on_stop(call) || call == SYS_restart_syscall);
 }
 
-struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid)
+/* Any other stop takes the place of the one that we asked for, and is the lender's to serve. */
+static int interrupt(struct detour *detour)
+{
+	const uint64_t deadline = clock_now() + STOP_TIMEOUT;
+
+	trace(PTRACE_INTERRUPT, detour, 0, NULL);
+
+	const int status = next_stop(detour, deadline);
+	if (status < 0 || !detour->lender || status >> 16 == PTRACE_EVENT_STOP ||
+	    status >> 16 == PTRACE_EVENT_EXEC)
+		return status;
+	trace(PTRACE_INTERRUPT, detour, 0, NULL);
+	detour->lender->ops->serve_stop(detour->lender, detour->tid);
+	return next_stop(detour, deadline);
+}
+
+struct error *detour_begin(struct detour *detour, struct process *process, pid_t tid,
+			   struct source *lender)
 {
 	struct user_regs_struct *registers = &detour->registers;
 
-	*detour = (struct detour){ .process = process, .tid = tid };
-	if (trace(PTRACE_SEIZE, detour, 0, (void *)PTRACE_O_TRACESYSGOOD)) {
+	*detour = (struct detour){ .process = process, .lender = lender, .tid = tid };
+	if (!lender && trace(PTRACE_SEIZE, detour, 0, (void *)PTRACE_O_TRACESYSGOOD)) {
 		detour->tid = 0;
 		return error_from_errno(errno, "cannot trace it");
 	}
-	trace(PTRACE_INTERRUPT, detour, 0, NULL);
+	/* One that its parent has not reported yet is not the lender's to resume. */
+	if (lender && !map_get(&process->collection->threads, (uint64_t)tid)) {
+		detour->tid = 0;
+		return error_from_errno(EAGAIN, "thread %d has only just started", tid);
+	}
 
-	const int status = next_stop(detour, clock_now() + STOP_TIMEOUT);
+	const int status = interrupt(detour);
+	if (lender && status >= 0 && status >> 16 != PTRACE_EVENT_STOP)
+		return error_from_errno(EAGAIN, "thread %d is busy with its tracer", tid);
 	if (status < 0 || trace(PTRACE_GETREGS, detour, 0, registers))
 		return error_from_errno(errno, "cannot stop thread %d", tid);
 	detour->signal = signal_of(status);
@@ -325,6 +381,11 @@ void detour_end(struct detour *detour)
 		const int status = next_stop(detour, clock_now() + STOP_TIMEOUT);
 
 		detour->signal = status < 0 ? 0 : signal_of(status);
+		if (detour->lender && status >= 0 && WSTOPSIG(status) == SYSCALL_STOP)
+			resume(detour, PTRACE_CONT, 0);
 	}
-	resume(detour, PTRACE_DETACH, detour->signal);
+	if (!detour->lender)
+		resume(detour, PTRACE_DETACH, detour->signal);
+	else if (has_plain_stop(detour->tid))
+		detour->lender->ops->serve_stop(detour->lender, detour->tid);
 }

@@ -13,6 +13,7 @@ struct exports {
 void exports_deinit(struct exports *exports);
 /* The address of glibc's function @name in the process, or 0. */
 uint64_t exports_find_in_libc(struct exports *exports, const char *name);
+uint64_t exports_find_in_runtime(struct exports *exports, const char *name);
 /*
  * Whether the code at @offset may belong to one of the functions in @names, which ends in NULL.
  * Helpers have no names in a stripped object, so all between such a function and the next counts.

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "collector/sources/signal/safe_point.h"
+#include "collector/sources/link/safe_point.h"
 
 #include <elf.h>
 #include <sys/syscall.h>
@@ -69,19 +69,7 @@ static const char *const lock_holders[] = {
  */
 static const char *const stack_keepers[] = { "pthread_create", "__pthread_get_minstack", NULL };
 
-static uint64_t read_loader_base(pid_t pid)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer vector = { 0 };
-	Elf64_auxv_t entry;
-
-	procfs_read(pid, 0, "auxv", &vector);
-	for (size_t at = 0; at + sizeof(entry) <= vector.size; at += sizeof(entry)) {
-		memcpy(&entry, vector.data + at, sizeof(entry));
-		if (entry.a_type == AT_BASE)
-			return entry.a_un.a_val;
-	}
-	return 0;
-}
+static const char in_allocator[] = "inside the memory allocator";
 
 void safety_init(struct safety *safety, struct process *process)
 {
@@ -90,7 +78,7 @@ void safety_init(struct safety *safety, struct process *process)
 		.exports.space = process->space,
 	};
 	safety_read_maps(safety);
-	safety->loader = read_loader_base(safety->maps.reader);
+	safety->loader = procfs_auxiliary(safety->maps.reader, AT_BASE);
 }
 
 void safety_read_maps(struct safety *safety)
@@ -130,7 +118,7 @@ static const char *judge_frame(struct safety *safety, const struct unwound_frame
 		return NULL;
 	if ((text_starts_with(file, "lib") && strstr(file, "malloc")) ||
 	    exports_is_near(&safety->exports, frame->object, offset, allocator))
-		return "inside the memory allocator";
+		return in_allocator;
 	if (exports_is_near(&safety->exports, frame->object, offset, lock_holders))
 		return "inside fork, exit, setuid or the dynamic loader";
 	return NULL;
@@ -159,8 +147,50 @@ static bool keeps_stacks(struct safety *safety, const struct unwind_result *stac
 	return false;
 }
 
-const char *safety_find_lock(struct safety *safety, const struct registers *registers,
-			     long system_call)
+static uint64_t address_of(const struct safety *safety, const struct unwound_frame *frame)
+{
+	size_t count;
+	const struct mapping *mappings = address_space_mappings(safety->process->space, &count);
+
+	for (const struct mapping *mapping = mappings; mapping < mappings + count; mapping++) {
+		const uint64_t address = mapping->bias + frame->offset;
+
+		if (mapping->object == frame->object && address >= mapping->start &&
+		    address < mapping->end)
+			return address;
+	}
+	return 0;
+}
+
+static bool is_in_runtime(const struct unwound_frame *frame)
+{
+	return text_equal(path_base(frame->object->path), RUNTIME_FILE);
+}
+
+static struct danger judge_stack(struct safety *safety, const struct unwind_result *stack)
+{
+	struct danger danger = { .is_only_for_dlopen = true };
+	size_t outside = 0;
+
+	for (size_t i = 0; i < stack->count && stack->frames[i].object; i++) {
+		const char *place = judge_frame(safety, &stack->frames[i]);
+
+		if (place || (outside == i && is_in_runtime(&stack->frames[i])))
+			outside = i + 1;
+		if (place && place != in_allocator)
+			danger.is_only_for_dlopen = false;
+		if (!danger.place)
+			danger.place = place;
+	}
+	if (!danger.place)
+		return (struct danger){ 0 };
+	if (outside < stack->count && !stack->frames[outside].is_guessed)
+		danger.way_out = address_of(safety, &stack->frames[outside]);
+	return danger;
+}
+
+struct danger safety_find_lock(struct safety *safety, const struct registers *registers,
+			       long system_call)
 {
 	struct process *process = safety->process;
 	const struct unwind_input input = {
@@ -170,16 +200,16 @@ const char *safety_find_lock(struct safety *safety, const struct registers *regi
 		.context = process,
 	};
 	struct unwind_result result;
-	const char *place = NULL;
 
 	unwinder_walk(process->collection->unwinder, &input, MAX_FRAMES, &result);
 	if (!result.frames[0].object)
-		return "in code that has only just been mapped";
-	for (size_t i = 0; i < result.count && !place; i++)
-		place = judge_frame(safety, &result.frames[i]);
-	if (!place && !is_waiting(system_call) && keeps_stacks(safety, &result))
-		return "starting or ending a thread";
-	return place;
+		return (struct danger){ .place = "in code that has only just been mapped" };
+
+	const struct danger danger = judge_stack(safety, &result);
+	if (!danger.place && !is_waiting(system_call) && keeps_stacks(safety, &result))
+		return (struct danger){ .place = "starting or ending a thread",
+					.is_only_for_dlopen = true };
+	return danger;
 }
 
 const char *safety_check_stack(const struct safety *safety, uint64_t sp)
