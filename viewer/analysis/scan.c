@@ -20,6 +20,7 @@ struct scan {
 	keyed_receiver *receive_keyed;
 	void *context;
 	struct error *err;
+	const struct kind *only; /* if set, its events are kept whole */
 
 	struct block block;
 	const uint64_t *durations; /* of the batch, or NULL */
@@ -202,7 +203,7 @@ static void take_batch(void *context, const struct event_batch *batch)
 		take_whole(scan, batch->rows);
 		return;
 	}
-	scan->durations = duration < 0 ? NULL : batch->fields[duration];
+	scan->durations = duration < 0 || scan->only ? NULL : batch->fields[duration];
 	for (size_t row = 0; row < batch->rows && !scan->err; row++) {
 		const int64_t start = start_of(scan, row);
 		const int64_t end = end_of(scan, row);
@@ -224,6 +225,7 @@ static struct error *run(struct scan *scan, const struct session *session, size_
 	const unsigned needs = machine_needs(&scan->machine);
 
 	request.needs |= needs;
+	request.only = scan->only;
 	if (needs)
 		request.detail = EVENTS_EACH;
 	if (scan->query->has_condition)
@@ -238,8 +240,8 @@ static struct error *run(struct scan *scan, const struct session *session, size_
 	return err;
 }
 
-struct error *scan_events(const struct session *session, size_t index, enum event_detail detail,
-			  event_receiver *receive, void *context)
+static struct error *scan_some(const struct session *session, size_t index,
+			       struct event_request request, event_receiver *receive, void *context)
 {
 	struct query *query = &session->criteria->query;
 	struct error *err = query->is_compiled ? NULL : query_compile(query, session, NULL);
@@ -247,12 +249,28 @@ struct error *scan_events(const struct session *session, size_t index, enum even
 	if (err || session->criteria->is_left_out[index])
 		return err;
 	if (!query->has_condition)
-		return events_read(session->experiments.items[index], detail, receive, context);
+		return events_read_some(session->experiments.items[index], &request, receive,
+					context);
 	AUTO_FREE struct scan *scan = NEW(struct scan);
 	scan->query = query;
 	scan->receive = receive;
 	scan->context = context;
-	return run(scan, session, index, detail);
+	scan->only = request.only;
+	return run(scan, session, index, request.detail);
+}
+
+struct error *scan_whole_events(const struct session *session, size_t index,
+				const struct kind *kind, event_receiver *receive, void *context)
+{
+	return scan_some(session, index,
+			 (struct event_request){ EVENTS_EACH, NEEDS_ALL, .only = kind }, receive,
+			 context);
+}
+
+struct error *scan_events(const struct session *session, size_t index, enum event_detail detail,
+			  event_receiver *receive, void *context)
+{
+	return scan_some(session, index, event_request_for(detail), receive, context);
 }
 
 struct error *scan_keyed(const struct session *session, size_t index, const struct query *query,

@@ -15,6 +15,11 @@ MUST_CHECK struct error *scan_events(const struct session *session, size_t index
 				     enum event_detail detail, event_receiver *receive,
 				     void *context);
 
+/* Every event of one kind, with all columns, and never cut: a filter on time goes by its end. */
+MUST_CHECK struct error *scan_whole_events(const struct session *session, size_t index,
+					   const struct kind *kind, event_receiver *receive,
+					   void *context);
+
 struct query;
 
 typedef void keyed_receiver(void *context, const struct event_batch *batch, const int64_t *keys);

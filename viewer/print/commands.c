@@ -11,7 +11,7 @@
 const struct command_topic *const command_topics[] = {
 	&profile_topic,	    &details_topic,  &objects_topic,
 
-	&listings_topic,
+	&listings_topic,    &heap_topic,
 
 	&tuning_topic,
 

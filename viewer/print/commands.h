@@ -54,6 +54,7 @@ extern const struct command_topic profile_topic;
 extern const struct command_topic details_topic, objects_topic;
 
 extern const struct command_topic listings_topic;
+extern const struct command_topic heap_topic;
 
 extern const struct command_topic tuning_topic;
 

@@ -31,9 +31,7 @@ static struct error *say_absent(struct printer *printer, const char *data)
 	return NULL;
 }
 
-DEFINE_ANSWER(heap, "heap tracing")
 DEFINE_ANSWER(io, "I/O tracing")
-DEFINE_ANSWER(traces, "heap, I/O or synchronization tracing")
 DEFINE_ANSWER(addresses, "memory address")
 DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
@@ -69,16 +67,10 @@ static struct error *run_viewmode(struct printer *printer UNUSED, const struct c
 static const struct command commands[] = {
 	{ "viewmode", "MODE", "user, expert or machine: the same for native code", ARGUMENT_WORD,
 	  .is_default = true, .run = run_viewmode },
-	ABSENT("leaks", "", ARGUMENT_NONE, heap),
-	ABSENT("allocs", "", ARGUMENT_NONE, heap),
-	ABSENT("heap", "", ARGUMENT_NONE, heap),
-	ABSENT("heapstat", "", ARGUMENT_NONE, heap),
 	ABSENT("ioactivity", "", ARGUMENT_NONE, io),
 	ABSENT("iodetail", "", ARGUMENT_NONE, io),
 	ABSENT("iocallstack", "", ARGUMENT_NONE, io),
 	ABSENT("iostat", "", ARGUMENT_NONE, io),
-	ABSENT("datasize", "", ARGUMENT_NONE, traces),
-	ABSENT("duration", "", ARGUMENT_NONE, traces),
 	ABSENT("data_objects", "", ARGUMENT_NONE, addresses),
 	ABSENT("data_single", "NAME [N]", ARGUMENT_FUNCTION, addresses),
 	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),

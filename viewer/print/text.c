@@ -143,29 +143,37 @@ static void print_fields(FILE *out, const struct table *table)
 	}
 }
 
+static void print_values(FILE *out, const struct table *table, const struct cell *cells,
+			 struct buffer *text)
+{
+	for (size_t i = 0; i < table->columns.count; i++) {
+		const char *heading = table->columns.items[i].heading;
+		const char *gap = !table->cells_per_line      ? ", "
+				  : i % table->cells_per_line ? "  "
+							      : "\n";
+
+		/* Calls are mostly far shorter than a millisecond. */
+		if (cells[i].type == CELL_TIME)
+			fprintf(out, "%s%s = %.6f s", gap, heading,
+				seconds_from_ns(cells[i].number));
+		else if (cells[i].type == CELL_PERCENT)
+			fprintf(out, " (%.2f%%)", cells[i].real);
+		else if (cells[i].type != CELL_BLANK)
+			fprintf(out, "%s%s = %s", gap, heading, format(&cells[i], text));
+	}
+}
+
 static void print_stacks(FILE *out, const struct table *table)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
 
 	for (size_t i = 0; i < table->rows.count && !ferror(out) && !progress_is_cancelled(); i++) {
 		const struct row *row = &table->rows.items[i];
-		const struct cell *cells = table_cells(table, i);
 
-		fprintf(out, "%s%*s%s%s", i && row->opens_section ? "\n" : "", 2 * (int)row->depth,
-			"", row->name, row->role == ROW_CAPTION && row->frame ? ":" : "");
-		for (size_t j = 0; j < table->columns.count; j++) {
-			const char *heading = table->columns.items[j].heading;
-
-			/* Calls are mostly far shorter than a millisecond. */
-			if (cells[j].type == CELL_TIME)
-				fprintf(out, ", %s = %.6f s", heading,
-					seconds_from_ns(cells[j].number));
-			else if (cells[j].type == CELL_PERCENT)
-				fprintf(out, " (%.2f%%)", cells[j].real);
-			else if (cells[j].type != CELL_BLANK)
-				fprintf(out, ", %s = %s", heading, format(&cells[j], &text));
-		}
-		fputc('\n', out);
+		fprintf(out, "%s%*s%s", i && row->opens_section ? "\n" : "", 2 * (int)row->depth,
+			"", row->name);
+		print_values(out, table, table_cells(table, i), &text);
+		fputs(row->role == ROW_CAPTION && row->frame ? ":\n" : "\n", out);
 	}
 	if (table->omitted)
 		fprintf(out, "\n... and %zu more beyond the limit\n", table->omitted);

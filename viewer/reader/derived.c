@@ -2,8 +2,7 @@
 
 #include "viewer/reader/derived.h"
 
-#include "collector/base/text.h"
-#include "collector/format/kind_heap.h"
+#include "viewer/reader/heap_events.h"
 #include "viewer/reader/progress.h"
 #include "viewer/reader/read_ahead.h"
 #include "viewer/reader/stacks.h"
@@ -18,7 +17,9 @@ struct block_set {
 
 struct derived {
 	const struct kind *heap; /* or NULL */
+	bool is_found;
 	struct block_set leaked;
+	uint64_t unknown;
 	column stacks, classes, bytes, blocks; /* the totals of the leaks */
 	column zeros, row_bytes, row_blocks;
 };
@@ -36,6 +37,18 @@ static uint64_t *word_of(struct block_set *set, uint64_t block)
 	if (entry)
 		map_remove(&set->words, set->open_index);
 	return &set->open_word;
+}
+
+/* Returns how many it had. */
+static uint64_t empty_set(struct block_set *set)
+{
+	uint64_t count = __builtin_popcountll(set->open_word);
+
+	map_for_each (entry, &set->words)
+		count += __builtin_popcountll(entry->value);
+	map_deinit(&set->words);
+	set->open_word = 0;
+	return count;
 }
 
 static uint64_t bit_of(uint64_t block)
@@ -69,16 +82,9 @@ static void follow_blocks(struct replay *replay, struct decoded_batch *decoded)
 	for (size_t row = 0; decoded->stack_ids && row < batch->rows; row++) {
 		const uint64_t type = batch->classes[row];
 		const uint64_t block = batch->fields[HEAP_FIELD_BLOCK][row];
-		const bool is_new = heap_type_allocates(type) || type == HEAP_MMAP;
 
-		/* Where damage took allocations, it may have taken releases too. */
-		if (type == HEAP_GAP ||
-		    (is_new && replay->experiment->is_damaged && block != replay->last_block + 1)) {
-			map_deinit(&live->words);
-			live->open_word = 0;
-		}
-		if (is_new)
-			replay->last_block = block;
+		if (heap_event_breaks(replay->experiment, type, block, &replay->last_block))
+			replay->derived->unknown += empty_set(live);
 		if (type == HEAP_FREE)
 			*word_of(live, block) &= ~bit_of(block);
 		else if (heap_type_allocates(type) &&
@@ -190,31 +196,37 @@ static void find_leaks(struct derived *derived, struct experiment *experiment,
 	map_deinit(&replay.rows);
 }
 
-static bool is_heap(const struct kind *kind)
-{
-	if (!text_equal(kind->name, heap_kind.name) || kind->fields.count < HEAP_FIELD_COUNT)
-		return false;
-	for (size_t i = 0; i < kind->fields.count; i++)
-		if (i < HEAP_FIELD_COUNT ? kind->fields.items[i].flags != heap_kind.fields[i].flags
-					 : kind->fields.items[i].flags & FIELD_CLASS)
-			return false;
-	return true;
-}
-
-struct derived *derived_create(struct experiment *experiment, struct data_file *file)
+struct derived *derived_create(const struct experiment *experiment)
 {
 	struct derived *derived = NEW(struct derived);
 
-	vector_for_each (kind, &experiment->kinds)
-		if (is_heap(kind))
-			derived->heap = kind;
-	if (!derived->heap)
-		return derived;
+	derived->heap = heap_kind_of(experiment);
+	return derived;
+}
+
+bool derived_find_leaks(struct derived *derived, struct experiment *experiment,
+			struct data_file *file)
+{
+	if (!derived->heap || derived->is_found)
+		return true;
 	find_leaks(derived, experiment, file);
-	if (!progress_is_cancelled())
-		return derived;
-	derived_destroy(derived);
-	return NULL;
+	derived->is_found = !progress_is_cancelled();
+	if (derived->is_found)
+		return true;
+	empty_set(&derived->leaked);
+	derived->stacks.count = derived->classes.count = 0;
+	derived->bytes.count = derived->blocks.count = derived->unknown = 0;
+	return false;
+}
+
+bool derived_has_leaks(const struct derived *derived)
+{
+	return derived && derived->stacks.count;
+}
+
+uint64_t derived_unknown_blocks(const struct derived *derived)
+{
+	return derived ? derived->unknown : 0;
 }
 
 void derived_destroy(struct derived *derived)

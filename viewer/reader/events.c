@@ -4,6 +4,7 @@
 
 #include "viewer/reader/derived.h"
 #include "viewer/reader/foreign.h"
+#include "viewer/reader/heap_events.h"
 #include "viewer/reader/progress.h"
 #include "viewer/reader/read_ahead.h"
 #include "viewer/reader/stacks.h"
@@ -14,6 +15,7 @@ struct event_reader {
 	event_receiver *receive;
 	void *context;
 	struct data_file file;
+	bool tells_leaks;
 	chunk_list left; /* the chunks of events that are to be read */
 };
 
@@ -27,7 +29,7 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk,
 	stacks_to_indexes(reader->experiment, decoded->stack_ids, decoded->batch.rows);
 	decoded->batch.stacks = decoded->stack_ids;
 	derived_fill(reader->experiment->derived, &decoded->batch,
-		     reader->request->detail == EVENTS_EACH);
+		     reader->tells_leaks && reader->request->detail == EVENTS_EACH);
 	reader->receive(reader->context, &decoded->batch);
 	return true;
 }
@@ -37,9 +39,14 @@ static bool step(size_t done, size_t count)
 	return progress_step("Reading events", done, count);
 }
 
+static bool is_wanted(const struct event_reader *reader, const struct chunk *chunk)
+{
+	return !reader->request->only || reader->request->only->id == chunk->header.kind;
+}
+
 static void leave_for_later(struct event_reader *reader, const struct chunk *chunk)
 {
-	if (chunk->header.type == CHUNK_EVENTS &&
+	if (chunk->header.type == CHUNK_EVENTS && is_wanted(reader, chunk) &&
 	    chunk->header.last_time >= reader->request->earliest)
 		vector_push(&reader->left, chunk);
 }
@@ -59,7 +66,7 @@ static void read_totals(struct event_reader *reader)
 		if (covered && header->sequence >= covered->value)
 			continue;
 		leave_for_later(reader, chunk);
-		if (header->type != CHUNK_TOTALS)
+		if (header->type != CHUNK_TOTALS || !is_wanted(reader, chunk))
 			continue;
 		batch_decode(&decoded, &reader->file, reader->experiment, chunk, 0);
 		if (deliver(reader, chunk, &decoded))
@@ -73,11 +80,13 @@ static void read_chunks(struct event_reader *reader)
 	const bool is_summed = reader->request->detail == EVENTS_SUMMED;
 	const chunk_list *left = &reader->left;
 	struct derived *derived = reader->experiment->derived;
-	const unsigned needs = reader->request->needs | (is_summed ? 0 : derived_needs(derived));
+	const unsigned needs = reader->request->needs |
+			       (is_summed || !reader->tells_leaks ? 0 : derived_needs(derived));
 
 	if (is_summed) {
 		read_totals(reader);
-		derived_deliver_totals(derived, reader->receive, reader->context);
+		if (reader->tells_leaks)
+			derived_deliver_totals(derived, reader->receive, reader->context);
 	} else {
 		vector_for_each (chunk, &reader->experiment->event_chunks)
 			leave_for_later(reader, chunk);
@@ -102,9 +111,12 @@ struct error *events_read_some(struct experiment *experiment, const struct event
 	/* Opened anew each time: there may be more experiments than descriptors. */
 	struct error *err = data_file_open(&reader.file, experiment->data_path);
 
-	if (!err && !experiment->derived)
-		experiment->derived = derived_create(experiment, &reader.file);
-	if (!err && experiment->derived)
+	reader.tells_leaks = !request->skips_leaks &&
+			     (!request->only || request->only == heap_kind_of(experiment));
+	if (!experiment->derived)
+		experiment->derived = derived_create(experiment);
+	if (!err && (!reader.tells_leaks ||
+		     derived_find_leaks(experiment->derived, experiment, &reader.file)))
 		read_chunks(&reader);
 	data_file_close(&reader.file);
 	vector_deinit(&reader.left);

@@ -45,7 +45,9 @@ enum event_need {
 struct event_request {
 	enum event_detail detail;
 	unsigned needs;
-	uint64_t earliest; /* events before this time may be left out */
+	uint64_t earliest;	 /* events before this time may be left out */
+	const struct kind *only; /* or NULL for all */
+	bool skips_leaks;	 /* HLEAKED and HLEAKS may be left 0, which spares a reading */
 };
 
 static inline struct event_request event_request_for(enum event_detail detail)

@@ -4,6 +4,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/analysis/filter/criteria.h"
+#include "viewer/analysis/heap.h"
 #include "viewer/views/static_columns.h"
 
 void model_reset_measures(struct model *model)
@@ -53,8 +54,16 @@ struct error *model_open_chosen(const text_list *paths, const struct experiment_
 	return NULL;
 }
 
+void model_forget_heaps(struct model *model)
+{
+	for (size_t i = 0; model->heaps && i < model->session->experiments.count; i++)
+		heap_summary_deinit(&model->heaps[i]);
+	free(TAKE(model->heaps));
+}
+
 void model_events_changed(struct model *model)
 {
+	model_forget_heaps(model);
 	for (size_t i = 0; model->profile && i < model->session->metrics.count; i++) {
 		free(model->values[i]);
 		vector_deinit(&model->arcs[i]);

@@ -54,6 +54,8 @@ struct model {
 	arc_list *arcs;			/* the same */
 	char **labels;			/* by function */
 	struct profile *located;	/* set by model_load_locations() */
+
+	struct heap_summary *heaps; /* by experiment; set by heap_load() */
 };
 
 /* Opens the session, and starts with the columns that its metrics ask for. */
@@ -77,6 +79,7 @@ void model_events_changed(struct model *model);
 
 /* Drop the sums, after a change to what they are made from. */
 void model_unload(struct model *model);
+void model_forget_heaps(struct model *model);
 /* Load the profile, and another with a node for each address. */
 MUST_CHECK struct error *model_load_locations(struct model *model);
 

@@ -8,6 +8,7 @@
 #include "collector/base/text.h"
 #include "collector/format/imported.h"
 #include "viewer/analysis/filter/criteria.h"
+#include "viewer/views/heap_quality.h"
 
 #define SHORTEST_NOTED_RUN_NS (100 * NS_PER_MS)
 
@@ -113,6 +114,7 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	add_alert(out, is_live, "still recording");
 	add_alert(out, dropped, drops);
 	add_alert(out, excess, stolen);
+	heap_add_alerts(session, out);
 	if (filter)
 		buffer_printf(out, "%sfiltered by %s", out->size ? ", " : "", filter);
 }

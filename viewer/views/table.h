@@ -81,8 +81,9 @@ struct table {
 	text_list sides; /* in a comparison, by column: whose values it has, or NULL */
 	VECTOR(struct row) rows;
 	VECTOR(struct cell) cells;
-	size_t omitted;	 /* entries beyond the limit */
-	text_list notes; /* sentences on how to read the numbers, which follow the rows */
+	size_t cells_per_line; /* TABLE_STACKS as text: 0 puts them all after the name */
+	size_t omitted;	       /* entries beyond the limit */
+	text_list notes;       /* sentences on how to read the numbers, which follow the rows */
 	VECTOR(char *) strings;
 	struct map frames; /* owns those of the rows */
 };

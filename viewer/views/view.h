@@ -26,6 +26,7 @@ struct view_ops {
 extern const struct view_ops functions_view, callers_view, calltree_view;
 extern const struct view_ops fragment_view, lines_view, pcs_view, objects_view, object_list_view;
 extern const struct view_ops function_summary_view, line_summary_view, pc_summary_view;
+extern const struct view_ops datasize_view, duration_view;
 extern const struct view_ops header_view, metrics_view, sample_list_view, sample_detail_view;
 extern const struct view_ops overview_view, metric_fields_view, statistics_view,
 	experiment_list_view;
