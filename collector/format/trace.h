@@ -49,18 +49,29 @@ enum trace_shared_type {
 
 struct trace_header {
 	uint64_t ticks;
-	uint64_t words : 16; /* of the body, which follows */
-	uint64_t type : 8;
-	uint64_t kind : 3;
-	uint64_t cpu : 13; /* its number plus one, or 0 */
-	uint64_t stack : 24;
+	union {
+		uint64_t label;
+		struct {
+			uint64_t words : 16; /* of the body, which follows */
+			uint64_t type : 8;
+			uint64_t kind : 3;
+			uint64_t cpu : 13; /* its number plus one, or 0 */
+			uint64_t stack : 24;
+		};
+	};
 };
+
+/* Quicker than a compiler is with the fields. */
+static inline uint64_t trace_label(uint64_t words, uint64_t type, uint64_t kind, uint64_t cpu,
+				   uint64_t stack)
+{
+	return words | type << 16 | kind << 24 | cpu << 27 | stack << 40;
+}
 
 /* A frame that the runtime cannot leave. The last `size` bytes of the pieces lie at `sp`. */
 struct trace_stack_copy {
 	uint64_t pc, sp, fp, size;
-	uint32_t is_return, knows_fp;
-	uint64_t max_frames;
+	uint32_t is_return, max_frames;
 };
 
 /* A lane is the records of one thread at a time, in a series of chunks. */

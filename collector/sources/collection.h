@@ -51,9 +51,10 @@ struct collection {
 	VECTOR(struct source *) sources; /* those at work, the engine first */
 	uint64_t drained_at; /* when their latest round began: the engine has told of all before */
 	struct deep_stacks deep;
-	uid_t uid;	       /* of the target */
-	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
-	uint64_t paused_at;    /* 0 while recording */
+	struct tracing *tracing; /* NULL unless a kind is traced inside the target */
+	uid_t uid;		 /* of the target */
+	uint64_t start, epoch;	 /* time 0 on the monotonic and the real-time clock */
+	uint64_t paused_at;	 /* 0 while recording */
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;

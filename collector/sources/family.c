@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/states/poller.h"
+#include "collector/sources/trace/tracing.h"
 #include "collector/sources/word_size.h"
 
 enum {
@@ -113,6 +114,7 @@ static void retire(struct process *process, uint64_t time, const struct ending *
 static void end_process(struct process *process, uint64_t time, const struct ending *ending)
 {
 	end_threads(process, time);
+	tracing_process_ending(process->collection->tracing, process, time, true);
 	ledger_settle(process, SETTLE_ALL);
 	retire(process, time, ending);
 }
@@ -184,6 +186,7 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 			       address_space_create(collection->objects, process->pid));
 	image->parent_pid = process->parent_pid;
 	end_threads(process, time);
+	tracing_process_ending(collection->tracing, process, time, false);
 	ledger_hand_over(process, image);
 	usage_hand_over(process, image);
 	retire(process, time, &(struct ending){ .reason = "the process executed a program" });

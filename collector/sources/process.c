@@ -11,6 +11,7 @@
 #include "collector/sources/generated/lookout.h"
 #include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
+#include "collector/sources/trace/tracing.h"
 
 struct process *process_create(struct collection *collection, pid_t pid, uint64_t time,
 			       char *lineage, struct address_space *space)
@@ -200,6 +201,7 @@ void thread_end(struct thread *thread, uint64_t time)
 	vector_for_each (source, &thread->process->collection->sources)
 		if ((*source)->ops->thread_ending)
 			(*source)->ops->thread_ending(*source, thread, time);
+	tracing_thread_ending(thread->process->collection->tracing, thread);
 	held_release(thread, NULL);
 	watch_settle(thread, time, true);
 	ledger_end_thread(thread, time);

@@ -125,6 +125,31 @@ struct captured_stack stacks_capture(struct process *process, struct unwind_inpu
 	return stack;
 }
 
+stack_id stacks_capture_callers(struct process *process, const struct unwind_input *input,
+				size_t max_frames)
+{
+	struct unwind_result result;
+	stack_id stack = EMPTY_STACK;
+
+	unwinder_walk(process->collection->unwinder, input, max_frames, &result);
+	if (result.end != UNWIND_COMPLETE)
+		stack = stacks_push_artificial(process, stack, ARTIFICIAL_TRUNCATED);
+	for (size_t i = result.count; i-- > 0;)
+		stack = push_unwound(process, stack, &result.frames[i]);
+	return stack;
+}
+
+stack_id stacks_push_address(struct process *process, stack_id parent,
+			     const struct address_space *space, uint64_t address, bool is_return)
+{
+	struct unwind_input input = { .space = space, .is_return = is_return };
+	struct unwind_result result;
+
+	registers_set(&input.registers, REGISTER_PC, address);
+	unwinder_walk(process->collection->unwinder, &input, 1, &result);
+	return push_unwound(process, parent, &result.frames[0]);
+}
+
 stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b)
 {
 	const struct stack_table *table = writer_stacks(process->writer);

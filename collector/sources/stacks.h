@@ -14,6 +14,11 @@ struct captured_stack {
 
 /* These need a process that is recorded. This one fills in the `space` of @input. */
 struct captured_stack stacks_capture(struct process *process, struct unwind_input *input);
+/* For the outer part of a stack, in the `space` of @input. */
+stack_id stacks_capture_callers(struct process *process, const struct unwind_input *input,
+				size_t max_frames);
+stack_id stacks_push_address(struct process *process, stack_id parent,
+			     const struct address_space *space, uint64_t address, bool is_return);
 stack_id stacks_push_artificial(struct process *process, stack_id parent,
 				enum artificial_function function);
 /* The calls that @a and @b share, down to the last function that both are in. */

@@ -115,6 +115,7 @@ void unwinder_walk(struct unwinder *unwinder, const struct unwind_input *input, 
 		.space = input->space,
 		.memory = &memory,
 		.frame.registers = input->registers,
+		.frame.is_return = input->is_return,
 	};
 
 	unwinder->window.input = input;

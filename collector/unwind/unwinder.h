@@ -13,6 +13,7 @@ struct unwind_input {
 	struct registers registers; /* the pc and sp, and whichever others are known */
 	const uint8_t *stack;	    /* a copy of the stack from sp upwards */
 	size_t stack_size;
+	bool is_return; /* the pc is a return address */
 	/*
 	 * Reads what the copy lacks and returns how many bytes it got. NULL unless the thread
 	 * has stood still since the registers were taken.

@@ -19,3 +19,8 @@ uint64_t tracing_key(const struct tracing *tracing);
 void tracing_follow(struct tracing *tracing);
 /* Call it after the source that reports forks and execs. Returns when it is next due. */
 uint64_t tracing_drain(struct tracing *tracing);
+
+/* For the family. These take NULL. A process that has not exited executes a program at @time. */
+void tracing_thread_ending(struct tracing *tracing, const struct thread *thread);
+void tracing_process_ending(struct tracing *tracing, struct process *process, uint64_t time,
+			    bool has_exited);
