@@ -6,6 +6,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/link/traced.h"
+#include "collector/sources/memory/memory.h"
 #include "collector/sources/states/poller.h"
 
 /*
@@ -22,6 +23,8 @@ static const struct optional_source {
 	/* System calls. */
 
 	/* Page faults and the address space. */
+	{ &fault_source, TRACE_BIT(TRACE_FAULTS) },
+	{ &address_space_source, TRACE_BIT(TRACE_ADDRESS_SPACE) },
 
 	{ NULL, 0 },
 };

@@ -18,6 +18,7 @@ enum {
 	OPTION_SYSCALLS,
 	OPTION_FAULTS,
 	OPTION_ADDRSPACE,
+	OPTION_PAGEBITS,
 	OPTION_FPE,
 };
 
@@ -31,6 +32,7 @@ static const struct option long_options[] = {
 	{ "syscalls", required_argument, NULL, OPTION_SYSCALLS },
 	{ "faults", required_argument, NULL, OPTION_FAULTS },
 	{ "addrspace", required_argument, NULL, OPTION_ADDRSPACE },
+	{ "pagebits", required_argument, NULL, OPTION_PAGEBITS },
 	{ "fpe", required_argument, NULL, OPTION_FPE },
 	{ 0 },
 };
@@ -58,6 +60,7 @@ static const struct {
 	{ OPTION_SYSCALLS, "systrace", NULL },
 	{ OPTION_FAULTS, "faulttrace", NULL },
 	{ OPTION_ADDRSPACE, "addrspace", NULL },
+	{ OPTION_PAGEBITS, "pagebits", NULL },
 	{ OPTION_FPE, "fpetrace", NULL },
 };
 
@@ -87,6 +90,7 @@ void collect_options_print_help(FILE *out)
 	      "  --syscalls on     every system call\n"
 	      "  --faults on       page faults\n"
 	      "  --addrspace on    the segments and their pages, at each sample point\n"
+	      "  --pagebits clear  with it, pages referenced and modified since the last point\n"
 	      "  --fpe on          floating-point exceptions\n"
 	      "\n"
 	      "Control while it runs (see also dwell ctl):\n"

@@ -469,6 +469,7 @@ const struct setting setting_table[] = {
 	SWITCH("systrace", traces[TRACE_SYSCALLS], "on", "off"),
 	SWITCH("faulttrace", traces[TRACE_FAULTS], "on", "off"),
 	SWITCH("addrspace", traces[TRACE_ADDRESS_SPACE], "on", "off"),
+	SWITCH("pagebits", clears_page_bits, "clear", "keep"),
 	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),

@@ -48,6 +48,7 @@ struct settings {
 	char *follow; /* NULL: every descendant; "off"; or "=" and a regular expression */
 
 	bool traces[TRACE_KIND_COUNT];
+	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */
 	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 
 	bool periodic_samples;

@@ -6,6 +6,7 @@
 #include "collector/base/file.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/family.h"
+#include "collector/sources/source.h"
 #include "collector/writer/store.h"
 
 static struct error *create_folder(struct collection *collection, const struct store_names *names)
@@ -156,8 +157,11 @@ void collection_configure(struct collection *collection, const struct settings *
 
 void collection_take_point(struct collection *collection, enum point_cause cause, const char *label)
 {
-	const uint64_t now = clock_now();
+	vector_for_each (source, &collection->sources)
+		if ((*source)->ops->point_due)
+			(*source)->ops->point_due(*source);
 
+	const uint64_t now = clock_now();
 	collection->samples_at_last_point = collection->quality[QUALITY_SAMPLES];
 	if (collection->founder->has_ended)
 		usage_take_point(collection->founder, now, cause, label);

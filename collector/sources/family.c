@@ -185,6 +185,7 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 		process_create(collection, process->pid, time, xasprintf("%s_x1", process->lineage),
 			       address_space_create(collection->objects, process->pid));
 	image->parent_pid = process->parent_pid;
+	process->is_executing = true;
 	end_threads(process, time);
 	tracing_process_ending(collection->tracing, process, time, false);
 	ledger_hand_over(process, image);

@@ -33,7 +33,8 @@ struct process {
 	struct collection *collection;
 	pid_t pid, parent_pid;
 	uint64_t born;
-	bool awaits_exec; /* still the launcher: nothing that it does is recorded */
+	bool awaits_exec;  /* still the launcher: nothing that it does is recorded */
+	bool is_executing; /* its threads end for an exec, not an exit */
 	bool has_ended;
 	unsigned forks;
 

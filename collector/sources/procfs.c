@@ -23,7 +23,9 @@ enum {
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
 	STAT_MINOR_FAULTS = 10,
+	STAT_REAPED_MINOR_FAULTS = 11,
 	STAT_MAJOR_FAULTS = 12,
+	STAT_REAPED_MAJOR_FAULTS = 13,
 	STAT_USER_TIME = 14,
 	STAT_SYSTEM_TIME = 15,
 	STAT_THREADS = 20,
@@ -103,6 +105,8 @@ bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)
 	ret->flags = field[STAT_FLAGS];
 	ret->minor_faults = field[STAT_MINOR_FAULTS];
 	ret->major_faults = field[STAT_MAJOR_FAULTS];
+	ret->reaped_minor_faults = field[STAT_REAPED_MINOR_FAULTS];
+	ret->reaped_major_faults = field[STAT_REAPED_MAJOR_FAULTS];
 	ret->user_time = field[STAT_USER_TIME] * tick;
 	ret->system_time = field[STAT_SYSTEM_TIME] * tick;
 	ret->threads = field[STAT_THREADS];

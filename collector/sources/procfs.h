@@ -20,6 +20,7 @@ struct task_stat {
 	pid_t parent;
 	uint64_t flags; /* the kernel's PF_ bits */
 	uint64_t minor_faults, major_faults;
+	uint64_t reaped_minor_faults, reaped_major_faults; /* of the children that it waited for */
 	uint64_t user_time, system_time; /* nanoseconds, in steps of the clock tick */
 	uint64_t threads;
 	uint64_t start_ticks; /* with the pid, tells a process from any other */

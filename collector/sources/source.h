@@ -31,6 +31,9 @@ struct source_ops {
 	 * then. This must not add or end processes, nor end threads.
 	 */
 	void (*thread_ending)(struct source *source, struct thread *thread, uint64_t time);
+	/* Every process is about to get a sample point, and @process has just got one. */
+	void (*point_due)(struct source *source);
+	void (*point_taken)(struct source *source, struct process *process, enum point_cause cause);
 	/* For a tracer, which alone hears of it: the signal that has just stopped the target, or 0.
 	 */
 	int (*take_job_stop)(struct source *source);

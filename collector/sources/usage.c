@@ -3,7 +3,7 @@
 #include "collector/sources/usage.h"
 
 #include "collector/base/clock.h"
-#include "collector/sources/collection.h"
+#include "collector/sources/source.h"
 
 #define REFRESH_PERIOD (100 * NS_PER_MS)
 #define KIB UINT64_C(1024)
@@ -184,4 +184,7 @@ void usage_take_point(struct process *process, uint64_t time, enum point_cause c
 		if (usage->known & 1U << item)
 			record_number(&record, POINT_FIRST_USAGE + item, usage->value[item]);
 	process_add_record(process, &record);
+	vector_for_each (source, &process->collection->sources)
+		if (cause != CAUSE_END && (*source)->ops->point_taken)
+			(*source)->ops->point_taken(*source, process, cause);
 }

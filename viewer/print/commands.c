@@ -15,6 +15,8 @@ const struct command_topic *const command_topics[] = {
 
 	&tuning_topic,
 
+	&memory_topic,
+
 	&metrics_topic,
 
 	&filter_topic,

@@ -18,11 +18,11 @@
 	static struct error *say_no_##what(struct printer *printer, \
 					   const struct call *call UNUSED) \
 	{ \
-		return say_absent(printer, data); \
+		return command_say_absent(printer, data); \
 	}
 
 /* It is an answer rather than a failure: scripts ask for everything that there might be. */
-static struct error *say_absent(struct printer *printer, const char *data)
+struct error *command_say_absent(struct printer *printer, const char *data)
 {
 	AUTO_DEINIT(table_deinit) struct table table = { .style = TABLE_FIELDS };
 

@@ -2,10 +2,12 @@
 
 #include "collector/sources/perf/decode.h"
 
+#include <sys/mman.h>
 #include <sys/sysmacros.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/cursor.h"
+#include "collector/format/kind_memory.h"
 #include "collector/sources/family.h"
 #include "collector/sources/perf/hub.h"
 #include "collector/sources/samples.h"
@@ -155,6 +157,16 @@ struct mapping_report perf_decode_mapping(const struct perf_event_header *record
 		.inode_generation = mapping->generation,
 		.path = mapping->path,
 	};
+}
+
+unsigned perf_decode_access(const struct perf_event_header *record)
+{
+	const struct mapping_record *mapping = (const void *)(record + 1);
+
+	return (mapping->protection & PROT_READ ? SEGMENT_READABLE : 0) |
+	       (mapping->protection & PROT_WRITE ? SEGMENT_WRITABLE : 0) |
+	       (mapping->protection & PROT_EXEC ? SEGMENT_EXECUTABLE : 0) |
+	       (mapping->flags & MAP_SHARED ? SEGMENT_SHARED : 0);
 }
 
 static void on_mapping(struct process *process, const struct perf_event_header *record)

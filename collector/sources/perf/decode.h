@@ -38,8 +38,9 @@ void perf_decode(void *context, const struct perf_event_header *record, const st
 /* Whether another @event than the first heard from speaks for thread @tid on @channel. */
 bool perf_is_repeat(struct map *voices, const struct collection *collection, uint32_t tid,
 		    uint64_t channel, uint64_t event);
-/* The contents of a PERF_RECORD_MMAP2, _FORK and _LOST. */
+/* The contents of a PERF_RECORD_MMAP2 (with its enum segment_access), _FORK and _LOST. */
 struct mapping_report perf_decode_mapping(const struct perf_event_header *record);
+unsigned perf_decode_access(const struct perf_event_header *record);
 pid_t perf_decode_child(const struct perf_event_header *record);
 uint64_t perf_decode_lost(const struct perf_event_header *record);
 /* A sample's 64-bit registers and its copy of the stack, which stays in @body's memory. */

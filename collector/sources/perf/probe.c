@@ -11,7 +11,7 @@
 #define WAITING_DRAIN_PERIOD (5 * NS_PER_MS)
 
 enum {
-	FEWEST_SAMPLES_IN_RING = 16,
+	FEWEST_SAMPLES_IN_RING = 64,
 };
 
 struct perf_probe {
@@ -77,6 +77,16 @@ static void deliver(const struct perf_probe *probe, struct process *process, str
 	probe->spec.sample(probe->spec.context, &sample);
 }
 
+static void deliver_mapping(const struct perf_probe *probe, struct process *process,
+			    const struct perf_event_header *record)
+{
+	const struct mapping_report report = perf_decode_mapping(record);
+
+	if (process && !process->awaits_exec)
+		probe->spec.mapped(probe->spec.context, process, &report,
+				   perf_decode_access(record));
+}
+
 static void receive_escorted(void *owner, struct process *process,
 			     const struct perf_event_header *record, uint32_t cpu)
 {
@@ -84,6 +94,10 @@ static void receive_escorted(void *owner, struct process *process,
 	const struct record_id *id = (const void *)(record + 1);
 	struct thread *thread = map_get(&collection->threads, id->tid);
 
+	if (record->type == PERF_RECORD_MMAP2) {
+		deliver_mapping(owner, process, record);
+		return;
+	}
 	if (!process) {
 		report_loss(owner, 1);
 		return;
@@ -128,6 +142,10 @@ static void on_record(void *context, const struct perf_event_header *record,
 
 	if (record->type == PERF_RECORD_SAMPLE) {
 		on_sample(probe, record, id, cpu);
+	} else if (record->type == PERF_RECORD_MMAP2 && probe->collection->perf_hub->escort) {
+		escort_offer(probe->collection->perf_hub->escort, probe, record, id, cpu);
+	} else if (record->type == PERF_RECORD_MMAP2) {
+		deliver_mapping(probe, map_get(&probe->collection->processes, id->pid), record);
 	} else if (record->type == PERF_RECORD_LOST) {
 		probe->lost += perf_decode_lost(record);
 		report_loss(probe, perf_decode_lost(record));
@@ -195,6 +213,11 @@ uint64_t perf_probes_drain(struct collection *collection)
 	return clock_now() + (hub && hub->has_waiting ? WAITING_DRAIN_PERIOD : IDLE_DRAIN_PERIOD);
 }
 
+bool perf_probes_are_behind(const struct collection *collection)
+{
+	return collection->perf_hub && collection->perf_hub->has_waiting;
+}
+
 static void watch_rings(const struct perf_rings *rings, poll_list *list)
 {
 	vector_for_each (cpu, &rings->cpus)
@@ -247,6 +270,7 @@ static void describe(struct perf_probe *probe)
 	attr->sample_period = MAX(spec->period, 1);
 	attr->exclude_kernel = !spec->with_kernel;
 	attr->inherit = 1;
+	attr->mmap_data = attr->mmap2 = spec->mapped != NULL;
 	attr->sample_type |= (spec->with_address ? PERF_SAMPLE_ADDR : 0) |
 			     (spec->with_raw ? PERF_SAMPLE_RAW : 0) |
 			     (spec->state != PROBE_NO_STATE ? PERF_SAMPLE_REGS_USER : 0);

@@ -44,6 +44,9 @@ struct probe_spec {
 	/* @sample and what it points to last for the call. Neither may open or close a probe. */
 	void (*sample)(void *context, struct probe_sample *sample);
 	void (*lost)(void *context, uint64_t count); /* may be NULL */
+	/* If set, it hears of every new mapping, data too. @access is an enum segment_access. */
+	void (*mapped)(void *context, struct process *process, const struct mapping_report *report,
+		       unsigned access);
 	void *context;
 };
 
@@ -56,10 +59,12 @@ MUST_CHECK struct error *perf_probe_open(struct collection *collection,
 void perf_probe_close(struct perf_probe *probe);
 void perf_probe_enable(struct perf_probe *probe, bool enable);
 
-/* For the source that owns probes: these three serve all of the collection's. */
+/* For the source that owns probes: these serve all of the collection's. */
 void perf_probes_watch(struct collection *collection, poll_list *list);
 /* Returns when to drain again at the latest. */
 uint64_t perf_probes_drain(struct collection *collection);
+/* Whether samples that were drained still wait for the clock engine to report their process. */
+bool perf_probes_are_behind(const struct collection *collection);
 /* Call it in `thread_ending`. */
 void perf_probes_catch_up(struct collection *collection);
 
