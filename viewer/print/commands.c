@@ -13,7 +13,7 @@ const struct command_topic *const command_topics[] = {
 
 	&listings_topic,    &heap_topic,
 
-	&tuning_topic,
+	&tuning_topic,	    &waits_topic,
 
 	&memory_topic,
 

@@ -31,7 +31,6 @@ struct error *command_say_absent(struct printer *printer, const char *data)
 	return NULL;
 }
 
-DEFINE_ANSWER(io, "I/O tracing")
 DEFINE_ANSWER(addresses, "memory address")
 DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
@@ -67,10 +66,6 @@ static struct error *run_viewmode(struct printer *printer UNUSED, const struct c
 static const struct command commands[] = {
 	{ "viewmode", "MODE", "user, expert or machine: the same for native code", ARGUMENT_WORD,
 	  .is_default = true, .run = run_viewmode },
-	ABSENT("ioactivity", "", ARGUMENT_NONE, io),
-	ABSENT("iodetail", "", ARGUMENT_NONE, io),
-	ABSENT("iocallstack", "", ARGUMENT_NONE, io),
-	ABSENT("iostat", "", ARGUMENT_NONE, io),
 	ABSENT("data_objects", "", ARGUMENT_NONE, addresses),
 	ABSENT("data_single", "NAME [N]", ARGUMENT_FUNCTION, addresses),
 	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),

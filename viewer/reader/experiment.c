@@ -254,6 +254,20 @@ struct kind *experiment_kind(const struct experiment *experiment, uint64_t id)
 	return entry ? &experiment->kinds.items[entry->value] : NULL;
 }
 
+bool kind_is(const struct kind *kind, const struct kind_spec *spec)
+{
+	return strcmp(kind->name, spec->name) == 0 && kind->fields.count >= spec->field_count;
+}
+
+const struct kind *experiment_kind_like(const struct experiment *experiment,
+					const struct kind_spec *spec)
+{
+	vector_for_each (kind, &experiment->kinds)
+		if (kind_is(kind, spec))
+			return kind;
+	return NULL;
+}
+
 const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id)
 {
 	const struct map_entry *entry = map_find(&experiment->thread_indexes, id);

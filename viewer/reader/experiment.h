@@ -166,6 +166,11 @@ DEFINE_AUTO(struct experiment, experiment_destroy)
 /* The last value of a setting, or NULL. */
 const char *experiment_setting(const struct experiment *experiment, const char *name);
 struct kind *experiment_kind(const struct experiment *experiment, uint64_t id);
+/* Whether @kind has the name of @spec and all its fields, so that its indexes can be used. */
+bool kind_is(const struct kind *kind, const struct kind_spec *spec);
+/* Such a kind, or NULL. */
+const struct kind *experiment_kind_like(const struct experiment *experiment,
+					const struct kind_spec *spec);
 /* NULL if there is none. */
 const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id);
 

@@ -153,6 +153,11 @@ struct debug_info *debug_info_create(struct image *image, const char *name, text
 	return info;
 }
 
+Dwarf *debug_info_dwarf(const struct debug_info *info)
+{
+	return info->own.dwarf;
+}
+
 void debug_info_destroy(struct debug_info *info)
 {
 	if (!info)

@@ -27,6 +27,8 @@ struct debug_info;
  */
 struct debug_info *debug_info_create(struct image *image, const char *name, text_list *warnings);
 void debug_info_destroy(struct debug_info *info);
+/* For what is not about code. NULL if there is none. */
+struct Dwarf *debug_info_dwarf(const struct debug_info *info);
 
 /* Replace @frames by those at @address, outermost first. There is at least one. */
 void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames);

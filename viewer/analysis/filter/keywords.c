@@ -32,6 +32,7 @@ const struct keyword keywords[] = {
 	{ "STACK", "The same as USTACK", KEYWORD_STACK, 0 },
 	{ "FNAME", "FNAME(\"regex\"): the functions whose whole name matches", KEYWORD_FNAME, 0 },
 	{ "LABEL", "LABEL(\"text\"): during a label of any spelling", KEYWORD_LABEL, 0 },
+	{ "TEXTID", "TEXTID(\"text\"): the value of IOFILE for that name", KEYWORD_TEXT, 0 },
 	{ "TRUE", NULL, KEYWORD_CONSTANT, 1 },
 	{ "FALSE", NULL, KEYWORD_CONSTANT, 0 },
 	{ "IN", NULL, KEYWORD_OPERATOR, 0 },
@@ -96,6 +97,25 @@ int64_t keyword_find_value(const struct session *session, const char *name)
 		}
 	}
 	return UNKNOWN_VALUE;
+}
+
+static int64_t text_in_kind(const struct kind *kind, const char *text)
+{
+	vector_for_each (field, &kind->fields)
+		map_for_each (entry, &field->value_texts)
+			if (text_equal(entry->pointer, text))
+				return (int64_t)entry->key;
+	return UNKNOWN_VALUE;
+}
+
+int64_t keyword_find_text(const struct session *session, const char *text)
+{
+	int64_t value = UNKNOWN_VALUE;
+
+	vector_for_each (experiment, &session->experiments)
+		vector_for_each (kind, &(*experiment)->kinds)
+			value = value == UNKNOWN_VALUE ? text_in_kind(kind, text) : value;
+	return value;
 }
 
 size_t keyword_length(const char *text)

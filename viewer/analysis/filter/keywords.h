@@ -11,6 +11,7 @@ enum keyword_type {
 	KEYWORD_STACK,
 	KEYWORD_FNAME,
 	KEYWORD_LABEL,
+	KEYWORD_TEXT,
 	KEYWORD_OPERATOR,
 };
 
@@ -29,6 +30,8 @@ const struct keyword *keyword_find(const char *name);
 const struct field *keyword_find_field(const struct session *session, const char *name);
 /* The value of a field that has this name, such as `sleep`, or UNKNOWN_VALUE. */
 int64_t keyword_find_value(const struct session *session, const char *name);
+/* The value that stands for @text, such as the name of a file, or UNKNOWN_VALUE. */
+int64_t keyword_find_text(const struct session *session, const char *text);
 /* The data that a keyword of Studio's needs, such as "heap tracing". NULL for other names. */
 const char *keyword_needs(const char *name);
 /* Refuse a name that is malformed, or has one of those meanings or is an index object. */

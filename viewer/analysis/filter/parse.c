@@ -167,6 +167,17 @@ static struct error *push_label(struct parser *parser, const char *name, const c
 			    name);
 }
 
+static struct error *push_text(struct parser *parser, const char *text, const char *place)
+{
+	const int64_t value = keyword_find_text(parser->session, text);
+
+	if (value == UNKNOWN_VALUE)
+		return parser_error(parser, place,
+				    "no file has that name; 'ioactivity' lists them");
+	push_constant(parser, value, place);
+	return NULL;
+}
+
 static struct error *parse_keyword(struct parser *parser, const struct keyword *keyword,
 				   const char *place)
 {
@@ -193,6 +204,9 @@ static struct error *parse_keyword(struct parser *parser, const struct keyword *
 	case KEYWORD_FNAME:
 		err = parse_argument(parser, &text);
 		return err ? err : terms_push_functions(parser, buffer_string(&text), place);
+	case KEYWORD_TEXT:
+		err = parse_argument(parser, &text);
+		return err ? err : push_text(parser, buffer_string(&text), place);
 	case KEYWORD_LABEL:
 		err = parse_argument(parser, &text);
 		return err ? err : push_label(parser, buffer_string(&text), "label", place);
