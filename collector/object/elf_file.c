@@ -59,6 +59,7 @@ static void find_build_id(Elf *elf, const GElf_Phdr *header, struct object *obje
 
 static void add_segment(const GElf_Phdr *header, struct object *object)
 {
+	object->end = MAX(object->end, header->p_vaddr + header->p_memsz);
 	if (header->p_offset >= object->size || !header->p_filesz)
 		return;
 	object->segments[object->segment_count++] = (struct segment){

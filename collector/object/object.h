@@ -37,6 +37,7 @@ struct object {
 	bool is_rebuilt;      /* from a process's memory: the loaded segments, and no sections */
 	pid_t first_user;     /* the process in whose root `path` was seen, or 0 */
 	uint64_t entry;
+	uint64_t end; /* of its last segment in memory */
 	uint64_t eh_frame_header, eh_frame_header_size;
 	struct segment *segments;
 	size_t segment_count;

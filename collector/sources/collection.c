@@ -7,6 +7,7 @@
 #include "collector/sources/describe.h"
 #include "collector/sources/family.h"
 #include "collector/sources/source.h"
+#include "collector/sources/trace/tracing.h"
 #include "collector/writer/store.h"
 
 static struct error *create_folder(struct collection *collection, const struct store_names *names)
@@ -128,6 +129,7 @@ static void follow_profiling(struct collection *collection)
 
 void collection_set_paused(struct collection *collection, bool paused)
 {
+	tracing_settle(collection->tracing, NULL);
 	collection->paused_at = paused ? clock_now() : 0;
 	follow_profiling(collection);
 }
@@ -171,6 +173,7 @@ void collection_take_point(struct collection *collection, enum point_cause cause
 
 void collection_flush(struct collection *collection)
 {
+	tracing_settle(collection->tracing, NULL);
 	family_for_each_open(collection, process_flush);
 	check_limit(collection);
 }

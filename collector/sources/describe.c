@@ -2,11 +2,14 @@
 
 #include "collector/sources/describe.h"
 
+#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_sync.h"
 #include "collector/sources/collection.h"
+#include "collector/sources/trace/threshold.h"
 
 enum {
 	MAX_ARGUMENTS_SIZE = 128 << 10,
@@ -110,4 +113,10 @@ void describe_settings(struct process *process)
 	if (process->collection->engine)
 		describe_setting(process, "engine", process->collection->engine);
 	settings_as_commands(&process->collection->settings, describe_command, process);
+	if (process->collection->settings.traces[TRACE_SYNC]) {
+		AUTO_FREE char *threshold =
+			xasprintf("%" PRIu64, sync_threshold_of(&process->collection->settings));
+
+		describe_setting(process, SYNC_THRESHOLD_SETTING, threshold);
+	}
 }

@@ -190,6 +190,7 @@ void thread_rename(struct thread *thread, const char *name)
 void thread_set_paused(struct thread *thread, bool paused)
 {
 	watch_settle(thread, clock_now(), false);
+	tracing_settle(thread->process->collection->tracing, thread->process);
 	thread->is_paused = paused;
 	thread->ledger.last_stack = EMPTY_STACK;
 }

@@ -38,6 +38,20 @@ static uint32_t store_object(struct process *process, const struct object *objec
 	return id;
 }
 
+/* Only code is in the address space, and an object's data follows its code. */
+uint32_t stacks_place_data(struct process *process, uint64_t address, uint64_t *ret_offset)
+{
+	size_t count;
+	const struct mapping *mappings = address_space_mappings(process->space, &count);
+
+	while (count && mappings[count - 1].start > address)
+		count--;
+	if (!count || address - mappings[count - 1].bias >= mappings[count - 1].object->end)
+		return 0;
+	*ret_offset = address - mappings[count - 1].bias;
+	return store_object(process, mappings[count - 1].object);
+}
+
 void stacks_store_mapped_objects(struct process *process)
 {
 	size_t count;

@@ -24,5 +24,7 @@ stack_id stacks_push_artificial(struct process *process, stack_id parent,
 /* The calls that @a and @b share, down to the last function that both are in. */
 stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b);
 
+/* The id of the load object whose variables include @address, and where in it; or 0. */
+uint32_t stacks_place_data(struct process *process, uint64_t address, uint64_t *ret_offset);
 /* Describe and archive every mapped object, whether or not it has events. */
 void stacks_store_mapped_objects(struct process *process);

@@ -5,9 +5,9 @@
 const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_HEAP] = NULL,
 
-	[TRACED_SYNC] = NULL,
+	[TRACED_SYNC] = &sync_ops,
 
-	[TRACED_IO] = NULL,
+	[TRACED_IO] = &io_ops,
 
 	[TRACED_FPE] = NULL,
 };

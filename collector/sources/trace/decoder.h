@@ -30,9 +30,14 @@ struct trace_decoder {
 	void *(*open)(struct process *process);
 	/* False if the record makes no sense, which counts as a loss. */
 	bool (*decode)(const struct trace_record *record);
+	/* Before a flush, a pause or a resume: a chance to store what is still under way at @time.
+	 */
+	void (*settle)(struct process *process, void *state, uint64_t time);
 	/* The process ends or the kind goes off, at @time. Events can still be added. */
 	void (*close)(struct process *process, void *state, uint64_t time);
 };
+
+extern const struct trace_decoder sync_decoder, io_decoder;
 
 /* By enum traced_kind; NULL for a kind that this release lacks. */
 extern const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT];

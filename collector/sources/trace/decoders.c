@@ -5,9 +5,9 @@
 const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 	[TRACED_HEAP] = NULL,
 
-	[TRACED_SYNC] = NULL,
+	[TRACED_SYNC] = &sync_decoder,
 
-	[TRACED_IO] = NULL,
+	[TRACED_IO] = &io_decoder,
 
 	[TRACED_FPE] = NULL,
 };

@@ -209,6 +209,22 @@ uint64_t tracing_drain(struct tracing *tracing)
 	return began + (size * IDLE_PERIOD / since > BUSY_SIZE ? BUSY_PERIOD : IDLE_PERIOD);
 }
 
+void tracing_settle(struct tracing *tracing, const struct process *process)
+{
+	if (!tracing)
+		return;
+	map_for_each (entry, &tracing->images) {
+		struct image *image = entry->pointer;
+
+		for (enum traced_kind kind = 0; kind < TRACED_KIND_COUNT; kind++)
+			if (image->is_open[kind] && trace_decoders[kind]->settle &&
+			    (!process || image->process == process))
+				trace_decoders[kind]->settle(
+					image->process, image->states[kind],
+					MAX(tracing->collection->drained_at, image->last_time));
+	}
+}
+
 static void stop_kinds(struct tracing *tracing, unsigned kinds)
 {
 	const uint64_t now = clock_now();

@@ -19,6 +19,8 @@ uint64_t tracing_key(const struct tracing *tracing);
 void tracing_follow(struct tracing *tracing);
 /* Call it after the source that reports forks and execs. Returns when it is next due. */
 uint64_t tracing_drain(struct tracing *tracing);
+/* Before a flush, a pause or a resume of @process, or of all if that is NULL. It takes NULL. */
+void tracing_settle(struct tracing *tracing, const struct process *process);
 
 /* For the family. These take NULL. A process that has not exited executes a program at @time. */
 void tracing_thread_ending(struct tracing *tracing, const struct thread *thread);
