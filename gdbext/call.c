@@ -24,6 +24,15 @@ static const char *string_of(const struct call *call, enum call_string which)
 	return string;
 }
 
+void call_adopt_parting(struct call *call, const struct buffer *strings, pid_t pid)
+{
+	_Static_assert(CALL_PROCESS == 0, "it is the first string");
+	call->is_parting = !call->strings.size && strings->size &&
+			   strtol((const char *)strings->data, NULL, 10) == pid;
+	if (call->is_parting)
+		buffer_append(&call->strings, strings->data, strings->size);
+}
+
 /* GDB only remarks on one that has been hit, and so has gone. */
 static void remove_tripwires(struct call *call, struct buffer *script)
 {

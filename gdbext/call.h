@@ -12,9 +12,12 @@
 struct call {
 	struct buffer strings; /* the agent's (enum call_string); empty unless we are at work */
 	bool waits;
+	bool is_parting;    /* it only removes hooks, and nobody asks how it went */
 	unsigned tripwires; /* breakpoints of ours, at safe points ahead */
 };
 
+/* Take @strings for a parting call, if they are for @pid and nothing else is to be done. */
+void call_adopt_parting(struct call *call, const struct buffer *strings, pid_t pid);
 /* `strings` has just been asked for. It is emptied if there is nothing to do now. */
 void call_consider(struct call *call, const struct request *request, struct buffer *script,
 		   struct reply *reply);

@@ -246,8 +246,10 @@ static void find_current(struct host *host, const struct request *request)
 		host->inferior_pid = request->pid;
 	}
 	host->current = sessions_find(&host->sessions, host->inferior_pid, &host->unsaid);
-	if (host->current)
+	if (host->current) {
 		host->current->inferior = host->inferior;
+		host->current->parting_call.size = 0;
+	}
 }
 
 /*
@@ -268,7 +270,8 @@ static bool continue_call(struct host *host, const struct request *request, stru
 static struct error *on_called(struct host *host, const struct request *request)
 {
 	host->call.strings.size = 0;
-	return session_called(host->current, request->text, &host->unsaid);
+	return host->call.is_parting ? NULL
+				     : session_called(host->current, request->text, &host->unsaid);
 }
 
 /* Any subcommand may have asked for a call, and any resumption may be the moment for one. */
@@ -280,6 +283,8 @@ static struct error *attend_to_call(struct host *host, const struct request *req
 	if (session_is_open(host->current) && !text_equal(request->event, "detach"))
 		err = session_ask_call(host->current, request->pid, &host->call.strings,
 				       &host->unsaid);
+	if (host->current && !err)
+		call_adopt_parting(&host->call, &host->current->parting_call, request->pid);
 	call_consider(&host->call, request, script, &host->unsaid);
 	return err;
 }
@@ -353,7 +358,13 @@ void host_accept_run(struct host *host)
 		reply_say(&host->unsaid, "To run without recording, use collector disable.");
 	}
 	say_directly(host);
-	launcher_release(connection, !err, &environment);
+
+	const bool traces = records && settings_traces(&host->control.settings) & TRACED_IN_TARGET;
+	launcher_release(connection,
+			 err	  ? LAUNCH_REFUSED
+			 : traces ? LAUNCH_TRACED
+				  : LAUNCH_PROCEED,
+			 &environment);
 }
 
 /* GDB takes no commands while it starts a run. */

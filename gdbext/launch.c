@@ -8,7 +8,6 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
-#include "collector/format/protocol.h"
 #include "gdbext/process.h"
 
 enum {
@@ -133,11 +132,11 @@ pid_t launcher_accept(struct launcher *launcher, int *ret_connection)
 	return 0;
 }
 
-void launcher_release(int connection, bool may_run, const struct buffer *environment)
+void launcher_release(int connection, enum launch_answer verdict, const struct buffer *environment)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer answer = { 0 };
 
-	buffer_append_byte(&answer, may_run ? LAUNCH_PROCEED : LAUNCH_REFUSED);
+	buffer_append_byte(&answer, (uint8_t)verdict);
 	buffer_append(&answer, environment->data, environment->size);
 	buffer_append_byte(&answer, '\0');
 	send(connection, answer.data, answer.size, MSG_DONTWAIT | MSG_NOSIGNAL);

@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "collector/base/buffer.h"
+#include "collector/format/protocol.h"
 #include "gdbext/request.h"
 
 struct launcher {
@@ -25,7 +26,7 @@ MUST_CHECK struct error *launcher_arm(struct launcher *launcher, bool armed,
 
 /* The process that a wrapper holds back, or 0. launcher_release answers @ret_connection. */
 pid_t launcher_accept(struct launcher *launcher, int *ret_connection);
-void launcher_release(int connection, bool may_run, const struct buffer *environment);
+void launcher_release(int connection, enum launch_answer verdict, const struct buffer *environment);
 
 /* While watching: a process that GDB has started since the last call, or 0. */
 pid_t launcher_find_new_run(struct launcher *launcher);

@@ -28,6 +28,7 @@ void session_destroy(struct session *session)
 	close_and_reset(&session->channel);
 	settings_deinit(&session->settings);
 	buffer_deinit(&session->answer);
+	buffer_deinit(&session->parting_call);
 	free(session->experiment);
 	free(session);
 }
@@ -74,9 +75,11 @@ static struct error *absorb(struct session *session, const struct packet *packet
 		apply_setting(&session->settings, packet);
 		apply_setting(session->shared, packet);
 	}
-	if (packet->type == PACKET_ANSWER)
+	if (packet->type == PACKET_ANSWER || packet->type == PACKET_PARTING_CALL)
 		vector_for_each (string, &packet->strings)
-			buffer_append(&session->answer, *string, strlen(*string) + 1);
+			buffer_append(packet->type == PACKET_ANSWER ? &session->answer
+								    : &session->parting_call,
+				      *string, strlen(*string) + 1);
 	if (packet->type != PACKET_REPLY && packet->type != PACKET_NOTICE)
 		return NULL;
 

@@ -10,10 +10,11 @@ struct session {
 	pid_t pid;    /* the founder */
 	int inferior; /* GDB's number for where it was last seen */
 	enum collector_state state;
-	char *experiment;	  /* NULL until it has opened */
-	struct settings settings; /* as the agent last told them */
-	struct settings *shared;  /* for later experiments; a change in this one goes there too */
-	struct buffer answer;	  /* the strings of the last PACKET_ANSWER */
+	char *experiment;	    /* NULL until it has opened */
+	struct settings settings;   /* as the agent last told them */
+	struct settings *shared;    /* for later experiments; a change in this one goes there too */
+	struct buffer answer;	    /* the strings of the last PACKET_ANSWER */
+	struct buffer parting_call; /* those of a PACKET_PARTING_CALL, until the host takes them */
 };
 
 struct session *session_create(pid_t pid, struct settings *shared);

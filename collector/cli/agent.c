@@ -13,6 +13,7 @@
 #include "collector/cli/gdb_proxy.h"
 #include "collector/control/channel.h"
 #include "collector/sources/generated/lookout.h"
+#include "collector/sources/link/inject.h"
 
 #define TRACER_CHECK_PERIOD (50 * NS_PER_MS)
 
@@ -26,6 +27,7 @@ struct debugged {
 	pid_t debugger;
 	pid_t held; /* the process that it was last seen to hold */
 	uint64_t next_tracer_check;
+	struct debugger_call parting_call;
 	struct map settings_told; /* hash of a name -> hash of its value */
 };
 
@@ -190,17 +192,6 @@ static bool answer_environment(const struct agent *agent)
 	return sent;
 }
 
-static bool answer_call(struct agent *agent)
-{
-	char *strings[CALL_STRING_COUNT];
-	const size_t count = gdb_call_describe(agent, strings);
-	const bool sent = send_answer(agent, count, (const char *const *)strings);
-
-	for (size_t i = 0; i < count; i++)
-		free(strings[i]);
-	return sent;
-}
-
 static bool has_closed(const struct agent *agent)
 {
 	return agent->experiment && !agent->recorder;
@@ -216,7 +207,9 @@ static bool serve_packet(struct debugged *debugged)
 
 	if (err)
 		return err->errnum == ETIMEDOUT;
+	debugged->parting_call.function = 0; /* the process may have run since */
 	check_family(debugged, packet.type == PACKET_CHECK ? pid_in(&packet) : 0);
+	gdb_call_offer_parting(agent);
 	if (has_closed(agent))
 		return true; /* the last notice says so */
 	if (packet.type == PACKET_ASK_RECORDS && agent->recorder)
@@ -225,7 +218,7 @@ static bool serve_packet(struct debugged *debugged)
 		return answer_environment(agent);
 	if (packet.type == PACKET_ASK_CALL && agent->recorder &&
 	    !(err = gdb_call_prepare(agent, pid_in(&packet))))
-		return answer_call(agent);
+		return gdb_call_answer(agent);
 	if (packet.type == PACKET_COMMAND)
 		err = agent_execute(agent, (int)packet.strings.count, packet.strings.items, &reply);
 	else if (packet.type == PACKET_CALLED && agent->recorder && packet.strings.count)
@@ -234,6 +227,7 @@ static bool serve_packet(struct debugged *debugged)
 		note_stop(agent);
 	else if (packet.type == PACKET_REGISTERED && agent->recorder)
 		note_registration(debugged);
+	gdb_call_offer_parting(agent);
 	tell_settings(debugged);
 	return send_reply(agent, PACKET_REPLY, &reply, err);
 }
@@ -302,6 +296,7 @@ int agent_main(int argc, char **argv)
 		.started_by = "gdb",
 		.has_debugger = true,
 		.proxy = gdb_proxy_on(AGENT_PROXY_FD),
+		.parting_call = &debugged.parting_call,
 	};
 	agent_prepare_process();
 	struct error *err = agent_init(&debugged.agent, &target, NULL);

@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/control/channel.h"
 #include "collector/sources/link/link.h"
 
 /* GDB may read the symbols of the runtime meanwhile. */
@@ -61,13 +62,10 @@ struct error *gdb_call_prepare(struct agent *agent, pid_t pid)
 	return err ? give_up(agent, pid, err) : NULL;
 }
 
-size_t gdb_call_describe(struct agent *agent, char *ret[CALL_STRING_COUNT])
+static void describe(const struct debugger_call *call, char *ret[CALL_STRING_COUNT])
 {
-	struct debugger_call *call = link_of(agent) ? &link_of(agent)->call : NULL;
 	struct buffer stacks = { 0 }, addresses = { 0 };
 
-	if (!call || (!call->function && !call->place))
-		return 0;
 	for (size_t i = 0; i < call->stack_count; i++)
 		buffer_printf(&stacks, "%s%" PRIu64 "LL,", i ? "" : "{", call->stacks[i]);
 	buffer_append_string(&stacks, "0LL}");
@@ -79,8 +77,44 @@ size_t gdb_call_describe(struct agent *agent, char *ret[CALL_STRING_COUNT])
 	ret[CALL_STACKS] = buffer_take_string(&stacks);
 	ret[CALL_PLACE] = xstrdup(call->place ? call->place : "");
 	ret[CALL_ADDRESSES] = buffer_take_string(&addresses);
-	call->deadline = call->place ? 0 : clock_now() + CALL_TIMEOUT;
-	return CALL_STRING_COUNT;
+	ret[CALL_PROCESS] = xasprintf("%d", call->pid);
+}
+
+/* @call may be NULL. */
+static bool send_call(const struct agent *agent, enum packet_type type,
+		      const struct debugger_call *call)
+{
+	const size_t count = call ? CALL_STRING_COUNT : 0;
+	char *strings[CALL_STRING_COUNT];
+
+	if (call)
+		describe(call, strings);
+
+	AUTO(error_destroy)
+	struct error *err = channel_send(AGENT_CHANNEL_FD, type, agent_state(agent), count,
+					 (const char *const *)strings);
+	for (size_t i = 0; i < count; i++)
+		free(strings[i]);
+	return !err;
+}
+
+bool gdb_call_answer(const struct agent *agent)
+{
+	struct debugger_call *call = link_of(agent) ? &link_of(agent)->call : NULL;
+
+	if (call && call->function)
+		call->deadline = clock_now() + CALL_TIMEOUT;
+	return send_call(agent, PACKET_ANSWER,
+			 call && (call->function || call->place) ? call : NULL);
+}
+
+void gdb_call_offer_parting(const struct agent *agent)
+{
+	struct debugger_call *call = agent->target.parting_call;
+
+	if (call->function)
+		send_call(agent, PACKET_PARTING_CALL, call);
+	call->function = 0;
 }
 
 void gdb_call_watch(struct agent *agent)

@@ -14,6 +14,7 @@
 #include "collector/base/text.h"
 #include "collector/base/vector.h"
 #include "collector/format/protocol.h"
+#include "collector/sources/link/program.h"
 #include "collector/sources/word_size.h"
 
 enum {
@@ -54,18 +55,27 @@ static struct error *ask_plugin(const char *name, char *ret_answer)
 	while (poll(&answer, 1, LAUNCH_TIMEOUT_MS) < 0 && errno == EINTR)
 		continue;
 	if (recv(fd, ret_answer, 1, MSG_DONTWAIT) != 1 ||
-	    (*ret_answer == LAUNCH_PROCEED && !launch_set_environment(fd)))
+	    (*ret_answer != LAUNCH_REFUSED && !launch_set_environment(fd)))
 		return error_new("GDB does not answer");
 	return NULL;
 }
 
-static bool may_run(const char *socket_name)
+/* @program is NULL if it is not known. */
+static bool may_run(const char *socket_name, const char *program)
 {
 	char answer = LAUNCH_PROCEED;
 
 	error_report("dwell",
 		     error_wrap(ask_plugin(socket_name, &answer), "this run is not recorded"));
-	return answer != LAUNCH_REFUSED;
+
+	const char *obstacle =
+		program && answer == LAUNCH_TRACED ? program_obstacle(program) : NULL;
+	if (obstacle)
+		error_report("dwell",
+			     error_new("cannot trace %s: it %s; to run it, switch heaptrace, "
+				       "synctrace, iotrace and fpetrace off",
+				       program, obstacle));
+	return answer != LAUNCH_REFUSED && !obstacle;
 }
 
 /* Print commands for the shell, which goes on to execute the user's wrapper. */
@@ -76,7 +86,7 @@ static int launch_through_shell(const char *socket_name)
 
 	for (char **variable = environ; *variable; variable++)
 		vector_push(&inherited, *variable);
-	if (!may_run(socket_name))
+	if (!may_run(socket_name, NULL))
 		buffer_append_string(&commands, "exit 1\n");
 	/* setenv replaces an entry where it stands, or adds one at the end. */
 	for (size_t i = 0; environ[i]; i++) {
@@ -110,7 +120,7 @@ int gdb_launch_main(int argc, char **argv)
 	if (unfit)
 		return error_report(
 			"dwell", error_new("%s; to run it, use collector disable", unfit->message));
-	if (!may_run(argv[1]))
+	if (!may_run(argv[1], *program))
 		return EXIT_FAILURE;
 	execv(*program, program);
 	error_report("dwell", error_from_errno(errno, "cannot run %s", *program));

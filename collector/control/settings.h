@@ -31,6 +31,9 @@ enum trace_kind {
 };
 
 #define TRACE_BIT(kind) (1U << (kind))
+/* Those that need the runtime. */
+#define TRACED_IN_TARGET \
+	(TRACE_BIT(TRACE_HEAP) | TRACE_BIT(TRACE_SYNC) | TRACE_BIT(TRACE_IO) | TRACE_BIT(TRACE_FPE))
 
 enum {
 	MAX_STACK_DEPTH = 4096

@@ -41,12 +41,15 @@ enum packet_type {
 	 */
 	PACKET_ASK_CALL = 21,
 	PACKET_CALLED = 22, /* its result in decimal, or -1; a failure ends what needed the call */
+	PACKET_PARTING_CALL =
+		32, /* ahead of a reply: enum call_string, for one that may be left out */
 	PACKET_REGISTERED =
 		23, /* a thread has registered generated code, and waits for the reply */
 };
 
 /* A function that the debugger is to call in the target, in the syntax of GDB and C. */
 enum call_string {
+	CALL_PROCESS,
 	CALL_FUNCTION,	/* empty if the call has to wait */
 	CALL_LOCKING,	/* "on" if the other threads can stay stopped, or "off" */
 	CALL_STACKS,	/* the stack pointers of the threads that may call it, and a 0 */
@@ -75,6 +78,7 @@ struct packet_header {
  */
 enum launch_answer {
 	LAUNCH_PROCEED = 'y',
+	LAUNCH_TRACED = 't', /* the same, unless the runtime cannot be loaded into the program */
 	LAUNCH_REFUSED = 'n',
 };
 

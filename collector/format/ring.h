@@ -120,6 +120,8 @@ struct ring {
 	/* The agent's tid, as a robust futex: the kernel marks it the moment that the agent dies.
 	 */
 	_Atomic uint32_t agent;
+	/* Until its first program has started: that one exits if it cannot be traced as asked. */
+	_Atomic int32_t founder;
 	_Atomic uint64_t lost; /* records that found no room */
 	struct ring_lane lanes[RING_LANES];
 	/* Threads without a timer. Whichever thread of their process ticks next gives them one. */

@@ -128,6 +128,17 @@ static void report_start(int argc, char **argv)
 	mappings_report();
 }
 
+static void start_tracing(void)
+{
+	HELD struct ring *ring = session_hold();
+	const char *refusal = follow_agent();
+	int32_t pid = kernel_pid();
+
+	report_followed(refusal);
+	if (ring && atomic_compare_exchange_strong(&ring->founder, &pid, 0) && refusal)
+		KERNEL(exit_group, EXIT_FAILURE);
+}
+
 /* An injected runtime may find the variable of an experiment that has closed, or none. */
 static __attribute__((constructor)) void on_load(int argc, char **argv)
 {
@@ -141,7 +152,7 @@ static __attribute__((constructor)) void on_load(int argc, char **argv)
 			signals_install();
 			enter(threads_reserve());
 		}
-		report_followed(follow_agent());
+		start_tracing();
 	}
 	errno = saved_errno;
 }
@@ -161,8 +172,10 @@ static const char *join(uint64_t key)
 {
 	const char *refusal = signals_restart(key);
 
-	if (refusal)
+	if (refusal) {
+		trace_follow(0); /* a debugger makes its parting call after the agent has closed */
 		return refusal;
+	}
 	hooks_redirect_loaded_objects();
 	session_report(&(struct news){ .type = RING_ATTACHED });
 	if (session_samples())
@@ -185,9 +198,13 @@ EXPORTED const char *dwell_runtime_attach(uint64_t key)
 	refusal = follow_agent();
 	report_followed(NULL); /* the caller tells of a refusal */
 
-	HELD struct ring *ring = session_hold();
+	struct ring *ring = session_hold();
+	const bool is_idle = ring && !ring->control.tracing_key && !session_samples();
 	if (!present && ring && session_samples())
 		adopt_threads(ring);
+	session_release(&ring);
+	if (is_idle)
+		session_close();
 	return refusal;
 }
 

@@ -18,10 +18,11 @@ struct target {
 	bool has_wrapper;	/* with at_exec: the exec before the program's is of a wrapper */
 	const char *started_by; /* "collect", "attach" or "gdb" */
 	bool has_debugger;	/* or is to get one: the place of tracer is not ours to take */
-	const struct access_proxy *proxy; /* may be NULL */
-	const char *program;		  /* the file that it is to execute, where known, or NULL */
-	char *const *arguments;		  /* where known in advance, or NULL */
-	const char *notes;		  /* may be NULL */
+	const struct access_proxy *proxy;   /* may be NULL */
+	struct debugger_call *parting_call; /* where to leave one that nothing waits for, or NULL */
+	const char *program;	/* the file that it is to execute, where known, or NULL */
+	char *const *arguments; /* where known in advance, or NULL */
+	const char *notes;	/* may be NULL */
 };
 
 /* Why an experiment ends. */

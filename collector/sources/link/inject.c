@@ -21,6 +21,7 @@
 #define SAFE_POINT_TIMEOUT (3 * NS_PER_SECOND)
 /* For this long, a thread whose system call we could break is passed over for others. */
 #define CHOOSY_TIME (200 * NS_PER_MS)
+#define EASY_TIMEOUT (250 * NS_PER_MS)
 #define CALL_TIMEOUT (5 * NS_PER_SECOND)
 #define RETRY_PAUSE (300 * NS_PER_US)
 
@@ -28,6 +29,7 @@ struct injection {
 	struct process *process;
 	const char *runtime;
 	uint64_t key;
+	uint64_t patience;     /* for a safe point */
 	struct source *lender; /* a source of ours that traces the process, or NULL */
 	struct safety safety;
 	struct stub stub;
@@ -51,21 +53,19 @@ static bool sees_file(pid_t pid, const char *path)
 	return !stat(inside, &theirs) && !stat(path, &ours) && theirs.st_ino == ours.st_ino;
 }
 
-/* @pid is that of a live thread: /proc says little of a main thread that has exited. */
-static struct error *check_process(struct process *process, pid_t pid, const char *runtime)
+/* /proc says little of a main thread that has exited. */
+struct error *inject_check(pid_t tid, const char *runtime)
 {
-	const char *obstacle = program_obstacle_of(pid);
+	const char *obstacle = program_obstacle_of(tid);
 
 	if (obstacle)
 		return error_new("it %s", obstacle);
-	if (access_memory(process) < 0)
-		return error_from_errno(errno, "cannot open its memory");
-	if (!shares_with_us(pid, "ns/pid") || !shares_with_us(pid, "ns/ipc") ||
-	    !sees_file(pid, runtime))
+	if (!shares_with_us(tid, "ns/pid") || !shares_with_us(tid, "ns/ipc") ||
+	    !sees_file(tid, runtime))
 		return error_new("it is in a container or a chroot; run Dwell inside");
 	/* A filter may answer a call that it does not expect by killing the process. */
-	if (procfs_status_value(pid, "Seccomp") == 1 ||
-	    procfs_status_value(pid, "Seccomp_filters") >
+	if (procfs_status_value(tid, "Seccomp") == 1 ||
+	    procfs_status_value(tid, "Seccomp_filters") >
 		    procfs_status_value(getpid(), "Seccomp_filters"))
 		return error_new("its seccomp filter might end it for the runtime's system calls");
 	return NULL;
@@ -129,7 +129,7 @@ static struct error *try_threads(struct injection *injection, const pid_list *ti
 	for (size_t i = 0; i < tids->count && !err && !injection->is_done; i++) {
 		const uint64_t spent = clock_now() - start;
 
-		if (spent >= SAFE_POINT_TIMEOUT)
+		if (spent >= injection->patience)
 			break;
 		if (spent >= CHOOSY_TIME || tids->count == 1 ||
 		    !detour_is_risky(injection->process->pid, tids->items[i]))
@@ -156,7 +156,7 @@ static void *trace_and_inject(void *context)
 	struct error *err = NULL;
 	pid_list tids = { 0 };
 
-	while (!err && clock_now() - start < SAFE_POINT_TIMEOUT && has_same_image(process) &&
+	while (!err && clock_now() - start < injection->patience && has_same_image(process) &&
 	       procfs_threads(process->pid, &tids)) {
 		err = try_threads(injection, &tids, start);
 		if (err || injection->is_done)
@@ -351,7 +351,9 @@ static struct error *run(struct injection *injection, struct debugger_call *call
 
 	safety_init(&injection->safety, process);
 	if (!err)
-		err = check_process(process, injection->safety.maps.reader, injection->runtime);
+		err = inject_check(injection->safety.maps.reader, injection->runtime);
+	if (!err && access_memory(process) < 0)
+		err = error_from_errno(errno, "cannot open its memory");
 	if (!err)
 		err = call ? prepare_debugger_call(injection, call) : inject_by_ptrace(injection);
 	safety_deinit(&injection->safety);
@@ -361,7 +363,14 @@ static struct error *run(struct injection *injection, struct debugger_call *call
 
 struct error *inject(struct process *process, const char *runtime, uint64_t key)
 {
-	return run(&(struct injection){ .process = process, .runtime = runtime, .key = key }, NULL);
+	return run(&(struct injection){ process, runtime, key, .patience = SAFE_POINT_TIMEOUT },
+		   NULL);
+}
+
+void inject_if_easy(struct process *process, const char *runtime, uint64_t key)
+{
+	error_destroy(
+		run(&(struct injection){ process, runtime, key, .patience = EASY_TIMEOUT }, NULL));
 }
 
 struct error *inject_prepare_call(struct process *process, const char *runtime, uint64_t key,

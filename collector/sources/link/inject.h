@@ -20,8 +20,12 @@ struct debugger_call {
 
 /* Through ptrace. An errnum of EAGAIN says that it may work a moment later. */
 MUST_CHECK struct error *inject(struct process *process, const char *runtime, uint64_t key);
+/* The same for a call that we can do without: it looks for a safe point only briefly. */
+void inject_if_easy(struct process *process, const char *runtime, uint64_t key);
 MUST_CHECK struct error *inject_prepare_call(struct process *process, const char *runtime,
 					     uint64_t key, struct debugger_call *ret);
+/* What keeps the file @runtime out of the process of the live thread @tid for good, or NULL. */
+MUST_CHECK struct error *inject_check(pid_t tid, const char *runtime);
 /* False while it is stopped, or still runs in the memory of its parent. */
 bool inject_is_possible_yet(const struct process *process);
 /* The text at @address, which the injected call returned. */

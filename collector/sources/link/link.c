@@ -74,6 +74,8 @@ static struct error *link_create(struct collection *collection)
 	    (collection->founder->awaits_exec && (err = preload(link))))
 		return err;
 	link->inbox.control.state = RING_PAUSED;
+	if (collection->founder->awaits_exec && !collection->target.has_wrapper)
+		link->inbox.ring->founder = collection->target.pid;
 	link_changed(link);
 	collection->link = TAKE(link);
 	return NULL;
@@ -132,6 +134,30 @@ void link_forget(struct link *link, const struct process *process, uint64_t time
 	map_remove(&link->members, (uint64_t)process->pid);
 }
 
+static bool is_held_by_debugger(const struct process *process)
+{
+	return process->collection->target.has_debugger &&
+	       procfs_status_value(process->pid, "TracerPid");
+}
+
+void link_tidy(struct link *link, struct process *process)
+{
+	struct debugger_call call, *parting = link->collection->target.parting_call;
+
+	if (!link_has_joined(link, process) || !procfs_is_alive(process->pid) ||
+	    !inject_is_possible_yet(process))
+		return;
+	if (!is_held_by_debugger(process)) {
+		inject_if_easy(process, link->runtime, link->inbox.key);
+		return;
+	}
+
+	AUTO(error_destroy)
+	struct error *err = inject_prepare_call(process, link->runtime, link->inbox.key, &call);
+	if (parting && !err && call.function && !call.needs_others)
+		*parting = call;
+}
+
 struct error *link_reach(struct link *link, struct process *process, unsigned kinds)
 {
 	const struct collection *collection = link->collection;
@@ -140,7 +166,7 @@ struct error *link_reach(struct link *link, struct process *process, unsigned ki
 
 	if (process->awaits_exec || link_has_followed(link, process))
 		return NULL;
-	if (!collection->target.has_debugger || !procfs_status_value(process->pid, "TracerPid")) {
+	if (!is_held_by_debugger(process)) {
 		link->inbox.control.steps_calls = true;
 		inbox_publish(&link->inbox);
 		err = inject(process, link->runtime, link->inbox.key);

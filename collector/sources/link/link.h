@@ -31,6 +31,11 @@ void link_changed(struct link *link);
  * says that it may work a moment later.
  */
 MUST_CHECK struct error *link_reach(struct link *link, struct process *process, unsigned kinds);
+/*
+ * Have it remove the hooks of kinds that have gone off, if that is easy. They are silent anyway.
+ * For one that the debugger holds, this fills in the target's `parting_call`.
+ */
+void link_tidy(struct link *link, struct process *process);
 /* Whether it has followed the latest change. */
 bool link_has_followed(struct link *link, const struct process *process);
 /* Whether the runtime has ever spoken from this image. */

@@ -48,27 +48,23 @@ static void settle(struct traced *traced, const struct process *process)
 }
 
 /* Reaching one process may end others. */
-static void for_each_unsettled(struct traced *traced,
-			       void (*visit)(struct traced *traced, struct process *process))
+static void for_each_process(struct traced *traced,
+			     void (*visit)(struct traced *traced, struct process *process))
 {
 	const struct map *processes = &traced->source.collection->processes;
 	pid_list pids = { 0 };
 
 	map_for_each (entry, processes)
-		if (!is_settled(traced, entry->pointer))
-			vector_push(&pids, (pid_t)entry->key);
-	vector_for_each (pid, &pids) {
-		struct process *process = map_get(processes, (uint64_t)*pid);
-
-		if (process && !is_settled(traced, process))
-			visit(traced, process);
-	}
+		vector_push(&pids, (pid_t)entry->key);
+	vector_for_each (pid, &pids)
+		if (map_get(processes, (uint64_t)*pid))
+			visit(traced, map_get(processes, (uint64_t)*pid));
 	vector_deinit(&pids);
 }
 
 static void reach_descendant(struct traced *traced, struct process *process)
 {
-	if (!inject_is_possible_yet(process))
+	if (is_settled(traced, process) || !inject_is_possible_yet(process))
 		return;
 
 	AUTO(error_destroy) struct error *err = link_reach(traced->link, process, 0);
@@ -90,7 +86,7 @@ static void reach_straggler(struct traced *traced, struct process *process)
 {
 	const uint64_t since = MAX(process->born, traced->link->changed_at);
 
-	if (clock_now() - since < TIME_TO_JOIN)
+	if (clock_now() - since < TIME_TO_JOIN || is_settled(traced, process))
 		return;
 	reach_descendant(traced, process);
 	if (is_settled(traced, process) && !link_awaits_call(traced->link, process->pid))
@@ -116,8 +112,19 @@ static struct error *reach_all(struct traced *traced, unsigned kinds)
 		if (!target->awaits_exec)
 			settle(traced, target);
 	}
-	for_each_unsettled(traced, reach_descendant);
+	for_each_process(traced, reach_descendant);
 	return NULL;
+}
+
+static void tidy(struct traced *traced, struct process *process)
+{
+	link_tidy(traced->link, process);
+}
+
+static void tidy_all(struct traced *traced)
+{
+	link_drain(traced->link);
+	for_each_process(traced, tidy);
 }
 
 static struct error *traced_follow(struct source *source)
@@ -127,16 +134,21 @@ static struct error *traced_follow(struct source *source)
 
 	traced->kinds = settings_traces(&source->collection->settings) & TRACED_IN_TARGET;
 	tracing_follow(traced->tracing);
-	return traced->kinds & ~before ? reach_all(traced, traced->kinds & ~before) : NULL;
+	if (traced->kinds & ~before)
+		return reach_all(traced, traced->kinds & ~before);
+	if (traced->kinds != before)
+		tidy_all(traced);
+	return NULL;
 }
 
 static void traced_destroy(struct traced *traced)
 {
+	tracing_destroy(traced->tracing);
 	if (traced->link) {
 		traced->link->inbox.control.tracing_key = 0;
 		inbox_publish(&traced->link->inbox);
+		tidy_all(traced);
 	}
-	tracing_destroy(traced->tracing);
 	link_release(traced->link);
 	map_deinit(&traced->settled);
 	free(traced);
@@ -166,7 +178,7 @@ static void traced_drain(struct source *source)
 
 	if (clock_now() >= traced->next_audit) {
 		link_drain(traced->link);
-		for_each_unsettled(traced, reach_straggler);
+		for_each_process(traced, reach_straggler);
 		traced->next_audit = clock_now() + AUDIT_PERIOD;
 	}
 	source->deadline = MIN(due, traced->next_audit);
