@@ -9,7 +9,7 @@
 random_script() {
 	awk -v seed="$1" 'function pick(n) { return int(rand() * n) }
 	function event(type, b) {
-		printf "event heap %d f%d HTYPE=%s HSIZE=%d HVADDR=%d HBLOCK=%d HOWNER=%d\n",
+		printf "event heap %d f%d HTYPE=%s HSIZE=%.0f HVADDR=%d HBLOCK=%d HOWNER=%d\n",
 			1 + pick(3000), pick(9), type, size[b], address[b], b, owner[b]
 	}
 	BEGIN {
@@ -23,7 +23,7 @@ random_script() {
 				live = 0
 			} else if (!live || rand() < (int(i / 4000) % 2 ? 0.15 : 0.8)) {
 				held[live++] = ++blocks
-				size[blocks] = pick(1000) ? pick(600) : 4194300 + pick(8)
+				size[blocks] = pick(1000) ? pick(600) : 4294967292 + pick(8)
 				address[blocks] = 4096 + 1024 * blocks
 				owner[blocks] = !pick(30)
 				event(pick(4) ? "malloc" : "realloc", blocks)
@@ -60,8 +60,8 @@ naive() {
 			if (b in life && life[b] <= 1000000) add("heapshort", b)
 			if (born[b] <= at && (!(b in died) || died[b] > at)) { add("heappeak", b); at_peak++ }
 		}
-		for (key in count) printf "%s %d %d\n", key, count[key], bytes[key]
-		printf "heapmap all %d %d\n", at_peak, peak
+		for (key in count) printf "%s %d %.0f\n", key, count[key], bytes[key]
+		printf "heapmap all %d %.0f\n", at_peak, peak
 	}' script | sort
 }
 
@@ -79,7 +79,7 @@ reported() {
 		csv -metrics "e+heap${kind}cnt:e+heap${kind}bytes" -functions |
 			awk -F, -v kind="$kind" '$3 ~ /^f/ { print kind "metric", $3, $1, $2 }'
 	done
-	csv -heapmap | awk -F, 'NR > 1 { n += $3; b += $4 } END { printf "heapmap all %d %d\n", n, b }'
+	csv -heapmap | awk -F, 'NR > 1 { n += $3; b += $4 } END { printf "heapmap all %d %.0f\n", n, b }'
 }
 
 compare() {

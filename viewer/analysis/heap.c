@@ -251,6 +251,9 @@ static void take_batch(void *context, const struct event_batch *batch)
 		const uint64_t type = batch->fields[HEAP_FIELD_TYPE][row];
 		const uint64_t number = batch->fields[HEAP_FIELD_BLOCK][row];
 
+		if (row % HEAP_PREFETCH_COUNT == 0)
+			heap_blocks_prefetch(&replay->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
+					     batch->rows - row);
 		if (batch->times[row] >= replay->slice_end)
 			advance(replay, batch->times[row]);
 		if (batch->threads[row] != replay->thread)

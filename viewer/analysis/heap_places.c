@@ -30,6 +30,9 @@ static void find_live(void *context, const struct event_batch *batch)
 
 		if (batch->times[row] > survey->moment.time)
 			return;
+		if (row % HEAP_PREFETCH_COUNT == 0)
+			heap_blocks_prefetch(&survey->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
+					     batch->rows - row);
 		if (heap_event_breaks(survey->experiment, type, number, &survey->last_block))
 			heap_blocks_deinit(&survey->blocks);
 		if (type == HEAP_FREE)

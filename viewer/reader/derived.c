@@ -56,6 +56,20 @@ static uint64_t bit_of(uint64_t block)
 	return UINT64_C(1) << block % 64;
 }
 
+/* Releases come in any order, so they leave the open word to the allocations. */
+static void remove_block(struct block_set *set, uint64_t block)
+{
+	if (block / 64 == set->open_index) {
+		set->open_word &= ~bit_of(block);
+		return;
+	}
+	struct map_entry *entry = map_find(&set->words, block / 64);
+	if (entry)
+		entry->value &= ~bit_of(block);
+	if (entry && !entry->value)
+		map_remove(&set->words, block / 64);
+}
+
 static bool is_leak(struct derived *derived, const struct event_batch *batch, size_t row)
 {
 	const uint64_t block = batch->fields[HEAP_FIELD_BLOCK][row];
@@ -86,7 +100,7 @@ static void follow_blocks(struct replay *replay, struct decoded_batch *decoded)
 		if (heap_event_breaks(replay->experiment, type, block, &replay->last_block))
 			replay->derived->unknown += empty_set(live);
 		if (type == HEAP_FREE)
-			*word_of(live, block) &= ~bit_of(block);
+			remove_block(live, block);
 		else if (heap_type_allocates(type) &&
 			 batch->fields[HEAP_FIELD_OWNER][row] == HEAP_OWNER_PROGRAM)
 			*word_of(live, block) |= bit_of(block);

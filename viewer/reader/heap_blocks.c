@@ -6,23 +6,30 @@
 
 #include "collector/base/alloc.h"
 
-#define FREED UINT32_MAX
+#define FREED UINT32_MAX /* as a tag */
+#define LARGE UINT32_MAX /* as a size, which is then kept apart */
 
 enum {
-	SLOT_BITS = 10,
-	PAGE_SLOTS = 1 << SLOT_BITS,
-	LARGE = (1 << (32 - SLOT_BITS)) - 1, /* a size that is kept apart */
+	GROUP_SLOTS = 32,
+	PAGE_GROUPS = 32,
+	PAGE_SLOTS = GROUP_SLOTS * PAGE_GROUPS,
 };
 
 struct entry {
 	uint64_t time;
-	uint32_t tag;
-	uint32_t slot : SLOT_BITS, size : 32 - SLOT_BITS;
+	uint32_t tag, size;
+};
+
+/* Counting bits finds an entry with one cache miss, where a search would take several. */
+struct group {
+	uint32_t present; /* a bit for each slot that has an entry */
+	uint32_t first;	  /* the index of the first of those */
 };
 
 struct heap_page {
 	uint64_t key;
 	uint32_t count, live;
+	struct group groups[PAGE_GROUPS];
 	struct entry entries[]; /* by rising slot; only the newest page has room for more */
 };
 
@@ -43,17 +50,50 @@ static struct heap_page *new_page(struct heap_blocks *blocks, uint64_t key, size
 	return map_insert(&blocks->pages, key)->pointer = page;
 }
 
+static inline void append(struct heap_page *page, uint32_t slot, struct entry entry)
+{
+	struct group *group = &page->groups[slot / GROUP_SLOTS];
+
+	if (!group->present)
+		group->first = page->count;
+	group->present |= 1U << slot % GROUP_SLOTS;
+	page->entries[page->count++] = entry;
+	page->live++;
+}
+
+/* Steps through the live entries of a page. */
+struct tour {
+	const struct heap_page *page;
+	uint32_t groups_seen, bits, index;
+	uint32_t slot;
+};
+
+static inline const struct entry *tour_next(struct tour *tour)
+{
+	while (tour->index < tour->page->count) {
+		const struct entry *entry = &tour->page->entries[tour->index++];
+
+		while (!tour->bits)
+			tour->bits = tour->page->groups[tour->groups_seen++].present;
+		tour->slot = (tour->groups_seen - 1) * GROUP_SLOTS + __builtin_ctz(tour->bits);
+		tour->bits &= tour->bits - 1;
+		if (entry->tag != FREED)
+			return entry;
+	}
+	return NULL;
+}
+
 static void shrink(struct heap_blocks *blocks, struct heap_page *old)
 {
-	struct heap_page *page = old->live ? new_page(blocks, old->key, old->live) : NULL;
+	if (old->live) {
+		struct heap_page *page = new_page(blocks, old->key, old->live);
+		struct tour tour = { .page = old };
 
-	for (size_t i = 0; page && i < old->count; i++)
-		if (old->entries[i].tag != FREED)
-			page->entries[page->count++] = old->entries[i];
-	if (page)
-		page->live = page->count;
-	else
+		for (const struct entry *entry; (entry = tour_next(&tour));)
+			append(page, tour.slot, *entry);
+	} else {
 		map_remove(&blocks->pages, old->key);
+	}
 	free(old);
 }
 
@@ -63,59 +103,61 @@ bool heap_blocks_add(struct heap_blocks *blocks, uint64_t number, struct heap_bl
 
 	if (number <= blocks->last_number || number == MAP_NO_KEY)
 		return false;
-	if (!page || page->key != number >> SLOT_BITS) {
+	if (!page || page->key != number / PAGE_SLOTS) {
 		if (page && page->live <= PAGE_SLOTS * 3 / 4)
 			shrink(blocks, page);
-		page = blocks->newest = new_page(blocks, number >> SLOT_BITS, PAGE_SLOTS);
+		page = blocks->newest = new_page(blocks, number / PAGE_SLOTS, PAGE_SLOTS);
 	}
 	if (block.size >= LARGE)
 		map_insert(&blocks->large_sizes, number)->value = block.size;
-	page->entries[page->count++] = (struct entry){ block.time, block.tag, number % PAGE_SLOTS,
-						       MIN(block.size, LARGE) };
-	page->live++;
+	append(page, number % PAGE_SLOTS,
+	       (struct entry){ block.time, block.tag, MIN(block.size, LARGE) });
 	blocks->last_number = number;
 	return true;
 }
 
-static struct heap_page *page_of(const struct heap_blocks *blocks, uint64_t number)
+static inline struct heap_page *page_of(const struct heap_blocks *blocks, uint64_t number)
 {
-	if (blocks->newest && blocks->newest->key == number >> SLOT_BITS)
+	if (blocks->newest && blocks->newest->key == number / PAGE_SLOTS)
 		return blocks->newest;
-	return map_get(&blocks->pages, number >> SLOT_BITS);
+	return map_get(&blocks->pages, number / PAGE_SLOTS);
 }
 
-static struct entry *entry_of(struct heap_page *page, uint64_t number)
+/* The builtin is a call, unless the compiler may assume a newer processor. */
+static inline uint32_t count_bits(uint32_t bits)
 {
-	const uint32_t slot = number % PAGE_SLOTS;
+	bits -= bits >> 1 & 0x55555555;
+	bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+	return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+/* It may have been freed. */
+static inline struct entry *entry_of(struct heap_page *page, uint64_t number)
+{
+	const uint32_t bit = 1U << number % GROUP_SLOTS;
 
 	if (!page)
 		return NULL;
-	/* No entry lies beyond its slot, and in a page that has lost none it lies just there. */
-	struct entry *entry = &page->entries[MIN(slot, page->count - 1)];
-	if (entry->slot != slot) {
-		size_t count = (size_t)(entry - page->entries) + 1;
-
-		for (entry = page->entries; count > 1; count -= count / 2)
-			entry += entry[count / 2].slot <= slot ? count / 2 : 0;
-	}
-	return entry->slot == slot && entry->tag != FREED ? entry : NULL;
+	const struct group *group = &page->groups[number % PAGE_SLOTS / GROUP_SLOTS];
+	return group->present & bit
+		       ? &page->entries[group->first + count_bits(group->present & (bit - 1))]
+		       : NULL;
 }
 
-static struct heap_block unpack(const struct heap_blocks *blocks, const struct heap_page *page,
-				const struct entry *entry)
+static inline struct heap_block unpack(const struct heap_blocks *blocks, const struct entry *entry,
+				       uint64_t number)
 {
-	const uint64_t number = page->key << SLOT_BITS | entry->slot;
+	const uint64_t size =
+		entry->size < LARGE ? entry->size : map_find(&blocks->large_sizes, number)->value;
 
-	return (struct heap_block){ entry->time,
-				    entry->size < LARGE
-					    ? entry->size
-					    : map_find(&blocks->large_sizes, number)->value,
-				    entry->tag };
+	return (struct heap_block){ entry->time, size, entry->tag };
 }
 
 bool heap_blocks_has(const struct heap_blocks *blocks, uint64_t number)
 {
-	return entry_of(page_of(blocks, number), number);
+	const struct entry *entry = entry_of(page_of(blocks, number), number);
+
+	return entry && entry->tag != FREED;
 }
 
 bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_block *ret)
@@ -123,9 +165,9 @@ bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_b
 	struct heap_page *page = page_of(blocks, number);
 	struct entry *entry = entry_of(page, number);
 
-	if (!entry)
+	if (!entry || entry->tag == FREED)
 		return false;
-	*ret = unpack(blocks, page, entry);
+	*ret = unpack(blocks, entry, number);
 	if (entry->size == LARGE)
 		map_remove(&blocks->large_sizes, number);
 	entry->tag = FREED;
@@ -134,16 +176,37 @@ bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_b
 	return true;
 }
 
+void heap_blocks_prefetch(const struct heap_blocks *blocks, const uint64_t *numbers, size_t count)
+{
+	struct heap_page *pages[HEAP_PREFETCH_COUNT];
+	uint64_t old[HEAP_PREFETCH_COUNT];
+	size_t found = 0;
+
+	for (size_t i = 0; i < MIN(count, HEAP_PREFETCH_COUNT); i++) {
+		old[found] = numbers[i];
+		found += numbers[i] + PAGE_SLOTS < blocks->last_number;
+	}
+	for (size_t i = 0; i < found; i++) {
+		pages[i] = page_of(blocks, old[i]);
+		if (!pages[i])
+			continue;
+		__builtin_prefetch(pages[i]);
+		__builtin_prefetch(&pages[i]->groups[old[i] % PAGE_SLOTS / GROUP_SLOTS]);
+	}
+	for (size_t i = 0; i < found; i++)
+		__builtin_prefetch(entry_of(pages[i], old[i]));
+}
+
 void heap_blocks_visit(const struct heap_blocks *blocks,
 		       void (*visit)(void *context, const struct heap_block *block), void *context)
 {
 	map_for_each (item, &blocks->pages) {
-		const struct heap_page *page = item->pointer;
+		struct tour tour = { .page = item->pointer };
 
-		for (size_t i = 0; i < page->count; i++) {
-			if (page->entries[i].tag == FREED)
-				continue;
-			const struct heap_block block = unpack(blocks, page, &page->entries[i]);
+		for (const struct entry *entry; (entry = tour_next(&tour));) {
+			const struct heap_block block =
+				unpack(blocks, entry, item->key * PAGE_SLOTS + tour.slot);
+
 			visit(context, &block);
 		}
 	}

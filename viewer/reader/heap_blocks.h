@@ -8,6 +8,10 @@
 
 #include "collector/base/map.h"
 
+enum {
+	HEAP_PREFETCH_COUNT = 128
+};
+
 struct heap_block {
 	uint64_t time, size;
 	uint32_t tag; /* the caller's; not UINT32_MAX */
@@ -26,6 +30,8 @@ bool heap_blocks_add(struct heap_blocks *blocks, uint64_t number, struct heap_bl
 bool heap_blocks_has(const struct heap_blocks *blocks, uint64_t number);
 /* False if there is no such block. */
 bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_block *ret);
+/* Old blocks are seldom in the cache. Fetch those among the first HEAP_PREFETCH_COUNT . */
+void heap_blocks_prefetch(const struct heap_blocks *blocks, const uint64_t *numbers, size_t count);
 /* In no order. */
 void heap_blocks_visit(const struct heap_blocks *blocks,
 		       void (*visit)(void *context, const struct heap_block *block), void *context);
