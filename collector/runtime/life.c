@@ -139,11 +139,22 @@ static void start_tracing(void)
 		KERNEL(exit_group, EXIT_FAILURE);
 }
 
+/* We run before libc has set what getenv reads. */
+static const char *inherited_variable(char *const *environment)
+{
+	static const char prefix[] = RING_VARIABLE "=";
+
+	for (; environment && *environment; environment++)
+		if (!strncmp(*environment, prefix, sizeof(prefix) - 1))
+			return *environment + sizeof(prefix) - 1;
+	return NULL;
+}
+
 /* An injected runtime may find the variable of an experiment that has closed, or none. */
-static __attribute__((constructor)) void on_load(int argc, char **argv)
+static __attribute__((constructor)) void on_load(int argc, char **argv, char **environment)
 {
 	const int saved_errno = errno;
-	const char *key = getenv(RING_VARIABLE);
+	const char *key = inherited_variable(environment);
 
 	inherited_key = key ? strtoull(key, NULL, 16) : 0;
 	if (prepare() && key && !session_open(inherited_key)) {

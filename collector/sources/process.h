@@ -29,6 +29,13 @@ struct thread {
 	bool is_job_stopped; /* as its tracer, we know */
 };
 
+/* What heap tracing keeps while it is off. */
+struct heap_tally {
+	uint64_t last_block, last_forgotten; /* numbers of blocks */
+	uint64_t live_bytes;
+	uint64_t placed_losses; /* those that a gap stands for */
+};
+
 struct process {
 	struct collection *collection;
 	pid_t pid, parent_pid;
@@ -61,10 +68,12 @@ struct process {
 	struct map settings_written; /* hash of a name -> hash of its value */
 	uint64_t size;		     /* as last counted into the collection's */
 	uint64_t quality[QUALITY_ITEM_END];
-	bool has_news; /* since the last flush */
+	uint64_t lost_calls; /* of all the kinds that are traced in the target */
+	bool has_news;	     /* since the last flush */
 
 	struct ledger ledger;
 	struct usage usage;
+	struct heap_tally heap;
 	struct process_watch watch;
 };
 

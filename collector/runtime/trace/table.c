@@ -2,8 +2,10 @@
 
 #include "collector/runtime/trace/table.h"
 
+#include "collector/runtime/trace/heap.h"
+
 const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
-	[TRACED_HEAP] = NULL,
+	[TRACED_HEAP] = &traced_heap,
 
 	[TRACED_SYNC] = &sync_ops,
 

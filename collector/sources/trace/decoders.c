@@ -1,9 +1,10 @@
 #include "config.h"
 
 #include "collector/sources/trace/decoder.h"
+#include "collector/sources/trace/heap.h"
 
 const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
-	[TRACED_HEAP] = NULL,
+	[TRACED_HEAP] = &heap_decoder,
 
 	[TRACED_SYNC] = &sync_decoder,
 

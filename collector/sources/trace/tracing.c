@@ -102,6 +102,7 @@ static void count_loss(struct tracing *tracing, struct process *process, uint64_
 {
 	process = process ? process : tracing->collection->founder;
 	tracing->lost += process->writer ? count : 0;
+	process->lost_calls += count;
 	process_count(process, QUALITY_LOST, count);
 }
 
