@@ -137,6 +137,11 @@ END
 dwell print -leaks a.er a.er >out
 expect_text out 'Total Instances = 4, Total Bytes Leaked = 2468$'
 
+sed 's/HSIZE=1134/HSIZE=1135/' script | generate b.er
+expect_output rows -metrics i+heapleakbytes -compare delta -limit 1 -functions a.er b.er <<<'1234 +1 * <Total>'
+dwell print -overview a.er >out
+expect_text out '^  Peak: +6124 bytes$'
+
 # Only entries have values.
 expect_output dwell print -printmode csv -limit 1 -leaks a.er <<'END'
 "instances","bytes","name","entry","role","function","file","line","object"

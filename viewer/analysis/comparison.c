@@ -2,6 +2,8 @@
 
 #include "viewer/analysis/comparison.h"
 
+#include "collector/base/text.h"
+#include "collector/format/kind_heap.h"
 #include "viewer/analysis/matching.h"
 #include "viewer/analysis/noise.h"
 
@@ -153,8 +155,19 @@ static struct sampled sampled_in(const struct side *side, struct quantity quanti
 	return (struct sampled){ samples, weighed ? value / (double)weighed : 0 };
 }
 
+bool comparison_is_exact(const struct session *session, size_t metric)
+{
+	for (size_t i = 0; i < heap_kind.metric_count; i++)
+		if (text_equal(heap_kind.metrics[i].name, session->metrics.items[metric].name))
+			return true;
+	return false;
+}
+
 bool comparison_differs(const struct comparison *comparison, size_t side, struct quantity quantity)
 {
+	if (comparison_is_exact(comparison->session, quantity.metric))
+		return comparison_value(comparison, side, quantity) !=
+		       comparison_value(comparison, 0, quantity);
 	struct sampled base = sampled_in(&comparison->sides.items[0], quantity);
 	struct sampled other = sampled_in(&comparison->sides.items[side], quantity);
 

@@ -41,5 +41,7 @@ void comparison_sum(struct comparison *comparison, entry_finder *find, void *con
 bool comparison_has_metric(const struct comparison *comparison, size_t side, size_t metric);
 uint64_t comparison_value(const struct comparison *comparison, size_t side,
 			  struct quantity quantity);
+/* Whether  is counted in full, so that it has no noise. */
+bool comparison_is_exact(const struct session *session, size_t metric);
 /* Whether the side differs from the base by more than sampling noise. */
 bool comparison_differs(const struct comparison *comparison, size_t side, struct quantity quantity);

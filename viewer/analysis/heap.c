@@ -2,7 +2,7 @@
 
 #include "viewer/analysis/heap.h"
 
-#include "viewer/reader/heap_blocks.h"
+#include "viewer/analysis/live_blocks.h"
 
 enum {
 	MOST_SLICES = 8192,
@@ -14,7 +14,7 @@ struct replay {
 	struct heap_summary *summary;
 	struct heap_choice choice;
 	uint32_t *site_of;	   /* by stack and class; from 1 */
-	struct heap_blocks blocks; /* tagged with their sites */
+	struct live_blocks blocks; /* tagged with their sites */
 	struct map mappings;	   /* by number: the site */
 	struct map mapped_bytes;   /* by number: what is left */
 	struct heap_amount live;
@@ -108,7 +108,7 @@ static inline void allocate(struct replay *replay, const struct event_batch *bat
 	amount_add(&site->made, size);
 	amount_add(&replay->slice->made, size);
 	sizes_add(&summary->made, size);
-	if (!heap_blocks_add(&replay->blocks, number, (struct heap_block){ time, size, index }))
+	if (!live_blocks_add(&replay->blocks, number, (struct live_block){ time, size, index }))
 		return;
 	amount_add(&site->live, size);
 	amount_add(&replay->live, size);
@@ -123,9 +123,9 @@ static inline void allocate(struct replay *replay, const struct event_batch *bat
 
 static inline void release(struct replay *replay, uint64_t number, uint64_t time)
 {
-	struct heap_block block;
+	struct live_block block;
 
-	if (!heap_blocks_take(&replay->blocks, number, &block))
+	if (!live_blocks_take(&replay->blocks, number, &block))
 		return;
 	struct heap_site *site = site_to_change(replay, block.tag);
 	const uint64_t lifetime = time - MIN(block.time, time);
@@ -178,7 +178,7 @@ static void unmap_pages(struct replay *replay, uint64_t number, uint64_t size)
 	map_remove(&replay->mapped_bytes, number);
 }
 
-static void forget_block(void *context, const struct heap_block *block)
+static void forget_block(void *context, const struct live_block *block)
 {
 	struct heap_site *site = site_to_change(context, block->tag);
 
@@ -188,10 +188,10 @@ static void forget_block(void *context, const struct heap_block *block)
 
 static void cross_gap(struct replay *replay)
 {
-	heap_blocks_visit(&replay->blocks, forget_block, replay);
+	live_blocks_visit(&replay->blocks, forget_block, replay);
 	map_for_each (mapping, &replay->mappings)
 		replay->summary->sites.items[mapping->value].live = (struct heap_amount){ 0 };
-	heap_blocks_deinit(&replay->blocks);
+	live_blocks_deinit(&replay->blocks);
 	map_deinit(&replay->mappings);
 	map_deinit(&replay->mapped_bytes);
 	replay->live = (struct heap_amount){ 0 };
@@ -251,8 +251,8 @@ static void take_batch(void *context, const struct event_batch *batch)
 		const uint64_t type = batch->fields[HEAP_FIELD_TYPE][row];
 		const uint64_t number = batch->fields[HEAP_FIELD_BLOCK][row];
 
-		if (row % HEAP_PREFETCH_COUNT == 0)
-			heap_blocks_prefetch(&replay->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
+		if (row % LIVE_PREFETCH_COUNT == 0)
+			live_blocks_prefetch(&replay->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
 					     batch->rows - row);
 		if (batch->times[row] >= replay->slice_end)
 			advance(replay, batch->times[row]);
@@ -270,7 +270,7 @@ static void take_batch(void *context, const struct event_batch *batch)
 	replay->events += batch->rows;
 }
 
-static void count_leak(void *context, const struct heap_block *block)
+static void count_leak(void *context, const struct live_block *block)
 {
 	struct heap_summary *summary = context;
 
@@ -285,8 +285,8 @@ static void finish(struct replay *replay)
 	for (uint32_t i = 0; i < replay->summary->sites.count; i++)
 		if (replay->summary->sites.items[i].class != HEAP_OF_MAPPINGS)
 			site_to_change(replay, i);
-	heap_blocks_visit(&replay->blocks, count_leak, replay->summary);
-	heap_blocks_deinit(&replay->blocks);
+	live_blocks_visit(&replay->blocks, count_leak, replay->summary);
+	live_blocks_deinit(&replay->blocks);
 	heap_choice_deinit(&replay->choice);
 	map_deinit(&replay->mappings);
 	map_deinit(&replay->mapped_bytes);

@@ -2,7 +2,7 @@
 
 #include "viewer/analysis/heap_places.h"
 
-#include "viewer/reader/heap_blocks.h"
+#include "viewer/analysis/live_blocks.h"
 
 enum {
 	AREA_SIZE = 4096
@@ -14,7 +14,7 @@ struct survey {
 	struct heap_choice choice;
 	struct heap_moment moment;
 	uint64_t events, last_block;
-	struct heap_blocks blocks;
+	struct live_blocks blocks;
 	struct map indexes; /* of the areas, by page; from 1 */
 	heap_area_list *areas;
 };
@@ -22,7 +22,7 @@ struct survey {
 static void find_live(void *context, const struct event_batch *batch)
 {
 	struct survey *survey = context;
-	struct heap_block block = { 0 };
+	struct live_block block = { 0 };
 
 	for (size_t row = 0; row < batch->rows && survey->events++ < survey->moment.events; row++) {
 		const uint64_t type = batch->fields[HEAP_FIELD_TYPE][row];
@@ -30,16 +30,16 @@ static void find_live(void *context, const struct event_batch *batch)
 
 		if (batch->times[row] > survey->moment.time)
 			return;
-		if (row % HEAP_PREFETCH_COUNT == 0)
-			heap_blocks_prefetch(&survey->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
+		if (row % LIVE_PREFETCH_COUNT == 0)
+			live_blocks_prefetch(&survey->blocks, batch->fields[HEAP_FIELD_BLOCK] + row,
 					     batch->rows - row);
 		if (heap_event_breaks(survey->experiment, type, number, &survey->last_block))
-			heap_blocks_deinit(&survey->blocks);
+			live_blocks_deinit(&survey->blocks);
 		if (type == HEAP_FREE)
-			heap_blocks_take(&survey->blocks, number, &block);
+			live_blocks_take(&survey->blocks, number, &block);
 		else if (heap_type_allocates(type) &&
 			 heap_choice_has_block(&survey->choice, number))
-			heap_blocks_add(&survey->blocks, number, block);
+			live_blocks_add(&survey->blocks, number, block);
 	}
 }
 
@@ -66,7 +66,7 @@ static void place_live(void *context, const struct event_batch *batch)
 		const uint64_t size = batch->fields[HEAP_FIELD_SIZE][row];
 
 		if (!heap_type_allocates(batch->fields[HEAP_FIELD_TYPE][row]) ||
-		    !heap_blocks_has(&survey->blocks, number))
+		    !live_blocks_has(&survey->blocks, number))
 			continue;
 		const struct heap_area block = {
 			.start = start,
@@ -108,7 +108,7 @@ struct error *heap_areas_at(const struct session *session, size_t index, struct 
 	if (!err && with_leaks.only)
 		err = events_read_some(experiment, &with_leaks, place_live, &survey);
 	heap_choice_deinit(&survey.choice);
-	heap_blocks_deinit(&survey.blocks);
+	live_blocks_deinit(&survey.blocks);
 	map_deinit(&survey.indexes);
 	vector_sort(ret, compare_areas);
 	return err;

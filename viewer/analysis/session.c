@@ -31,22 +31,42 @@ struct error *session_unknown_metric(const struct session *session, const char *
 			 known.size ? buffer_string(&known) : " none");
 }
 
-static struct error *add_metrics(struct session *session, const struct kind *kind)
+/* Every experiment declares the clock's metrics, but with it off they would only be in the way. */
+static bool is_idle_clock(const struct experiment *experiment, const struct kind *kind)
 {
+	const char *profile = experiment_setting(experiment, "profile");
+
+	if (!text_equal(kind->name, clock_kind.name) || experiment->kinds.count == 1 || !profile ||
+	    !text_equal(profile, "off"))
+		return false;
+	vector_for_each (chunk, &experiment->event_chunks)
+		if (chunk->header.kind == kind->id)
+			return false;
+	return true;
+}
+
+static struct error *add_metrics(struct session *session, const struct experiment *experiment,
+				 const struct kind *kind)
+{
+	const bool is_shown = !is_idle_clock(experiment, kind);
+
 	vector_for_each (stored, &kind->metrics) {
 		const enum unit unit = stored->field == METRIC_COUNTS_EVENTS
 					       ? UNIT_NUMBER
 					       : kind->fields.items[stored->field].unit;
+		const unsigned flags = is_shown ? stored->flags : 0;
 		const int known = session_find_metric(session, stored->name);
 
 		if (known >= 0 && session->metrics.items[known].unit != unit)
 			return error_new("metric %s has two different units", stored->name);
-		if (known >= 0)
+		if (known >= 0) {
+			session->metrics.items[known].flags |= flags;
 			continue;
+		}
 		if (session->metrics.count == MAX_METRICS)
 			return error_new("more than the limit of %d metrics", MAX_METRICS);
 		vector_push(&session->metrics,
-			    (struct metric){ stored->name, stored->title, unit, stored->flags });
+			    (struct metric){ stored->name, stored->title, unit, flags });
 	}
 	return NULL;
 }
@@ -60,7 +80,7 @@ static struct error *adopt(struct session *session, const struct experiment *exp
 		modules[i] = symbols_module(session->symbols, experiment, i);
 	vector_push(&session->modules, modules);
 	for (size_t i = 0; !err && i < experiment->kinds.count; i++)
-		err = add_metrics(session, &experiment->kinds.items[i]);
+		err = add_metrics(session, experiment, &experiment->kinds.items[i]);
 	return error_wrap(err, "%s", experiment->path);
 }
 

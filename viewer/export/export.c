@@ -24,6 +24,17 @@ struct request {
 	bool folds_inlines, wants_help, wants_version;
 };
 
+/* With the clock off, the first that reports would show. */
+static const char *default_metric(const struct session *session)
+{
+	const int usual = session_find_metric(session, DEFAULT_METRIC);
+
+	vector_for_each (metric, &session->metrics)
+		if (usual >= 0 && !session->metrics.items[usual].flags && metric->flags)
+			return metric->name;
+	return DEFAULT_METRIC;
+}
+
 static void print_help(void)
 {
 	puts("Usage: dwell export FORMAT [-m METRIC] [-o FILE] [experiment...]\n"
@@ -141,7 +152,7 @@ static struct error *run(const char *program, const struct request *request)
 	AUTO_FREE char *warning = criteria_take_warning(session);
 	if (warning)
 		fprintf(stderr, "%s: warning: %s\n", program, warning);
-	const char *name = request->metric ? request->metric : DEFAULT_METRIC;
+	const char *name = request->metric ? request->metric : default_metric(session);
 	const int metric = session_find_metric(session, name);
 	if (metric < 0 && request->metric &&
 	    (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))

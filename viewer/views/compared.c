@@ -4,6 +4,10 @@
 
 #include "viewer/views/measures.h"
 
+#define NOISE_NOTE \
+	"\n* marks a change from the base that sampling noise cannot explain " \
+	"(binomial test, p < 0.001).\n"
+
 bool compare_is_active(const struct model *model)
 {
 	return model->compare != COMPARE_OFF && comparison_has_sides(model->session);
@@ -123,11 +127,16 @@ uint64_t compared_largest(const struct comparison *comparison, struct quantity q
 
 const char *compared_note(const struct model *model, const struct table *table)
 {
+	bool has_exact = false;
+
+	vector_for_each (measure, &model->measures)
+		has_exact |= comparison_is_exact(model->session, measure->metric);
 	if (table->sides.count)
-		return "\n* marks a change from the base that sampling noise cannot explain "
-		       "(binomial test, p < 0.001).\n";
+		return has_exact ? NOISE_NOTE
+			       "Heap metrics are exact, so any change in them is marked.\n"
+				 : NOISE_NOTE;
 	/* The keys of values are metric keywords, such as `e.totalcpu`. */
-	bool has_values = false;
+	bool has_values = table->style == TABLE_STACKS;
 	vector_for_each (column, &table->columns)
 		has_values |= strpbrk(column->key, ".%+") != NULL;
 	return has_values && compare_is_active(model)

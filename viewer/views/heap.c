@@ -56,6 +56,22 @@ struct error *heap_load_process(struct model *model, const struct view_request *
 	return NULL;
 }
 
+struct error *heap_add_overview(struct model *model, struct table *table)
+{
+	if (!heap_has_data(model->session))
+		return NULL;
+	struct error *err = heap_load(model);
+	uint64_t peak = 0;
+
+	for (size_t i = 0; !err && i < model->session->experiments.count; i++)
+		peak = MAX(peak, model->heaps[i].peak.bytes);
+	table_add_section(table, "Heap:");
+	table_add_field(table, "Peak", cell_of_unit(UNIT_BYTES, peak));
+	table_add_field(table, "Reports",
+			cell_of_text("leaks, allocs, heappeak, heapshort, heaperrors"));
+	return err;
+}
+
 static void add_amount(struct heap_amount *sum, struct heap_amount more)
 {
 	sum->count += more.count;

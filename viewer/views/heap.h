@@ -30,6 +30,8 @@ MUST_CHECK struct error *heap_load(struct model *model);
 /* The same, and give the index of the experiment that a report on one process is about. */
 MUST_CHECK struct error *heap_load_process(struct model *model, const struct view_request *request,
 					   struct table *table, size_t *ret);
+/* For TABLE_FIELDS: a section with the peak, if there is heap data. */
+MUST_CHECK struct error *heap_add_overview(struct model *model, struct table *table);
 /* Say what is missing from the events, and with @shows_leaks what the leaks are worth. */
 void heap_add_notes(const struct model *model, bool shows_leaks, struct table *table);
 

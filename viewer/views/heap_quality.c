@@ -15,8 +15,6 @@ const char *heap_why_unfinished(const struct experiment *experiment)
 		return "the experiment is damaged, and may have lost their frees";
 	if (experiment->state == EXPERIMENT_LIVE)
 		return "the program is still being recorded";
-	if (experiment->quality[QUALITY_DROPPED])
-		return "the experiment reached its size limit";
 	if (setting && text_equal(setting, "off"))
 		return "heap tracing was switched off before the program ended";
 	if (experiment->ending.signal)

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "collector/base/text.h"
-#include "viewer/views/view.h"
+#include "viewer/views/heap.h"
 
 enum {
 	HOT_PERCENT = 10, /* of the largest time */
@@ -52,8 +52,8 @@ static bool is_shown(const struct model *model, size_t metric)
 	return false;
 }
 
-static void fill(struct model *model, const struct view_request *request UNUSED,
-		 struct table *table)
+static struct error *read_overview(struct model *model, const struct view_request *request UNUSED,
+				   struct table *table)
 {
 	const struct metric *metrics = model->session->metrics.items;
 	const size_t count = model->session->metrics.count;
@@ -77,6 +77,7 @@ static void fill(struct model *model, const struct view_request *request UNUSED,
 					   is_hot ? '*' : ' ', metrics[i].title, metrics[i].name),
 				cell_of_unit(metrics[i].unit, totals[i]));
 	}
+	return heap_add_overview(model, table);
 }
 
-const struct view_ops overview_view = { .needs_profile = true, .fill = fill };
+const struct view_ops overview_view = { .needs_profile = true, .read = read_overview };

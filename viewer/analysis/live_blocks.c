@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "viewer/reader/heap_blocks.h"
+#include "viewer/analysis/live_blocks.h"
 
 #include <stdlib.h>
 
@@ -26,31 +26,31 @@ struct group {
 	uint32_t first;	  /* the index of the first of those */
 };
 
-struct heap_page {
+struct live_page {
 	uint64_t key;
 	uint32_t count, live;
 	struct group groups[PAGE_GROUPS];
 	struct entry entries[]; /* by rising slot; only the newest page has room for more */
 };
 
-void heap_blocks_deinit(struct heap_blocks *blocks)
+void live_blocks_deinit(struct live_blocks *blocks)
 {
 	map_for_each (page, &blocks->pages)
 		free(page->pointer);
 	map_deinit(&blocks->pages);
 	map_deinit(&blocks->large_sizes);
-	*blocks = (struct heap_blocks){ 0 };
+	*blocks = (struct live_blocks){ 0 };
 }
 
-static struct heap_page *new_page(struct heap_blocks *blocks, uint64_t key, size_t room)
+static struct live_page *new_page(struct live_blocks *blocks, uint64_t key, size_t room)
 {
-	struct heap_page *page = xmalloc(sizeof(*page) + room * sizeof(struct entry));
+	struct live_page *page = xmalloc(sizeof(*page) + room * sizeof(struct entry));
 
-	*page = (struct heap_page){ .key = key };
+	*page = (struct live_page){ .key = key };
 	return map_insert(&blocks->pages, key)->pointer = page;
 }
 
-static inline void append(struct heap_page *page, uint32_t slot, struct entry entry)
+static inline void append(struct live_page *page, uint32_t slot, struct entry entry)
 {
 	struct group *group = &page->groups[slot / GROUP_SLOTS];
 
@@ -63,7 +63,7 @@ static inline void append(struct heap_page *page, uint32_t slot, struct entry en
 
 /* Steps through the live entries of a page. */
 struct tour {
-	const struct heap_page *page;
+	const struct live_page *page;
 	uint32_t groups_seen, bits, index;
 	uint32_t slot;
 };
@@ -83,10 +83,10 @@ static inline const struct entry *tour_next(struct tour *tour)
 	return NULL;
 }
 
-static void shrink(struct heap_blocks *blocks, struct heap_page *old)
+static void shrink(struct live_blocks *blocks, struct live_page *old)
 {
 	if (old->live) {
-		struct heap_page *page = new_page(blocks, old->key, old->live);
+		struct live_page *page = new_page(blocks, old->key, old->live);
 		struct tour tour = { .page = old };
 
 		for (const struct entry *entry; (entry = tour_next(&tour));)
@@ -97,9 +97,9 @@ static void shrink(struct heap_blocks *blocks, struct heap_page *old)
 	free(old);
 }
 
-bool heap_blocks_add(struct heap_blocks *blocks, uint64_t number, struct heap_block block)
+bool live_blocks_add(struct live_blocks *blocks, uint64_t number, struct live_block block)
 {
-	struct heap_page *page = blocks->newest;
+	struct live_page *page = blocks->newest;
 
 	if (number <= blocks->last_number || number == MAP_NO_KEY)
 		return false;
@@ -116,7 +116,7 @@ bool heap_blocks_add(struct heap_blocks *blocks, uint64_t number, struct heap_bl
 	return true;
 }
 
-static inline struct heap_page *page_of(const struct heap_blocks *blocks, uint64_t number)
+static inline struct live_page *page_of(const struct live_blocks *blocks, uint64_t number)
 {
 	if (blocks->newest && blocks->newest->key == number / PAGE_SLOTS)
 		return blocks->newest;
@@ -132,7 +132,7 @@ static inline uint32_t count_bits(uint32_t bits)
 }
 
 /* It may have been freed. */
-static inline struct entry *entry_of(struct heap_page *page, uint64_t number)
+static inline struct entry *entry_of(struct live_page *page, uint64_t number)
 {
 	const uint32_t bit = 1U << number % GROUP_SLOTS;
 
@@ -144,25 +144,25 @@ static inline struct entry *entry_of(struct heap_page *page, uint64_t number)
 		       : NULL;
 }
 
-static inline struct heap_block unpack(const struct heap_blocks *blocks, const struct entry *entry,
+static inline struct live_block unpack(const struct live_blocks *blocks, const struct entry *entry,
 				       uint64_t number)
 {
 	const uint64_t size =
 		entry->size < LARGE ? entry->size : map_find(&blocks->large_sizes, number)->value;
 
-	return (struct heap_block){ entry->time, size, entry->tag };
+	return (struct live_block){ entry->time, size, entry->tag };
 }
 
-bool heap_blocks_has(const struct heap_blocks *blocks, uint64_t number)
+bool live_blocks_has(const struct live_blocks *blocks, uint64_t number)
 {
 	const struct entry *entry = entry_of(page_of(blocks, number), number);
 
 	return entry && entry->tag != FREED;
 }
 
-bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_block *ret)
+bool live_blocks_take(struct live_blocks *blocks, uint64_t number, struct live_block *ret)
 {
-	struct heap_page *page = page_of(blocks, number);
+	struct live_page *page = page_of(blocks, number);
 	struct entry *entry = entry_of(page, number);
 
 	if (!entry || entry->tag == FREED)
@@ -176,13 +176,13 @@ bool heap_blocks_take(struct heap_blocks *blocks, uint64_t number, struct heap_b
 	return true;
 }
 
-void heap_blocks_prefetch(const struct heap_blocks *blocks, const uint64_t *numbers, size_t count)
+void live_blocks_prefetch(const struct live_blocks *blocks, const uint64_t *numbers, size_t count)
 {
-	struct heap_page *pages[HEAP_PREFETCH_COUNT];
-	uint64_t old[HEAP_PREFETCH_COUNT];
+	struct live_page *pages[LIVE_PREFETCH_COUNT];
+	uint64_t old[LIVE_PREFETCH_COUNT];
 	size_t found = 0;
 
-	for (size_t i = 0; i < MIN(count, HEAP_PREFETCH_COUNT); i++) {
+	for (size_t i = 0; i < MIN(count, LIVE_PREFETCH_COUNT); i++) {
 		old[found] = numbers[i];
 		found += numbers[i] + PAGE_SLOTS < blocks->last_number;
 	}
@@ -197,14 +197,14 @@ void heap_blocks_prefetch(const struct heap_blocks *blocks, const uint64_t *numb
 		__builtin_prefetch(entry_of(pages[i], old[i]));
 }
 
-void heap_blocks_visit(const struct heap_blocks *blocks,
-		       void (*visit)(void *context, const struct heap_block *block), void *context)
+void live_blocks_visit(const struct live_blocks *blocks,
+		       void (*visit)(void *context, const struct live_block *block), void *context)
 {
 	map_for_each (item, &blocks->pages) {
 		struct tour tour = { .page = item->pointer };
 
 		for (const struct entry *entry; (entry = tour_next(&tour));) {
-			const struct heap_block block =
+			const struct live_block block =
 				unpack(blocks, entry, item->key * PAGE_SLOTS + tour.slot);
 
 			visit(context, &block);
