@@ -24,6 +24,8 @@ check() {
 	expect_text report 'Still awaited by thread 2 \(waits\) and held by thread 1 \(waits\)'
 	expect_text report '^    take_second_first, line'
 	expect_text report ' mutex +first$'
+	dwell print -duration stuck.er >report 2>&1
+	expect_text report '^ *2 100.00 .*<Total> for Sync Wait Time'
 	expect_between 'waits' "$(total stuck.er syncn 2>/dev/null)" 2 2
 }
 check

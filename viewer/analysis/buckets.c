@@ -3,12 +3,14 @@
 #include "viewer/analysis/buckets.h"
 
 #include "collector/base/text.h"
+#include "collector/format/kind_sync.h"
 #include "viewer/analysis/filter/machine.h"
 #include "viewer/analysis/scan.h"
 
 struct sorter {
 	enum unit unit;
 	histogram_list *list;
+	struct map begun; /* by thread: the parts so far of a wait that goes on */
 };
 
 char *bucket_name(enum unit unit, unsigned bucket)
@@ -67,19 +69,51 @@ static void bucket_add(struct bucket *sum, struct bucket more)
 	sum->time += more.time;
 }
 
-static void add_rows(const struct sorter *sorter, const struct stored_metric *metric,
+/* A long wait is stored in parts, and is one event. False unless this is its last part. */
+static bool join_parts(struct map *begun, const struct event_batch *batch, size_t row,
+		       uint64_t *time)
+{
+	const uint64_t thread = (uint32_t)batch->threads[row];
+	const struct map_entry *earlier = map_find(begun, thread);
+
+	if (batch->fields[SYNC_FIELD_RESULT][row] == SYNC_WAITING) {
+		map_insert(begun, thread)->value += *time;
+		return false;
+	}
+	if (earlier) {
+		*time += earlier->value;
+		map_remove(begun, thread);
+	}
+	return true;
+}
+
+static void add_unended_waits(struct sorter *sorter, struct histogram *histogram)
+{
+	map_for_each (wait, &sorter->begun) {
+		const struct bucket event = { .events = 1, .time = wait->value };
+
+		bucket_add(&histogram->total, event);
+		bucket_add(&histogram->buckets[bucket_of_time(event.time)], event);
+	}
+	map_deinit(&sorter->begun);
+}
+
+static void add_rows(struct sorter *sorter, const struct stored_metric *metric,
 		     const struct event_batch *batch)
 {
 	struct histogram *histogram = histogram_for(sorter->list, metric);
 	const uint64_t *sizes = column_of(batch, UNIT_BYTES);
 	const uint64_t *times = column_of(batch, UNIT_NANOSECONDS);
+	const bool has_parts =
+		metric == batch->kind->metrics.items && kind_is(batch->kind, &sync_kind);
 
 	histogram->has_bytes |= sizes != NULL;
 	histogram->has_time |= times != NULL;
 	for (size_t row = 0; row < batch->rows; row++) {
-		const struct bucket event = { 1, sizes ? sizes[row] : 0, times ? times[row] : 0 };
+		struct bucket event = { 1, sizes ? sizes[row] : 0, times ? times[row] : 0 };
 
-		if (!(metric->classes >> (batch->classes ? batch->classes[row] : 0) & 1))
+		if (!(metric->classes >> (batch->classes ? batch->classes[row] : 0) & 1) ||
+		    (has_parts && !join_parts(&sorter->begun, batch, row, &event.time)))
 			continue;
 		bucket_add(&histogram->total, event);
 		bucket_add(&histogram->buckets[sorter->unit == UNIT_BYTES
@@ -91,7 +125,7 @@ static void add_rows(const struct sorter *sorter, const struct stored_metric *me
 
 static void add_batch(void *context, const struct event_batch *batch)
 {
-	const struct sorter *sorter = context;
+	struct sorter *sorter = context;
 	const int field = field_of(batch->kind, sorter->unit);
 
 	vector_for_each (metric, &batch->kind->metrics)
@@ -101,7 +135,7 @@ static void add_batch(void *context, const struct event_batch *batch)
 
 struct error *histograms_build(const struct session *session, enum unit unit, histogram_list *ret)
 {
-	struct sorter sorter = { unit, ret };
+	struct sorter sorter = { .unit = unit, .list = ret };
 	struct error *err = NULL;
 
 	for (size_t i = 0; !err && i < session->experiments.count; i++) {
@@ -114,6 +148,8 @@ struct error *histograms_build(const struct session *session, enum unit unit, hi
 				if (metric->field == field)
 					histogram_for(ret, metric);
 			err = scan_whole_events(session, i, kind, add_batch, &sorter);
+			if (sorter.begun.entries)
+				add_unended_waits(&sorter, histogram_for(ret, kind->metrics.items));
 		}
 	}
 	return err;
