@@ -13,7 +13,15 @@ collect=$!
 end_with_test $collect
 wait_until dwell ctl "$target" status >status 2>&1
 dwell ctl "$target" synctrace on
+
+# The waits begin in a pause, and count from its end.
+dwell ctl "$target" pause
 touch go
+both_are_blocked() {
+	(($(cat /proc/"$target"/task/*/stat | grep -c ") S ") == 2))
+}
+wait_until both_are_blocked
+dwell ctl "$target" resume
 
 shows_both() {
 	dwell print -locks stuck.er >report 2>&1 && (($(grep -c 'Still awaited' report) == 2))

@@ -88,9 +88,15 @@ enum convention {
 	C11,
 };
 
+/* A wait that begins in a pause may outlast it, so the agent is told of those too. */
 static inline bool is_traced(void)
 {
-	return trace_is_recording(TRACED_SYNC) && trace_parameter(TRACED_SYNC) != SYNC_TELL_NOTHING;
+	return trace_is_on(TRACED_SYNC) && trace_parameter(TRACED_SYNC) != SYNC_TELL_NOTHING;
+}
+
+static inline bool tells_all(void)
+{
+	return trace_parameter(TRACED_SYNC) == SYNC_TELL_ALL && trace_is_recording(TRACED_SYNC);
 }
 
 /* Most functions refuse these even when the lock is free. */
@@ -164,7 +170,6 @@ static enum sync_result result_of(enum convention convention, int result)
 	return result == ETIMEDOUT ? SYNC_TIMED_OUT : SYNC_FAILED;
 }
 
-/* Also during a pause, or the agent would take the wait to go on. */
 static int end_wait(const void *object, enum convention convention, int result)
 {
 	const struct sync_woken woken = { (uintptr_t)object, result_of(convention, result) };
@@ -225,8 +230,7 @@ static inline bool would_wake_others(const pthread_mutex_t *mutex)
 \
 		if (!is_traced()) \
 			return REAL(name) arguments; \
-		if (trace_parameter(TRACED_SYNC) == SYNC_TELL_WAITS && (may_try) && \
-		    take_at_once(type, (void *)object, &result)) \
+		if (!tells_all() && (may_try) && take_at_once(type, (void *)object, &result)) \
 			return result; \
 		begin_wait(&CALLER(name), type, (void *)object, NULL); \
 		return end_wait((void *)object, convention, \
