@@ -20,6 +20,19 @@ static const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+static void append_waits_and_io(const struct collection *collection, struct buffer *text)
+{
+	if (collection->wait_count || collection->settings.traces[TRACE_SYNC])
+		buffer_printf(text, ", %" PRIu64 " wait%s", collection->wait_count,
+			      plural(collection->wait_count));
+	if (collection->io_count || collection->settings.traces[TRACE_IO])
+		buffer_printf(text,
+			      ", %" PRIu64 " I/O call%s (%" PRIu64 " bytes read, %" PRIu64
+			      " written)",
+			      collection->io_count, plural(collection->io_count),
+			      collection->bytes_read, collection->bytes_written);
+}
+
 static char *contents(const struct collection *collection)
 {
 	const uint64_t *quality = collection->quality;
@@ -35,6 +48,7 @@ static char *contents(const struct collection *collection)
 					      quality[QUALITY_INFERRED_CPU] +
 					      quality[QUALITY_UNATTRIBUTED_CPU]),
 			      seconds_from_ns(collection_time(collection, clock_now())));
+	append_waits_and_io(collection, &text);
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
 			      plural(collection->descendant_count));

@@ -86,6 +86,9 @@ struct collection {
 	bool is_full;	       /* past the size limit */
 	struct error *failure; /* the first write that failed */
 	struct reply *notices;
+
+	/* For the summary, over all processes. */
+	uint64_t wait_count, io_count, bytes_read, bytes_written;
 };
 
 /* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */

@@ -8,7 +8,8 @@ for flags in -U_FORTIFY_SOURCE '-D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64'; do
 	# shellcheck disable=SC2086
 	build io_calls -U_FORTIFY_SOURCE $flags
 	rm -rf forms.er
-	dwell collect -i on -o forms.er ./io_calls forms
+	dwell collect -i on -o forms.er ./io_calls forms 2>messages
+	expect_text messages ' I/O calls \(20076 bytes read, 20070 written\)'
 	expect_io forms.er '/plain$' '70 8 50 5 0'
 	expect_io forms.er '/copy$' '0 0 14 2 0'
 	expect_io forms.er '^pipe:\[[0-9]+\]$' '6 1 6 1 0'

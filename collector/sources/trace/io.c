@@ -109,6 +109,7 @@ static uint64_t duration_of(const struct trace_record *record, const struct io_c
 static void store_call(const struct trace_record *record, enum io_type type,
 		       const struct io_call *call, uint64_t duration)
 {
+	struct collection *collection = record->process->collection;
 	const uint64_t fields[IO_FIELD_COUNT] = {
 		[IO_FIELD_TYPE] = type + (call->error ? IO_FAILED : 0),
 		[IO_FIELD_DURATION] = duration,
@@ -118,8 +119,11 @@ static void store_call(const struct trace_record *record, enum io_type type,
 		[IO_FIELD_ERROR] = (uint32_t)call->error,
 	};
 
-	if (!record->is_paused)
-		trace_add_event(record, &io_kind, fields);
+	if (record->is_paused)
+		return;
+	trace_add_event(record, &io_kind, fields);
+	collection->io_count++;
+	*(type == IO_READ ? &collection->bytes_read : &collection->bytes_written) += call->bytes;
 }
 
 /* The read gets the first half of the time and the write the second, so that it counts once. */

@@ -101,6 +101,7 @@ static void store_part(const struct waits *waits, struct waiter *waiter, enum sy
 		stacks_place_data(waits->process, waiter->wait.object, &fields[SYNC_FIELD_OFFSET]);
 	store(waits, &sync_kind,
 	      (struct event){ time, waiter->thread, waiter->cpu, waiter->stack, fields });
+	waits->process->collection->wait_count += fields[SYNC_FIELD_WAITS];
 	waiter->last_part = time;
 	waiter->unstored_since = MAX(waiter->unstored_since, time);
 }
