@@ -27,6 +27,7 @@
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
 #include "collector/format/kind_sync.h"
+#include "collector/format/kind_syscall.h"
 #include "collector/writer/writer.h"
 
 enum {
@@ -131,7 +132,7 @@ static void add_event(enum thread_state state, char *rest)
 static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
-		&clock_kind, &holder_kind, &io_kind, &sync_kind, &heap_kind,
+		&clock_kind, &holder_kind, &io_kind, &sync_kind, &syscall_kind, &heap_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

@@ -17,6 +17,8 @@ const struct command_topic *const command_topics[] = {
 
 	&memory_topic,
 
+	&syscalls_topic,
+
 	&metrics_topic,
 
 	&filter_topic,

@@ -60,6 +60,7 @@ extern const struct command_topic tuning_topic;
 extern const struct command_topic waits_topic;
 
 extern const struct command_topic memory_topic;
+extern const struct command_topic syscalls_topic;
 
 extern const struct command_topic metrics_topic;
 

@@ -37,9 +37,12 @@ static void add_fields(const struct session *session, const struct kind *kind, s
 			      field->unit == UNIT_NANOSECONDS ? ", in ns"
 			      : field->unit == UNIT_BYTES     ? ", in bytes"
 							      : "");
-		for (size_t i = 0; i < field->value_names.count; i++)
-			buffer_printf(&text, "%s %zu %s", i ? "," : ":", i,
+		const bool has_many = field->value_names.count > FIELD_MAX_CLASSES;
+		for (size_t i = has_many; i < (has_many ? 4 : field->value_names.count); i++)
+			buffer_printf(&text, "%s %zu %s", i > has_many ? "," : ":", i,
 				      field->value_names.items[i]);
+		if (has_many)
+			buffer_append_string(&text, " and so on");
 		add_row(table, field->name, "field", buffer_string(&text));
 	}
 }

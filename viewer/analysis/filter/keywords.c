@@ -58,6 +58,7 @@ const char *keyword_needs(const char *name)
 		{ "heap tracing", { "HTYPE", "HSIZE", "HVADDR", "HLEAKED" } },
 		{ "synchronization tracing", { "SOBJ", "SRQST" } },
 		{ "I/O tracing", { "IOTYPE", "IOFD", "IONBYTE" } },
+		{ "system call tracing", { "SYSCALL", "SYSRESULT", "SYSERRNO", "SYSSTATUS" } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
@@ -77,12 +78,20 @@ const struct field *keyword_find_field(const struct session *session, const char
 	return NULL;
 }
 
+int64_t keyword_value_of(const struct field *field, const char *name)
+{
+	for (size_t value = 0; field && value < field->value_names.count; value++)
+		if (strcasecmp(field->value_names.items[value], name) == 0)
+			return (int64_t)value;
+	return UNKNOWN_VALUE;
+}
+
 static int64_t value_in_kind(const struct kind *kind, const char *name)
 {
 	vector_for_each (field, &kind->fields)
-		for (size_t value = 0; value < field->value_names.count; value++)
-			if (strcasecmp(field->value_names.items[value], name) == 0)
-				return (int64_t)value;
+		if (field->value_names.count <= FIELD_MAX_CLASSES &&
+		    keyword_value_of(field, name) != UNKNOWN_VALUE)
+			return keyword_value_of(field, name);
 	return UNKNOWN_VALUE;
 }
 

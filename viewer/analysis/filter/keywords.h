@@ -28,7 +28,10 @@ extern const struct keyword keywords[];
 const struct keyword *keyword_find(const char *name);
 /* A field of some kind of event in the session, or NULL. */
 const struct field *keyword_find_field(const struct session *session, const char *name);
-/* The value of a field that has this name, such as `sleep`, or UNKNOWN_VALUE. */
+/* The value that @field, which may be NULL, has this name for, or UNKNOWN_VALUE. */
+int64_t keyword_value_of(const struct field *field, const char *name);
+/* The same for any field with few names, such as `sleep`. Those of system calls would hide labels.
+ */
 int64_t keyword_find_value(const struct session *session, const char *name);
 /* The value that stands for @text, such as the name of a file, or UNKNOWN_VALUE. */
 int64_t keyword_find_text(const struct session *session, const char *text);

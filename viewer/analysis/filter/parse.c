@@ -225,9 +225,12 @@ static struct error *parse_name(struct parser *parser)
 	if (keyword)
 		return parse_keyword(parser, keyword, place);
 	const struct field *field = keyword_find_field(parser->session, name);
-	const int64_t value = keyword_find_value(parser->session, name);
+	const int64_t own_value = keyword_value_of(parser->field, name);
+	const int64_t value =
+		own_value != UNKNOWN_VALUE ? own_value : keyword_find_value(parser->session, name);
 	const struct index_type *index = criteria_find_index(parser->session, name);
 	if (field) {
+		parser->field = field;
 		terms_push_operation(parser, (struct operation){ OP_FIELD, .field = field->name },
 				     place);
 	} else if (value != UNKNOWN_VALUE) {

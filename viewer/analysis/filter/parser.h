@@ -29,6 +29,7 @@ struct parser {
 	const struct session *session;
 	const char *outermost; /* `text` differs inside the definition of an index object */
 	const char *text, *next;
+	const struct field *field; /* the last one named, whose names for values come first */
 	unsigned depth;
 	size_t steps;
 	VECTOR(struct term) terms;
