@@ -65,3 +65,9 @@ void hooks_install_for_resuming(const struct request *request, struct buffer *sc
 	for (size_t i = 0; i < ARRAY_SIZE(resuming_hooks); i++)
 		install(&resuming_hooks[i], request, script);
 }
+
+void hooks_add(const struct request *request, const char *name, const char *line,
+	       struct buffer *script)
+{
+	install(&(struct hook){ name, line }, request, script);
+}

@@ -9,6 +9,7 @@
 #include "gdbext/process.h"
 #include "gdbext/report.h"
 #include "gdbext/script.h"
+#include "gdbext/systrace.h"
 
 static enum collector_state host_state(void *context)
 {
@@ -237,6 +238,7 @@ static void adjust_gdb(struct host *host, const struct request *request, struct 
 					  "of a run may be missed");
 	if (armed)
 		hooks_install(request, script);
+	systrace_adjust(request, script);
 }
 
 static void find_current(struct host *host, const struct request *request)

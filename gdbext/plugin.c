@@ -12,6 +12,7 @@
 #include "gdbext/bridge.h"
 #include "gdbext/host.h"
 #include "gdbext/script.h"
+#include "gdbext/systrace.h"
 
 enum {
 	WATCH_INTERVAL_MS = 2
@@ -31,7 +32,7 @@ static void answer_request(struct buffer *script)
 		err = request_parse(buffer_string(&text), &request);
 	if (err)
 		script_fail(script, err->message);
-	else
+	else if (!systrace_answer(&request, script))
 		host_answer(&host, &request, script);
 }
 
@@ -76,6 +77,7 @@ static struct error *start(void)
 	if (err)
 		return err;
 	host_init(&host);
+	systrace_init(&host, &host_lock);
 	/* GDB expects its main thread to get every signal. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);

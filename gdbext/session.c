@@ -234,6 +234,13 @@ void session_code_registered(struct session *session, struct reply *reply)
 	tell(session, PACKET_REGISTERED, 0, reply);
 }
 
+void session_system_call(struct session *session, const char *text, struct reply *reply)
+{
+	bool answered;
+
+	warn_of(ask(session, PACKET_SYSTEM_CALL, 1, &text, reply, &answered), reply);
+}
+
 void session_check(struct session *session, pid_t leaving, struct reply *reply)
 {
 	if (session_is_open(session) && (leaving || !process_is_ours(session->pid)))

@@ -43,6 +43,8 @@ void session_take_notices(struct session *session, struct reply *reply);
 void session_ask_settings(struct session *session, struct reply *reply);
 void session_target_stopped(struct session *session, struct reply *reply);
 void session_code_registered(struct session *session, struct reply *reply);
+/* @text is that of a PACKET_SYSTEM_CALL. */
+void session_system_call(struct session *session, const char *text, struct reply *reply);
 /* Close the experiment if GDB holds none of its processes, other than @leaving (or 0). */
 void session_check(struct session *session, pid_t leaving, struct reply *reply);
 /* Whether @pid is the founder, or a descendant that is being recorded. */

@@ -8,6 +8,7 @@
 #include "collector/sources/link/traced.h"
 #include "collector/sources/memory/memory.h"
 #include "collector/sources/states/poller.h"
+#include "collector/sources/syscalls/source.h"
 
 /*
  * Each is at work while any of its kinds is on, and `follow` tells it which are. They are started
@@ -21,6 +22,7 @@ static const struct optional_source {
 	{ &traced_source, TRACED_IN_TARGET },
 
 	/* System calls. */
+	{ &syscall_source, TRACE_BIT(TRACE_SYSCALLS) },
 
 	/* Page faults and the address space. */
 	{ &fault_source, TRACE_BIT(TRACE_FAULTS) },

@@ -2,11 +2,16 @@
 
 #include "collector/arch/interrupted.h"
 
+#include <errno.h>
+
 enum {
 	USER_CODE_SEGMENT = 0x33,
 	RED_ZONE = 128,
 	SYSCALL_SIZE = 2,
-	KERNEL_RESTART_NO_HANDLER = 514, /* ERESTARTNOHAND, which user space never sees */
+	/* ERESTARTSYS, ERESTARTNOHAND and ERESTART_RESTARTBLOCK, which user space never sees. */
+	KERNEL_RESTART_FIRST = 512,
+	KERNEL_RESTART_NO_HANDLER = 514,
+	KERNEL_RESTART_LAST = 516,
 };
 
 const uint8_t transfer_stub[TRANSFER_STUB_SIZE] = {
@@ -43,6 +48,12 @@ struct stopped_call stopped_call_of(const struct user_regs_struct *user)
 		.result = (int64_t)user->rax,
 		.arguments = { user->rdi, user->rsi, user->rdx, user->r10, user->r8, user->r9 },
 	};
+}
+
+bool result_is_restart(int64_t result)
+{
+	return result == -EINTR ||
+	       (result <= -KERNEL_RESTART_FIRST && result >= -KERNEL_RESTART_LAST);
 }
 
 void stopped_call_restart(struct user_regs_struct *user)

@@ -16,6 +16,8 @@ struct stopped_call {
 
 bool registers_are_native(const struct user_regs_struct *user);
 struct stopped_call stopped_call_of(const struct user_regs_struct *user);
+/* Whether a call that left the kernel with @result may be made again, by the kernel or by us. */
+bool result_is_restart(int64_t result);
 /* Have the kernel repeat a call that failed with EINTR, unless a signal handler runs first. */
 void stopped_call_restart(struct user_regs_struct *user);
 void stopped_call_return(struct user_regs_struct *user, int64_t result);

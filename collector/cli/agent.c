@@ -11,6 +11,7 @@
 #include "collector/cli/commands.h"
 #include "collector/cli/gdb_call.h"
 #include "collector/cli/gdb_proxy.h"
+#include "collector/cli/gdb_syscalls.h"
 #include "collector/control/channel.h"
 #include "collector/sources/generated/lookout.h"
 #include "collector/sources/link/inject.h"
@@ -25,6 +26,7 @@ enum {
 struct debugged {
 	struct agent agent;
 	pid_t debugger;
+	bool is_asking;
 	pid_t held; /* the process that it was last seen to hold */
 	uint64_t next_tracer_check;
 	struct debugger_call parting_call;
@@ -208,6 +210,10 @@ static bool serve_packet(struct debugged *debugged)
 	if (err)
 		return err->errnum == ETIMEDOUT;
 	debugged->parting_call.function = 0; /* the process may have run since */
+	if (packet.type == PACKET_SYSTEM_CALL && agent->recorder && packet.strings.count) {
+		gdb_syscalls_take(recorder_collection(agent->recorder), packet.strings.items[0]);
+		return send_answer(agent, 0, NULL);
+	}
 	check_family(debugged, packet.type == PACKET_CHECK ? pid_in(&packet) : 0);
 	gdb_call_offer_parting(agent);
 	if (has_closed(agent))
@@ -260,8 +266,10 @@ static void serve(struct debugged *debugged)
 		if (has_notices(agent) && !send_notices(debugged))
 			break;
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
+		debugged->is_asking = true;
 		if (fds[0].revents && !serve_packet(debugged))
 			break;
+		debugged->is_asking = false;
 		if (agent->recorder)
 			gdb_call_watch(agent);
 		target_has_ended |= fds[1].revents != 0;
@@ -295,6 +303,7 @@ int agent_main(int argc, char **argv)
 		.has_wrapper = execs > 1,
 		.started_by = "gdb",
 		.has_debugger = true,
+		.debugger_asks = &debugged.is_asking,
 		.proxy = gdb_proxy_on(AGENT_PROXY_FD),
 		.parting_call = &debugged.parting_call,
 	};

@@ -19,6 +19,7 @@ static const struct command commands[] = {
 	{ "gdb", gdb_main, "run GDB with the `collector` commands" },
 	{ "gdb-agent", gdb_agent_main, NULL },
 	{ "gdb-launch", gdb_launch_main, NULL },
+	{ "gdb-tracepoints", gdb_tracepoints_main, NULL },
 	{ "collect", collect_main, "record a program without a debugger" },
 	{ "ctl", ctl_main, "control a running collection from another shell" },
 	{ "view", viewer_main, "browse an experiment in the terminal" },

@@ -63,6 +63,9 @@ static void follow_job_stop(const struct parent *parent)
 {
 	siginfo_t info = { 0 };
 
+	/* We may have taken the signal with which a tracee announced its stop. */
+	if (parent->agent->recorder && recorder_collection(parent->agent->recorder)->tracer)
+		recorder_collection(parent->agent->recorder)->tracer->deadline = 0;
 	if (waitid(P_PID, (id_t)parent->child, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
 	    info.si_pid && info.si_code == CLD_STOPPED)
 		parent_stop_too(info.si_status);

@@ -36,7 +36,9 @@ enum packet_type {
 	PACKET_ASK_RECORDS = 17,     /* a pid; the answer repeats it if that process is recorded */
 	PACKET_ASK_ENVIRONMENT = 18, /* the answer has NAME=VALUE for the launcher to set */
 	PACKET_ANSWER = 19,	     /* in place of a reply */
-	PACKET_SETTING = 20,	     /* ahead of a reply or notice: a subcommand that took effect */
+	/* A struct call_report, a letter from `a` for each four bits; or "" if calls are missed. */
+	PACKET_SYSTEM_CALL = 30,
+	PACKET_SETTING = 20, /* ahead of a reply or notice: a subcommand that took effect */
 	/* A pid. The answer is enum call_string, or empty if none is needed; a reply is a failure.
 	 */
 	PACKET_ASK_CALL = 21,

@@ -20,9 +20,10 @@ struct target {
 	bool has_debugger;	/* or is to get one: the place of tracer is not ours to take */
 	const struct access_proxy *proxy;   /* may be NULL */
 	struct debugger_call *parting_call; /* where to leave one that nothing waits for, or NULL */
-	const char *program;	/* the file that it is to execute, where known, or NULL */
-	char *const *arguments; /* where known in advance, or NULL */
-	const char *notes;	/* may be NULL */
+	const char *program;	   /* the file that it is to execute, where known, or NULL */
+	char *const *arguments;	   /* where known in advance, or NULL */
+	const char *notes;	   /* may be NULL */
+	const bool *debugger_asks; /* with one: whether the command under way is its own */
 };
 
 /* Why an experiment ends. */
@@ -53,6 +54,8 @@ struct collection {
 	uint64_t drained_at; /* when their latest round began: the engine has told of all before */
 	struct deep_stacks deep;
 	struct tracing *tracing; /* NULL unless a kind is traced inside the target */
+	struct source *tracer;	 /* the one that is every thread's, or NULL: see ptrace/engine.h */
+	uint64_t calls_since;	 /* when the tracing of system calls last began or resumed */
 	uid_t uid;		 /* of the target */
 	uint64_t start, epoch;	 /* time 0 on the monotonic and the real-time clock */
 	uint64_t paused_at;	 /* 0 while recording */

@@ -168,6 +168,10 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 {
 	struct collection *collection = process->collection;
 
+	if (process->is_announced && process->threads.count) {
+		process->is_announced = false;
+		return process->threads.items[0];
+	}
 	if (process->awaits_exec && process->threads.count && collection->target.has_wrapper) {
 		collection->target.has_wrapper = false;
 		return process->threads.items[0];
@@ -194,6 +198,19 @@ struct thread *family_executed(struct process *process, const char *name, uint64
 	enrol(image);
 	open_descendant(image);
 	return add_thread(image, image->pid, time, name, false);
+}
+
+struct thread *family_announce_exec(struct process *process)
+{
+	struct task_stat stat = { 0 };
+
+	procfs_stat(process->pid, 0, &stat);
+	process->is_announced = false;
+
+	struct thread *thread = family_executed(process, stat.name, clock_now());
+	thread->process->is_announced = true;
+	family_loaded(thread->process);
+	return thread;
 }
 
 void family_mapped(struct process *process, const struct mapping_report *report)

@@ -21,6 +21,8 @@ struct thread *family_thread(struct collection *collection, pid_t pid, pid_t tid
 struct thread *family_spawned(struct thread *parent, pid_t pid, pid_t tid, uint64_t time);
 /* Returns the one thread of the new image. */
 struct thread *family_executed(struct process *process, const char *name, uint64_t time);
+/* The same from a tracer, for an engine that hears of it only once the runtime has loaded. */
+struct thread *family_announce_exec(struct process *process);
 void family_mapped(struct process *process, const struct mapping_report *report);
 /* For an engine that is not told of mappings: the program is in place, and /proc shows it. */
 void family_loaded(struct process *process);

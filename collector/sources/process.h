@@ -7,6 +7,7 @@
 #include "collector/sources/ledger.h"
 #include "collector/sources/procfs.h"
 #include "collector/sources/states/watch.h"
+#include "collector/sources/syscalls/calls.h"
 #include "collector/sources/usage.h"
 #include "collector/writer/writer.h"
 
@@ -26,6 +27,7 @@ struct thread {
 	struct thread_usage usage;
 	struct thread_watch watch;
 	struct held_samples held;
+	struct thread_call call;
 	bool is_job_stopped; /* as its tracer, we know */
 };
 
@@ -43,6 +45,7 @@ struct process {
 	bool awaits_exec;  /* still the launcher: nothing that it does is recorded */
 	bool is_executing; /* its threads end for an exec, not an exit */
 	bool has_ended;
+	bool is_announced; /* a tracer has reported its exec, and the engine has yet to */
 	unsigned forks;
 
 	char *lineage; /* "" for the founder */

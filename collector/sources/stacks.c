@@ -3,6 +3,8 @@
 #include "collector/sources/stacks.h"
 
 #include "collector/arch/interrupted.h"
+#include "collector/base/text.h"
+#include "collector/format/ring.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/freshness.h"
 
@@ -110,7 +112,13 @@ static void leave_transfer_stub(struct process *process, struct unwind_input *in
 	input->stack_size = 0;
 }
 
-struct captured_stack stacks_capture(struct process *process, struct unwind_input *input)
+bool stacks_is_ours(const struct object *object)
+{
+	return object && text_ends_with(object->path, "/" RUNTIME_FILE);
+}
+
+static struct captured_stack capture(struct process *process, struct unwind_input *input,
+				     bool hides_ours)
 {
 	const uint32_t depth = process->collection->settings.stack_depth;
 	struct unwind_result result;
@@ -133,6 +141,8 @@ struct captured_stack stacks_capture(struct process *process, struct unwind_inpu
 	if (stack.is_truncated)
 		stack.id = stacks_push_artificial(process, stack.id, ARTIFICIAL_TRUNCATED);
 	for (size_t i = result.count; i-- > 0;) {
+		if (hides_ours && i && stacks_is_ours(result.frames[i].object))
+			continue;
 		stack.id = push_unwound(process, stack.id, &result.frames[i]);
 		stack.is_guessed |= result.frames[i].is_guessed;
 	}
@@ -162,6 +172,16 @@ stack_id stacks_push_address(struct process *process, stack_id parent,
 	registers_set(&input.registers, REGISTER_PC, address);
 	unwinder_walk(process->collection->unwinder, &input, 1, &result);
 	return push_unwound(process, parent, &result.frames[0]);
+}
+
+struct captured_stack stacks_capture(struct process *process, struct unwind_input *input)
+{
+	return capture(process, input, false);
+}
+
+struct captured_stack stacks_capture_call(struct process *process, struct unwind_input *input)
+{
+	return capture(process, input, true);
 }
 
 stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b)

@@ -14,6 +14,9 @@ struct captured_stack {
 
 /* These need a process that is recorded. This one fills in the `space` of @input. */
 struct captured_stack stacks_capture(struct process *process, struct unwind_input *input);
+/* The same without the frames of our runtime, for a call that passed through its hooks. */
+struct captured_stack stacks_capture_call(struct process *process, struct unwind_input *input);
+bool stacks_is_ours(const struct object *object);
 /* For the outer part of a stack, in the `space` of @input. */
 stack_id stacks_capture_callers(struct process *process, const struct unwind_input *input,
 				size_t max_frames);

@@ -173,7 +173,8 @@ static void stopper_drain(struct source *source)
 
 		collection->deep.may_stop = !err;
 	}
-	if (stopper->worker.is_running && collection->target.has_debugger)
+	if (stopper->worker.is_running && !stopper->seized.count &&
+	    (collection->target.has_debugger || collection->tracer))
 		preempt(stopper);
 	else if (stopper->worker.is_running && (stopper->wanted.count || stopper->seized.count))
 		worker_run(&stopper->worker, stop_job, stopper);

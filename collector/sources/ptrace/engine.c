@@ -1,6 +1,8 @@
 /* The ptrace engine: at each tick, the threads that are running are stopped for a moment. */
 #include "config.h"
 
+#include "collector/sources/ptrace/engine.h"
+
 #include <signal.h>
 #include <sys/signalfd.h>
 
@@ -13,12 +15,16 @@
 
 /* A thread on another CPU stops sooner than we could fall asleep and be woken. */
 #define SPIN_TIME (40 * NS_PER_US)
+/* For so long at most, system calls are served without a look at anything else. */
+#define CALLS_TURN (500 * NS_PER_US)
+#define CALL_SPIN_TIME (25 * NS_PER_US)
 #define IDLE_SCAN_PERIOD (20 * NS_PER_MS)
 /* Of looking through the tracees for a stop. */
 #define SCAN_COST_PER_TRACEE UINT64_C(20)
 
 enum {
 	SCAN_BUDGET = 200, /* one part in so many of a core */
+	SLEEPS_AFTER_VAIN_SPIN = 8,
 };
 
 struct ptrace_source {
@@ -30,6 +36,7 @@ struct ptrace_source {
 	uint64_t scanned_at;
 	const pid_list *running;
 	pid_t announced; /* by the last SIGCHLD */
+	unsigned sleeps_left;
 	struct error *failure;
 };
 
@@ -46,6 +53,37 @@ static pid_t take_announcement(const struct ptrace_source *engine)
 									    : 0;
 }
 
+/* Spinning saves a wake-up, but is in vain if the thread blocks or needs our CPU. */
+static bool spin_for_stop(struct ptrace_source *engine)
+{
+	const uint64_t until = clock_now() + (engine->sleeps_left ? 0 : CALL_SPIN_TIME);
+
+	do
+		if (tracer_serve_all(&engine->tracer))
+			return true;
+	while (clock_now() < until);
+	engine->sleeps_left =
+		engine->sleeps_left ? engine->sleeps_left - 1 : SLEEPS_AFTER_VAIN_SPIN;
+	return false;
+}
+
+/* One stop at a system call is mostly followed by another, too soon for the agent's main loop. */
+static void serve_calls(struct ptrace_source *engine)
+{
+	const uint64_t until = clock_now() + CALLS_TURN;
+	struct pollfd signal = { .fd = engine->signal_fd, .events = POLLIN };
+
+	for (uint64_t now; (now = clock_now()) < until && !engine->tracer.target_ended;) {
+		const struct timespec rest = timespec_from_ns(until - now);
+
+		if (spin_for_stop(engine))
+			continue;
+		if (ppoll(&signal, 1, &rest, NULL) <= 0)
+			return;
+		take_announcement(engine);
+	}
+}
+
 static void scan(struct ptrace_source *engine)
 {
 	tracer_serve_all(&engine->tracer);
@@ -60,6 +98,8 @@ static void serve_job(void *context)
 	if (engine->announced)
 		tracer_serve(&engine->tracer, engine->announced);
 	tracer_serve_interrupted(&engine->tracer);
+	if (engine->announced && engine->tracer.stops_at_calls)
+		serve_calls(engine);
 	scan(engine);
 }
 
@@ -86,7 +126,8 @@ static void sample_job(void *context)
 	const uint64_t due =
 		engine->scanned_at + SCAN_BUDGET * SCAN_COST_PER_TRACEE * tracer->tracees.count;
 	tracer_serve_interrupted(tracer);
-	if (clock_now() >= due || (announced && !is_listed(engine->running, announced)))
+	if (clock_now() >= due || tracer->stops_at_calls ||
+	    (announced && !is_listed(engine->running, announced)))
 		scan(engine);
 	else
 		engine->source.deadline = MIN(engine->source.deadline, due);
@@ -118,6 +159,7 @@ static void finish_job(void *context)
 {
 	struct ptrace_source *engine = context;
 
+	engine->tracer.stops_at_calls = false;
 	tracer_serve_all(&engine->tracer);
 	stops_await_last(serve_rest, &engine->tracer);
 	tracer_report_clocks(&engine->tracer);
@@ -144,14 +186,16 @@ static struct error *watch_children(struct ptrace_source *engine)
 	return engine->signal_fd < 0 ? error_from_errno(errno, "signalfd") : NULL;
 }
 
-static struct error *ptrace_start(struct collection *collection, struct source **ret)
+static struct error *start_as(const struct source_ops *ops, struct collection *collection,
+			      struct source **ret)
 {
 	if (collection->target.has_debugger)
 		return error_new("a process has one tracer, and that is the debugger");
 
 	AUTO(ptrace_destroy) struct ptrace_source *engine = NEW(struct ptrace_source);
 	struct error *err;
-	engine->source = (struct source){ &ptrace_engine, collection, 0 };
+	engine->source = (struct source){ ops, collection, 0 };
+	engine->tracer.is_engine = ops == &ptrace_engine;
 	engine->tracer.collection = collection;
 	if ((err = watch_children(engine)) || (err = worker_init(&engine->worker)))
 		return err;
@@ -160,10 +204,37 @@ static struct error *ptrace_start(struct collection *collection, struct source *
 		return engine->failure;
 
 	engine->is_sampling = collection_is_profiling(collection);
-	family_rescan(collection);
-	tracer_restart_clocks(&engine->tracer);
-	*ret = &TAKE(engine)->source;
+	if (engine->tracer.is_engine) {
+		family_rescan(collection);
+		tracer_restart_clocks(&engine->tracer);
+	}
+	*ret = collection->tracer = &TAKE(engine)->source;
 	return NULL;
+}
+
+static struct error *ptrace_start(struct collection *collection, struct source **ret)
+{
+	return start_as(&ptrace_engine, collection, ret);
+}
+
+static struct error *follower_start(struct collection *collection, struct source **ret)
+{
+	return start_as(&ptrace_follower, collection, ret);
+}
+
+static void begin_calls_job(void *tracer)
+{
+	tracer_begin_calls(tracer);
+}
+
+void ptrace_stop_at_calls(struct source *tracer, bool stops)
+{
+	struct ptrace_source *engine = ptrace_of(tracer);
+	const bool begins = stops && !engine->tracer.stops_at_calls;
+
+	engine->tracer.stops_at_calls = stops;
+	if (begins)
+		worker_run(&engine->worker, begin_calls_job, &engine->tracer);
 }
 
 static void ptrace_stop(struct source *source)
@@ -171,6 +242,7 @@ static void ptrace_stop(struct source *source)
 	struct ptrace_source *engine = ptrace_of(source);
 
 	worker_run(&engine->worker, finish_job, engine);
+	source->collection->tracer = NULL;
 	ptrace_destroy(engine);
 }
 
@@ -215,7 +287,11 @@ static struct worker *tracer_of(struct source *source)
 
 static void serve_stop(struct source *source, pid_t tid)
 {
-	tracer_serve(&ptrace_of(source)->tracer, tid);
+	struct tracer *tracer = &ptrace_of(source)->tracer;
+
+	tracer->is_lent = true;
+	tracer_serve(tracer, tid);
+	tracer->is_lent = false;
 }
 
 const struct source_ops ptrace_engine = {
@@ -230,4 +306,15 @@ const struct source_ops ptrace_engine = {
 	.serve_stop = serve_stop,
 	.traits.is_tracer = true,
 	.sample_running = sample_running,
+};
+
+const struct source_ops ptrace_follower = {
+	.name = "tracer",
+	.start = follower_start,
+	.stop = ptrace_stop,
+	.watch = ptrace_watch,
+	.drain = ptrace_drain,
+	.take_job_stop = take_job_stop,
+	.tracer = tracer_of,
+	.serve_stop = serve_stop,
 };

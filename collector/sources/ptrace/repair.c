@@ -141,6 +141,23 @@ static bool has_timed_out(struct thread *thread, struct restarts *restarts,
 	return true;
 }
 
+void repair_note_call(const struct thread *thread, struct restarts *restarts,
+		      const struct call_stop *stop)
+{
+	const struct stopped_call call = stopped_call_of(&stop->registers);
+
+	restarts->slices = thread->watch.schedule.slices;
+	if (!stop->is_entry && (call.number < 0 || call.result != -EINTR))
+		restarts->first_at = 0;
+}
+
+bool repair_may_be_needed(const struct user_regs_struct *registers)
+{
+	const struct stopped_call call = stopped_call_of(registers);
+
+	return call.number >= 0 && (call.result == -EINTR || may_insist(&call));
+}
+
 void repair_call(struct thread *thread, struct restarts *restarts, const struct stop *stop,
 		 const struct user_regs_struct *registers)
 {
@@ -164,6 +181,8 @@ void repair_call(struct thread *thread, struct restarts *restarts, const struct 
 	}
 	/* The one step that changes anything, so that our death leaves no repair half done. */
 	ptrace(PTRACE_SETREGS, stop->tid, NULL, &repaired);
+	if (call.result == -EINTR)
+		calls_amend(thread, stopped_call_of(&repaired).result);
 }
 
 static bool lost_privileges(pid_t pid)

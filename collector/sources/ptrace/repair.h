@@ -3,6 +3,7 @@
 
 #include <sys/user.h>
 
+#include "collector/arch/call_stop.h"
 #include "collector/sources/process.h"
 #include "collector/sources/ptrace/stops.h"
 
@@ -12,6 +13,11 @@ struct restarts {
 	uint64_t slices; /* in its schedule at the latest */
 };
 
+/* Stops at a call are no sign of a new one, but a result that the program gets is. */
+void repair_note_call(const struct thread *thread, struct restarts *restarts,
+		      const struct call_stop *stop);
+/* Whether a call that ends with these registers may have been cut short. */
+bool repair_may_be_needed(const struct user_regs_struct *registers);
 /* Make a system call that @stop interrupted go on, if untraced it would have. */
 void repair_call(struct thread *thread, struct restarts *restarts, const struct stop *stop,
 		 const struct user_regs_struct *registers);

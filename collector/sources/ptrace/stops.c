@@ -15,8 +15,9 @@
 
 bool stops_seize(pid_t tid)
 {
-	const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-			     PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
+	/* Without the first, a thread at a system call would get SIGTRAP if we died. */
+	const long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
+			     PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
 
 	return ptrace(PTRACE_SEIZE, tid, NULL, options) == 0;
 }
@@ -27,7 +28,7 @@ static enum stop_kind classify(const siginfo_t *info)
 		return STOP_EXIT;
 	switch (info->si_status >> 8) {
 	case 0:
-		return STOP_SIGNAL;
+		return info->si_status == (SIGTRAP | 0x80) ? STOP_CALL : STOP_SIGNAL;
 	case PTRACE_EVENT_STOP:
 		return (info->si_status & 0xff) == SIGTRAP ? STOP_TRAP : STOP_JOB;
 	case PTRACE_EVENT_EXEC:
@@ -68,10 +69,13 @@ static long signal_to_deliver(const struct stop *stop)
 	return stop->kind == STOP_SIGNAL ? stop->signal : 0;
 }
 
-void stops_resume(const struct stop *stop)
+void stops_resume(const struct stop *stop, bool until_call)
 {
-	ptrace(stop->kind == STOP_JOB ? PTRACE_LISTEN : PTRACE_CONT, stop->tid, NULL,
-	       signal_to_deliver(stop));
+	if (stop->kind == STOP_JOB)
+		ptrace(PTRACE_LISTEN, stop->tid, NULL, NULL);
+	else
+		ptrace(until_call ? PTRACE_SYSCALL : PTRACE_CONT, stop->tid, NULL,
+		       signal_to_deliver(stop));
 }
 
 void stops_detach(const struct stop *stop)

@@ -9,6 +9,7 @@
 
 enum stop_kind {
 	STOP_TRAP,   /* ours, a new tracee's first, or after SIGCONT: resume */
+	STOP_CALL,   /* at the entry or the exit of a system call: resume */
 	STOP_SIGNAL, /* a signal on its way in: resume with it */
 	STOP_JOB,    /* job control: leave it stopped, but listen */
 	STOP_SPAWN,  /* it has started the thread or process `other` */
@@ -30,7 +31,7 @@ bool stops_peek(pid_t tid, struct stop *ret);
 /* Take a stop off the list and leave the thread as it is. This reaps a zombie. */
 void stops_consume(const struct stop *stop);
 /* A thread that has vanished meanwhile is no error. */
-void stops_resume(const struct stop *stop);
+void stops_resume(const struct stop *stop, bool until_call);
 void stops_detach(const struct stop *stop);
 /* Before a tracer ends: call @serve while it says that stops are still due, for up to a second. */
 void stops_await_last(bool (*serve)(void *context), void *context);

@@ -11,6 +11,9 @@
 #include "collector/sources/family.h"
 #include "collector/sources/ptrace/repair.h"
 #include "collector/sources/samples.h"
+#include "collector/sources/source.h"
+#include "collector/sources/states/poller.h"
+#include "collector/sources/syscalls/stopped.h"
 #include "collector/sources/word_size.h"
 
 /* A parent that was killed in the middle of a fork never reports its child. */
@@ -34,6 +37,9 @@ struct tracee {
 	struct restarts restarts;
 	uint64_t sampled_run;	 /* its CPU time at the last sample */
 	struct schedule stopped; /* at the last stop that we asked for */
+	bool wants_sample;	 /* at that stop */
+	bool is_stepping;	 /* from one system call to the next */
+	bool is_disturbed; /* its call began with a stop of ours pending, as if a signal were */
 };
 
 static struct tracee *tracee_of(const struct tracer *tracer, pid_t tid)
@@ -128,7 +134,7 @@ static void report_cpu_time(struct tracer *tracer, struct thread *thread)
 	struct tracee *tracee = tracee_of(tracer, thread->tid);
 	const uint64_t amount = tracee ? read_cpu_time(tracee, thread) : 0;
 
-	if (thread->process->ledger.is_counting)
+	if (tracer->is_engine && thread->process->ledger.is_counting)
 		ledger_observe(thread, amount);
 }
 
@@ -145,6 +151,42 @@ void tracer_report_clocks(struct tracer *tracer)
 		report_cpu_time(tracer, entry->pointer);
 }
 
+static bool interrupt(struct tracer *tracer, struct tracee *tracee, const struct thread *thread)
+{
+	if (ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL))
+		return false;
+	tracee->interrupted_at = clock_now();
+	tracee->wait_before = thread->watch.schedule.wait;
+	vector_push(&tracer->interrupted, thread->tid);
+	return true;
+}
+
+void tracer_begin_calls(struct tracer *tracer)
+{
+	map_for_each (entry, &tracer->tracees) {
+		struct tracee *tracee = entry->pointer;
+		struct thread *thread = thread_of(tracer, (pid_t)entry->key);
+
+		/* A launcher stops at its exec anyway, and nobody would serve it before. */
+		if (thread && thread->process->awaits_exec)
+			continue;
+		if (!thread)
+			ptrace(PTRACE_INTERRUPT, (pid_t)entry->key, NULL, NULL);
+		else if (!tracee->is_stepping && !tracee->interrupted_at && !tracee->held_since &&
+			 !thread->is_job_stopped &&
+			 !procfs_is_ending(thread->process->pid, thread->tid))
+			interrupt(tracer, tracee, thread);
+	}
+}
+
+/* One that stands at a system call uses no CPU time there. */
+static bool is_at_call(const struct tracee *tracee, pid_t tid)
+{
+	struct stop stop;
+
+	return tracee->is_stepping && stops_peek(tid, &stop) && stop.kind == STOP_CALL;
+}
+
 void tracer_interrupt(struct tracer *tracer, const pid_list *running)
 {
 	vector_for_each (tid, running) {
@@ -155,11 +197,9 @@ void tracer_interrupt(struct tracer *tracer, const pid_list *running)
 		if (!tracee || !thread || tracee->interrupted_at || tracee->held_since ||
 		    (thread->watch.schedule.slices == tracee->stopped.slices &&
 		     thread->watch.schedule.run == tracee->stopped.run) ||
-		    !samples_wanted(thread, now) || ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL))
+		    !samples_wanted(thread, now) || is_at_call(tracee, *tid))
 			continue;
-		tracee->interrupted_at = now;
-		tracee->wait_before = thread->watch.schedule.wait;
-		vector_push(&tracer->interrupted, *tid);
+		tracee->wants_sample = interrupt(tracer, tracee, thread);
 	}
 }
 
@@ -223,8 +263,10 @@ static void on_interruption(struct tracer *tracer, struct thread *thread, const 
 
 	if (ptrace(PTRACE_GETREGS, stop->tid, NULL, &registers))
 		return;
+	if (tracer->stops_at_calls && !tracee->is_stepping)
+		stopped_in_call(thread, &registers);
 	repair_call(thread, &tracee->restarts, stop, &registers);
-	if (tracee->interrupted_at && stop->kind == STOP_TRAP &&
+	if (tracee->wants_sample && stop->kind == STOP_TRAP &&
 	    !stands_where_preempted(tracee, thread))
 		take_sample(tracer, thread, &registers);
 }
@@ -253,8 +295,17 @@ static void let_go(struct tracer *tracer, struct thread *thread, const struct st
 {
 	stops_detach(stop);
 	remove_tracee(tracer, stop->tid);
-	if (thread)
+	if (thread && tracer->is_engine)
 		family_exited(thread, clock_now());
+}
+
+static void resume(struct tracer *tracer, struct tracee *tracee, const struct stop *stop)
+{
+	tracee->interrupted_at = tracee->held_since = 0;
+	tracee->wants_sample = false;
+	/* A disturbed call has to be seen to its end. */
+	tracee->is_stepping = tracer->stops_at_calls || tracee->is_disturbed;
+	stops_resume(stop, tracee->is_stepping);
 }
 
 static void go_on(struct tracer *tracer, const struct stop *stop)
@@ -268,11 +319,10 @@ static void go_on(struct tracer *tracer, const struct stop *stop)
 		watch_released(thread);
 	if (thread)
 		thread->is_job_stopped = stop->kind == STOP_JOB;
-	tracee->interrupted_at = tracee->held_since = 0;
 	if (thread && !is_wanted(thread))
 		let_go(tracer, thread, stop);
 	else
-		stops_resume(stop);
+		resume(tracer, tracee, stop);
 }
 
 /* Any stop cancels the one that we asked for, so a thread that keeps spawning would get no sample.
@@ -282,10 +332,41 @@ static void sample_if_overdue(struct tracer *tracer, struct thread *thread)
 	const uint64_t overdue = MAX_TICKS_PUT_OFF * tracer->collection->settings.interval;
 	struct user_regs_struct registers;
 
-	if (watch_read_schedule(thread) &&
+	if (tracer->is_engine && watch_read_schedule(thread) &&
 	    thread->watch.schedule.run - tracee_of(tracer, thread->tid)->sampled_run >= overdue &&
 	    !ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers))
 		take_sample(tracer, thread, &registers);
+}
+
+/*
+ * This stop takes the place of one that we asked for, but the kernel still has that marked as a
+ * signal, which may cut the call short. A further stop after the exit then repairs it.
+ */
+static void on_call(struct tracer *tracer, struct thread *thread, const struct stop *stop,
+		    uint64_t seen_at)
+{
+	struct tracee *tracee = tracee_of(tracer, stop->tid);
+	const bool was_disturbed = tracee->is_disturbed || tracee->interrupted_at;
+	struct call_stop call;
+
+	if (!call_stop_read(stop->tid, &call))
+		return;
+	stopped_at_call(thread, &call, seen_at);
+	repair_note_call(thread, &tracee->restarts, &call);
+	poller_wake(thread);
+	if (tracee->wants_sample)
+		take_sample(tracer, thread, &call.registers);
+	else if (thread->watch.schedule.run - tracee->sampled_run >=
+		 MAX_TICKS_PUT_OFF * tracer->collection->settings.interval)
+		sample_if_overdue(tracer, thread);
+
+	const bool repairs = was_disturbed && !call.is_entry &&
+			     repair_may_be_needed(&call.registers) &&
+			     interrupt(tracer, tracee, thread);
+	tracee->is_disturbed = was_disturbed && call.is_entry;
+	watch_held(thread, thread->call.stack, stopped_resuming(thread));
+	resume(tracer, tracee, stop);
+	tracee->interrupted_at = repairs ? clock_now() : 0;
 }
 
 static void on_spawn(struct tracer *tracer, struct thread *parent, pid_t tid)
@@ -320,8 +401,10 @@ static void on_exec(struct tracer *tracer, const struct stop *stop)
 	else if (thread)
 		report_cpu_time(tracer, thread);
 	add_tracee(tracer, stop->tid);
-	if (process) {
-		procfs_stat(stop->tid, 0, &stat);
+	procfs_stat(stop->tid, 0, &stat);
+	if (process && !tracer->is_engine && !collection->traits.sees_switches) {
+		thread = family_announce_exec(process);
+	} else if (process && tracer->is_engine) {
 		thread = family_executed(process, stat.name, clock_now());
 		family_loaded(thread->process);
 		read_cpu_time(tracee_of(tracer, stop->tid), thread);
@@ -340,7 +423,9 @@ static void on_exit_of(struct tracer *tracer, const struct stop *stop)
 {
 	struct thread *thread = thread_of(tracer, stop->tid);
 
-	if (thread) {
+	if (thread && !tracer->is_engine)
+		calls_end(thread, clock_now());
+	if (thread && tracer->is_engine) {
 		report_cpu_time(tracer, thread);
 		family_exited(thread, clock_now());
 	}
@@ -361,8 +446,13 @@ static struct thread *find_thread(struct tracer *tracer, pid_t tid)
 				      tid, clock_now());
 }
 
-static void serve(struct tracer *tracer, const struct stop *stop)
+static void serve(struct tracer *tracer, const struct stop *stop, uint64_t seen_at)
 {
+	struct source *engine = tracer->is_engine ? NULL : tracer->collection->sources.items[0];
+
+	/* It knows of the threads and mappings that came before this stop. */
+	if (engine && !tracer->is_lent)
+		engine->ops->drain(engine);
 	if (stop->kind == STOP_EXIT) {
 		on_exit_of(tracer, stop);
 		return;
@@ -378,12 +468,22 @@ static void serve(struct tracer *tracer, const struct stop *stop)
 
 	struct thread *thread = find_thread(tracer, stop->tid);
 	add_tracee(tracer, stop->tid);
+	if (thread && stop->kind == STOP_CALL) {
+		on_call(tracer, thread, stop, seen_at);
+		return;
+	}
+	const bool is_in_call = thread && tracee_of(tracer, stop->tid)->is_stepping &&
+				thread->call.phase == CALL_RUNNING;
+	if (is_in_call)
+		stopped_elsewhere(thread, seen_at);
 	if (thread && stop->kind == STOP_SPAWN)
 		on_spawn(tracer, thread, stop->other);
 	else if (thread && stop->kind != STOP_JOB)
 		on_interruption(tracer, thread, stop);
 	else if (stop->tid == tracer->collection->target.pid && stop->kind == STOP_JOB)
 		tracer->job_stop = stop->signal;
+	if (is_in_call)
+		stopped_resuming(thread);
 	go_on(tracer, stop);
 }
 
@@ -392,7 +492,7 @@ void tracer_serve(struct tracer *tracer, pid_t tid)
 	struct stop stop;
 
 	if (stops_peek(tid, &stop))
-		serve(tracer, &stop);
+		serve(tracer, &stop, clock_now());
 }
 
 static bool keep_if(struct tracer *tracer, pid_list *list,
@@ -434,11 +534,35 @@ static bool is_still_held(struct tracer *tracer, pid_t tid)
 	return false;
 }
 
-void tracer_serve_all(struct tracer *tracer)
+/* The kernel reports the same tracees first, so stops at calls are gathered before any is served.
+ */
+bool tracer_serve_all(struct tracer *tracer)
 {
+	VECTOR(struct {
+		struct stop stop;
+		uint64_t seen_at;
+	})
+	calls = { 0 };
 	struct stop stop;
+	int others = 0;
 
-	for (int i = 0; i < MAX_STOPS_AT_ONCE && !tracer->target_ended && stops_peek(0, &stop); i++)
-		serve(tracer, &stop);
+	while (others < MAX_STOPS_AT_ONCE && !tracer->target_ended && stops_peek(0, &stop)) {
+		if (stop.kind != STOP_CALL || tracer->tracees.count == 1) {
+			serve(tracer, &stop, clock_now());
+			others += stop.kind == STOP_CALL ? MAX_STOPS_AT_ONCE : 1;
+			continue;
+		}
+		stops_consume(&stop);
+		vector_extend(&calls, calls.count + 1);
+		vector_last(&calls).stop = stop;
+		vector_last(&calls).seen_at = clock_now();
+	}
+	vector_for_each (call, &calls)
+		if (tracee_of(tracer, call->stop.tid))
+			serve(tracer, &call->stop, call->seen_at);
 	keep_if(tracer, &tracer->held, is_still_held);
+
+	const bool had_stops = others || calls.count;
+	vector_deinit(&calls);
+	return had_stops;
 }

@@ -9,7 +9,10 @@ struct tracer {
 	pid_list interrupted;
 	pid_list held;	   /* stopped at birth, until their parent reports them */
 	bool target_ended; /* its zombie is left for its parent, who may be us */
-	int job_stop;	   /* the signal that has just stopped the target */
+	bool is_engine;	   /* or else it takes no samples, and another engine keeps the family */
+	bool is_lent;	   /* to an injection, which needs its process to stay */
+	bool stops_at_calls;
+	int job_stop; /* the signal that has just stopped the target */
 };
 
 void tracer_deinit(struct tracer *tracer);
@@ -22,8 +25,10 @@ void tracer_interrupt(struct tracer *tracer, const pid_list *running);
 bool tracer_serve_interrupted(struct tracer *tracer);
 /* Serve @tid's stop, if it has one. */
 void tracer_serve(struct tracer *tracer, pid_t tid);
-/* Serve every stop. Looking for them takes time in proportion to the number of tracees. */
-void tracer_serve_all(struct tracer *tracer);
+/* Serve every stop; false if there was none. Looking takes time in proportion to the tracees. */
+bool tracer_serve_all(struct tracer *tracer);
+/* Bring every thread to a stop, from which it goes on to its next system call. */
+void tracer_begin_calls(struct tracer *tracer);
 /* Count CPU time from now, as after a pause. */
 void tracer_restart_clocks(struct tracer *tracer);
 /* Tell the ledger of the CPU time since each thread's last sample. */

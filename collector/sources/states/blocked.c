@@ -130,7 +130,7 @@ static enum poll_result describe(struct thread *thread, const struct waiting_cal
 	if (!procfs_stat(process->pid, thread->tid, &stat) || !has_stood_still(thread))
 		return POLL_RUNNING;
 	/* Our own stops are accounted for by the engine that makes them. */
-	if (stat.state == 't' && process->collection->traits.is_tracer && !thread->is_job_stopped)
+	if (stat.state == 't' && process->collection->tracer && !thread->is_job_stopped)
 		return POLL_RUNNING;
 
 	ret->state = classify(thread, stat.state, call);

@@ -169,6 +169,21 @@ void watch_delayed(struct thread *thread, uint64_t amount)
 	thread->watch.debt -= (int64_t)amount;
 }
 
+void watch_held(struct thread *thread, stack_id stack, uint64_t amount)
+{
+	struct thread_watch *watch = &thread->watch;
+
+	if (!watch->counted_until)
+		return;
+	watch->voluntary_switches++;
+	watch->debt -= (int64_t)amount;
+	watch->stop_owed += amount;
+	if (watch->stop_owed < thread->process->collection->settings.interval)
+		return;
+	write_time(thread, STATE_STOP, stack, watch->stop_owed);
+	watch->stop_owed = 0;
+}
+
 /* Time off the CPU that no poll saw. It was a sleep only if there were more than we saw begin. */
 static void write_off_debt(struct thread *thread, int64_t amount)
 {

@@ -39,6 +39,7 @@ struct thread_watch {
 	uint64_t counted_run;
 	uint64_t voluntary_switches; /* those that are explained */
 	int64_t debt, wait_owed;
+	uint64_t stop_owed;
 	int64_t wait_advanced; /* written before the scheduler counted it, as it does at a wait's
 				  end */
 	uint64_t blocked_at;   /* when it was last seen so */
@@ -83,5 +84,7 @@ void watch_settle(struct thread *thread, uint64_t time, bool is_last);
 void watch_skip(struct thread *thread, uint64_t time);
 /* We ourselves kept it off the CPU for @amount. */
 void watch_delayed(struct thread *thread, uint64_t amount);
+/* The same at a system call made from @stack, which is stopped time and not the program's. */
+void watch_held(struct thread *thread, stack_id stack, uint64_t amount);
 /* We have kept it stopped since we know not when. If it has not slept, that is all its debt. */
 void watch_released(struct thread *thread);

@@ -1,0 +1,34 @@
+#!/bin/bash
+# Stopped at every call, the target sees no EINTR, short transfer or lost signal, however the agent
+# ends, and a job-stopped one stays stopped.
+# shellcheck source=tests/lib.sh
+. "$DWELL_SOURCE/tests/lib.sh"
+# shellcheck source=tests/attach/lib.sh
+. "$DWELL_SOURCE/tests/attach/lib.sh"
+require_attach
+build deny
+build fragile
+build touchy
+
+./deny perf dwell collect --syscalls on -p 100u ./fragile
+
+start_target "${AS_USER[@]}" ./touchy
+for signal in TERM KILL KILL TERM KILL KILL; do
+	start_agent "${AS_USER[@]}" dwell collect --syscalls on -A off -P "$target"
+	sleep "0.0$((RANDOM % 4))$((RANDOM % 10))"
+	kill -$signal "$agent"
+	wait "$agent" 2>/dev/null || true
+	wait_until is_free "$target"
+done
+end_target
+
+build crowd
+start_target ./crowd 1 1 0 10
+kill -STOP "$target"
+wait_until is_in_state "$target" T
+touch go
+start_agent ./deny perf dwell collect --syscalls on -o stopped.er -P "$target"
+[[ $(state_of "$target") == [Tt] && ! -e 'done' ]] || fail "the target was woken"
+kill -CONT "$target"
+record_the_work
+expect_between 'calls after SIGCONT' "$(total stopped.er syscalls)" 1 1e9
