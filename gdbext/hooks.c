@@ -19,6 +19,9 @@ static const struct hook {
 	{ "set hookpost-startup-with-shell", "_dwell_event change" },
 	{ "set hookpost-exec-wrapper", "_dwell_event change" },
 	{ "unset hookpost-exec-wrapper", "_dwell_event change" },
+	{ "hookpost-delete", "_dwell_fpe_restore" },
+	{ "hookpost-disable", "_dwell_fpe_restore" },
+	{ "hookpost-handle", "_dwell_fpe_read_handling" },
 };
 
 static const struct hook resuming_hooks[] = {

@@ -324,6 +324,8 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 		err = attend_to_call(host, request, script);
 	if (request->described)
 		adjust_gdb(host, request, script);
+	if (request->described || text_equal(request->event, "called"))
+		fpe_adjust(host, script);
 
 	AUTO_FREE char *text = take_unsaid(host);
 	script_echo(script, text);

@@ -6,6 +6,7 @@
 
 #include "collector/control/control.h"
 #include "gdbext/call.h"
+#include "gdbext/fpe.h"
 #include "gdbext/launch.h"
 #include "gdbext/request.h"
 #include "gdbext/sessions.h"
@@ -21,6 +22,7 @@ struct host {
 	const struct request *request; /* while one is being answered */
 	bool awaits_process;	       /* enabled without one, so an attach counts as a run */
 	struct call call;	       /* that GDB is making for the current session */
+	struct fpe_state fpe;
 };
 
 void host_init(struct host *host);

@@ -40,6 +40,13 @@ void hooks_resolve(void)
 		hooks_real(hook);
 }
 
+void hooks_divert(const void *real, void *wrapper)
+{
+	for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+		if (real && real_functions[hook] == real)
+			real_functions[hook] = wrapper;
+}
+
 struct loaded_object {
 	const struct dl_phdr_info *info;
 	const bool *redirects; /* by hook */

@@ -39,5 +39,7 @@ void *hooks_real(enum hook hook);
 
 /* Look every one up now, so that no hook has to in a handler or a child of vfork. */
 void hooks_resolve(void);
+/* A hook that calls @real calls @wrapper from now on, which a kind of tracing has put before it. */
+void hooks_divert(const void *real, void *wrapper);
 /* For an injected runtime. It does nothing for a function that another library wraps. */
 void hooks_redirect_loaded_objects(void);

@@ -8,6 +8,7 @@
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/sample.h"
 #include "collector/runtime/session.h"
+#include "collector/runtime/trace/fpe_watch.h"
 #include "collector/runtime/trace/kinds.h"
 
 enum {
@@ -82,6 +83,7 @@ static void stop_ticks(void)
 
 	session_close();
 	trace_close();
+	fpe_watch_stop();
 	threads_disarm_all();
 	/* A handler of the program stays behind ours, which keeps late ticks from it. */
 	if (!is_function(&programs_action) && atomic_exchange(&is_installed, false))
@@ -92,6 +94,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
 	struct slot *slot = threads_of_signal(info);
 
+	if (fpe_take_tick(info, context))
+		return;
 	if (!slot) {
 		if (info->si_code != SI_QUEUE || (uintptr_t)info->si_ptr != RUNTIME_MARK)
 			pass_on(number, info, context);

@@ -24,6 +24,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
 #include "collector/format/kind_sync.h"
@@ -132,7 +133,8 @@ static void add_event(enum thread_state state, char *rest)
 static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
-		&clock_kind, &holder_kind, &io_kind, &sync_kind, &syscall_kind, &heap_kind,
+		&clock_kind,   &holder_kind, &io_kind,	&sync_kind,
+		&syscall_kind, &heap_kind,   &fpe_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

@@ -56,6 +56,8 @@ extern const struct command_topic details_topic, objects_topic;
 extern const struct command_topic listings_topic;
 extern const struct command_topic heap_topic;
 
+extern const struct command_topic fpe_topic;
+
 extern const struct command_topic tuning_topic;
 extern const struct command_topic waits_topic;
 

@@ -23,6 +23,7 @@ struct view_ops {
 			      struct table *table);
 };
 
+extern const struct view_ops fpe_view;
 extern const struct view_ops functions_view, callers_view, calltree_view;
 extern const struct view_ops fragment_view, lines_view, pcs_view, objects_view, object_list_view;
 extern const struct view_ops function_summary_view, line_summary_view, pc_summary_view;

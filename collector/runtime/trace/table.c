@@ -2,6 +2,7 @@
 
 #include "collector/runtime/trace/table.h"
 
+#include "collector/runtime/trace/fpe.h"
 #include "collector/runtime/trace/heap.h"
 
 const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
@@ -11,5 +12,5 @@ const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 
 	[TRACED_IO] = &io_ops,
 
-	[TRACED_FPE] = NULL,
+	[TRACED_FPE] = &fpe_ops,
 };

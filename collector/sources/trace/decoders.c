@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "collector/sources/trace/decoder.h"
+#include "collector/sources/trace/fpe.h"
 #include "collector/sources/trace/heap.h"
 
 const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
@@ -10,5 +11,5 @@ const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 
 	[TRACED_IO] = &io_decoder,
 
-	[TRACED_FPE] = NULL,
+	[TRACED_FPE] = &fpe_decoder,
 };
