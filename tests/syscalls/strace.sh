@@ -17,7 +17,7 @@ awk '$2 ~ /^[0-9]+$/ { print $1, $2, $3 + 0 }' table | comparable >expected
 expect_text expected '^getdents64 '
 
 for denied in nothing perf; do
-	./deny $denied dwell collect --syscalls on -o $denied.er "${command[@]}" >found
+	./deny $denied dwell collect -p off --syscalls on -o $denied.er "${command[@]}" >found
 	dwell print -syscalls $denied.er |
 		awk 'match($0, /\+-/) { if (!root) root = RSTART; if (RSTART == root + 2) print substr($0, RSTART + 2), $3, $6 }' |
 		comparable | diff -u expected -
