@@ -130,7 +130,7 @@ static void check_family(struct debugged *debugged, pid_t leaving)
 	}
 	agent_close(agent, &(struct ending){ .reason = procfs_is_alive(debugged->held)
 							       ? "the debugger detached"
-							       : "the process exited" });
+							       : END_REASON_EXITED });
 }
 
 static void note_stop(struct agent *agent)

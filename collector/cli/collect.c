@@ -92,7 +92,7 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 				sources_take_job_stop(recorder_collection(agent->recorder)));
 	}
 
-	const struct ending ending = { "the process exited", true, parent_peek_status(parent) };
+	const struct ending ending = { END_REASON_EXITED, true, parent_peek_status(parent) };
 	agent_close(agent, &ending);
 	say_what_next(agent);
 	show(&agent->notices, message_fd);
@@ -165,7 +165,7 @@ static void record_until_told(struct agent *agent, struct attachment *attachment
 		if (fds[1].revents)
 			reason = attachment_handle_signals(attachment, &agent->notices);
 		if (fds[0].revents) {
-			reason = "the process exited";
+			reason = END_REASON_EXITED;
 			reply_say(&agent->notices, "Process %d has exited.", agent->target.pid);
 		}
 	}

@@ -204,6 +204,9 @@ enum quality_item {
 	QUALITY_ITEM_END,
 };
 
+/* Readers may test for this reason. The others are only for people. */
+#define END_REASON_EXITED "the process exited"
+
 enum end_attribute {
 	END_TIME = 1,
 	END_REASON = 2,

@@ -119,7 +119,7 @@ static void end_process(struct process *process, uint64_t time, const struct end
 	retire(process, time, ending);
 }
 
-static const struct ending exited = { .reason = "the process exited" };
+static const struct ending exited = { .reason = END_REASON_EXITED };
 
 static struct process *start_child(struct process *parent, pid_t pid, uint64_t time)
 {

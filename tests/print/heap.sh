@@ -101,9 +101,9 @@ expect_output rows -heapsize a.er <<'END'
 0.002 6124 2258 2 1150 2 ##############################
 END
 expect_output rows -heapmap end -heapmap 0.0000015 a.er <<'END'
-0x000000001000 1390 2 1234 1234 ######### realloc, in demo
-0x000000004000 1024 1 1024 0 ########## malloc, in demo
-0x000000001000 100 1 100 100 ########## malloc, in demo
+0x000000001000 1390 2 1234 1234 ######### work + 0x0000003F, in demo
+0x000000004000 1024 1 1024 0 ########## puts + 0x0000003F, in demo
+0x000000001000 100 1 100 100 ########## load + 0x0000003F, in demo
 END
 expect_error "'noon' is no moment" dwell print -heapmap noon a.er
 

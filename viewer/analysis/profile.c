@@ -15,7 +15,9 @@ enum {
 struct builder {
 	struct profile *profile;
 	bool by_location, maps_stacks, counts_samples, ignores_events;
-	size_t room; /* for so many nodes */
+	bool merges_lines;
+	struct map lines; /* by the hash of a function and line: the first location there */
+	size_t room;	  /* for so many nodes */
 	/* Finds a node by its parent and frame. A map would take four times the memory. */
 	node_id *slots;
 	unsigned slot_bits;
@@ -72,9 +74,24 @@ static void make_room(struct builder *builder, size_t room)
 	}
 }
 
+static location_id first_in_line(struct builder *builder, location_id id)
+{
+	const struct location *location = symbols_location(builder->profile->session->symbols, id);
+	const uint64_t parts[] = { location->function, (uintptr_t)location->source.file,
+				   location->source.line };
+
+	if (!location->source.line)
+		return id;
+	struct map_entry *first = map_insert(&builder->lines, hash_bytes(parts, sizeof(parts)));
+	first->value = first->value ?: id;
+	return first->value;
+}
+
 static node_id child_of(struct builder *builder, node_id parent, function_id function,
 			location_id location)
 {
+	if (builder->merges_lines)
+		location = first_in_line(builder, location);
 	struct profile *profile = builder->profile;
 	const struct node child = { .parent = parent,
 				    .next_sibling = profile->nodes.items[parent].first_child,
@@ -373,8 +390,14 @@ void placer_destroy(struct placer *placer)
 	free(placer->nodes);
 	vector_deinit(&placer->pending);
 	free(placer->builder.slots);
+	map_deinit(&placer->builder.lines);
 	profile_destroy(placer->builder.profile);
 	free(placer);
+}
+
+void placer_merge_lines(struct placer *placer)
+{
+	placer->builder.merges_lines = true;
 }
 
 node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)

@@ -59,6 +59,8 @@ struct placer;
 
 struct placer *placer_create(const struct session *session);
 void placer_destroy(struct placer *placer);
+/* From now on, calls in one line of a function look the same, whatever their addresses. */
+void placer_merge_lines(struct placer *placer);
 node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack);
 const struct profile *placer_profile(const struct placer *placer);
 

@@ -99,7 +99,8 @@ static void add_area(const struct heap_area *area, struct placer *placer, size_t
 		     struct table *table)
 {
 	const node_id leaf = placer_node(placer, index, area->largest_stack);
-	const node_id id = stack_program_node(placer_profile(placer), leaf);
+	const node_id caller = placer_profile(placer)->nodes.items[leaf].parent;
+	const node_id id = stack_program_node(placer_profile(placer), caller ?: leaf);
 	const struct node *node = &placer_profile(placer)->nodes.items[id];
 	const char *name = stack_frame_name(table, placer, id);
 	const uint64_t span = area->end - area->start;

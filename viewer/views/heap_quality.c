@@ -10,6 +10,7 @@
 const char *heap_why_unfinished(const struct experiment *experiment)
 {
 	const char *setting = experiment_setting(experiment, "heaptrace");
+	const char *reason = experiment->ending.reason;
 
 	if (experiment->is_damaged)
 		return "the experiment is damaged, and may have lost their frees";
@@ -19,7 +20,10 @@ const char *heap_why_unfinished(const struct experiment *experiment)
 		return "heap tracing was switched off before the program ended";
 	if (experiment->ending.signal)
 		return "a signal killed the program";
-	return experiment->ending.has_exit_code ? NULL : "recording ended before the program did";
+	/* Only a parent learns the exit code. */
+	if (experiment->ending.has_exit_code || (reason && text_equal(reason, END_REASON_EXITED)))
+		return NULL;
+	return "recording ended before the program did";
 }
 
 void heap_add_alerts(const struct session *session, struct buffer *out)

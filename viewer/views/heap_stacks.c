@@ -64,6 +64,7 @@ static struct stack_list gather(const struct model *model, const struct report *
 {
 	struct stack_list list = stack_list_start(model->session, report->count);
 
+	placer_merge_lines(list.placer);
 	for (size_t i = 0; i < model->session->experiments.count; i++)
 		if (!experiment || experiment == i + 1)
 			add_sites(model, report, i, &list);

@@ -89,6 +89,21 @@ static void add_row_at(struct table *table, const struct profile *profile, node_
 	table_add_row(table, row);
 }
 
+/* The caller, but for that of `main`: the C library's start would be the same three rows each time.
+ */
+static node_id next_shown(const struct profile *profile, node_id id)
+{
+	const struct symbols *symbols = profile->session->symbols;
+	const struct node *node = &profile->nodes.items[id];
+	const struct function *caller =
+		symbols_function(symbols, profile->nodes.items[node->parent].function);
+
+	if (text_equal(symbols_function(symbols, node->function)->name, "main") &&
+	    object_is_runtime(caller->object_path))
+		return ROOT_NODE;
+	return node->parent;
+}
+
 static void add_headed(struct table *table, const struct placer *placer, node_id node,
 		       struct row head)
 {
@@ -96,7 +111,7 @@ static void add_headed(struct table *table, const struct placer *placer, node_id
 
 	table->style = TABLE_STACKS;
 	add_row_at(table, profile, stack_program_node(profile, node), head);
-	for (node_id id = node; id != ROOT_NODE; id = profile->nodes.items[id].parent)
+	for (node_id id = node; id != ROOT_NODE; id = next_shown(profile, id))
 		add_row_at(table, profile, id,
 			   (struct row){ .role = ROW_FRAME, .depth = head.depth + 1 });
 }
