@@ -20,6 +20,16 @@ static const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+static void append_heap(const struct collection *collection, struct buffer *text)
+{
+	if (collection->allocation_count || collection->settings.traces[TRACE_HEAP])
+		buffer_printf(text, ", %" PRIu64 " allocation%s", collection->allocation_count,
+			      plural(collection->allocation_count));
+	if (collection->heap_error_count)
+		buffer_printf(text, ", %" PRIu64 " heap error%s", collection->heap_error_count,
+			      plural(collection->heap_error_count));
+}
+
 static void append_waits_and_io(const struct collection *collection, struct buffer *text)
 {
 	if (collection->wait_count || collection->settings.traces[TRACE_SYNC])
@@ -48,6 +58,7 @@ static char *contents(const struct collection *collection)
 					      quality[QUALITY_INFERRED_CPU] +
 					      quality[QUALITY_UNATTRIBUTED_CPU]),
 			      seconds_from_ns(collection_time(collection, clock_now())));
+	append_heap(collection, &text);
 	append_waits_and_io(collection, &text);
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,

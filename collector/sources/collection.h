@@ -91,6 +91,7 @@ struct collection {
 	struct reply *notices;
 
 	/* For the summary, over all processes. */
+	uint64_t allocation_count, heap_error_count;
 	uint64_t wait_count, io_count, bytes_read, bytes_written;
 };
 

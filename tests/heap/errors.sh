@@ -12,6 +12,7 @@ for case in twice:doublefree resize:doublefree inside:badfree stack:badfree data
 	how=${case%:*}
 	! dwell collect -H on -p off -o "$how.er" ./heap_misuse "$how" 2>err || fail "no abort"
 	expect_text err 'see heaperrors'
+	expect_text err '^Recorded .* allocations, 1 heap error'
 	expect_heap 1 "$how.er" heaperrorcnt
 	expect_heap 1 "$how.er" heaperrorcnt ';main;[a-z_]*culprit;' "HTYPE == ${case#*:}"
 done

@@ -108,6 +108,14 @@ uint64_t exports_find_in_runtime(struct exports *exports, const char *name)
 	return find(exports, is_runtime, name);
 }
 
+bool exports_starts_at(struct exports *exports, const struct object *object, uint64_t offset)
+{
+	vector_for_each (function, &table_of(exports, object)->functions)
+		if (function->start == offset)
+			return true;
+	return false;
+}
+
 static bool is_among(const char *name, const char *const *names)
 {
 	while (*names && !text_equal(*names, name))

@@ -14,6 +14,7 @@ void exports_deinit(struct exports *exports);
 /* The address of glibc's function @name in the process, or 0. */
 uint64_t exports_find_in_libc(struct exports *exports, const char *name);
 uint64_t exports_find_in_runtime(struct exports *exports, const char *name);
+bool exports_starts_at(struct exports *exports, const struct object *object, uint64_t offset);
 /*
  * Whether the code at @offset may belong to one of the functions in @names, which ends in NULL.
  * Helpers have no names in a stripped object, so all between such a function and the next counts.

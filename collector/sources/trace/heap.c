@@ -12,8 +12,8 @@
 
 /* How far below an unknown address a block is looked for that contains it. */
 enum {
-	REACH_OF_SUSPICION = 2 << 10,
-	REACH_OF_ERROR = 1 << 20,
+	REACH_OF_SUSPICION = 128,
+	REACH_OF_ERROR = 64 << 10,
 };
 
 struct heap {
@@ -25,15 +25,17 @@ struct heap {
 	bool is_whole;	  /* every block of the process is known */
 	bool is_bypassed; /* some calls do not reach the runtime, so errors cannot be told */
 	bool has_seen_blocks;
-	uint64_t errors;
+	uint64_t bad_frees;
 };
 
-static void add_event(const struct heap *heap, const struct trace_record *record, stack_id stack,
-		      enum heap_type type, uint64_t address, const struct heap_block *block)
+static inline void add_event(const struct heap *heap, const struct trace_record *record,
+			     stack_id stack, enum heap_type type, const struct heap_block *block)
 {
 	const uint64_t fields[HEAP_FIELD_COUNT] = {
-		[HEAP_FIELD_TYPE] = type,	   [HEAP_FIELD_SIZE] = block->size,
-		[HEAP_FIELD_ADDRESS] = address,	   [HEAP_FIELD_BLOCK] = block->number,
+		[HEAP_FIELD_TYPE] = type,
+		[HEAP_FIELD_SIZE] = block->size,
+		[HEAP_FIELD_ADDRESS] = block->address,
+		[HEAP_FIELD_BLOCK] = block->number,
 		[HEAP_FIELD_OWNER] = block->owner,
 	};
 
@@ -48,47 +50,54 @@ static stack_id stack_of(const struct trace_record *record)
 }
 
 /* Releases need no such leave: without them, a pause or the size limit would make leaks. */
-static bool is_wanted(const struct trace_record *record)
+static inline bool is_wanted(const struct trace_record *record)
 {
 	return stack_of(record) && process_takes_event(record->process);
 }
 
-static void forget_all(struct heap *heap)
+static __attribute__((cold)) void forget_all(struct heap *heap)
 {
 	struct heap_tally *tally = &heap->process->heap;
 
 	if (tally->last_block != tally->last_forgotten)
-		add_event(heap, &(struct trace_record){ 0 }, EMPTY_STACK, HEAP_GAP, 0,
+		add_event(heap, &(struct trace_record){ 0 }, EMPTY_STACK, HEAP_GAP,
 			  &(struct heap_block){ .size = tally->live_bytes,
 						.number = tally->last_block });
 	tally->last_forgotten = tally->last_block;
 	tally->live_bytes = 0;
 	heap_blocks_deinit(&heap->blocks);
+	heap_blocks_init(&heap->blocks);
 	heap_mappings_deinit(&heap->mappings);
 	heap->is_whole = false;
 }
 
-static void end_block(struct heap *heap, const struct trace_record *record, uint64_t address,
-		      struct heap_block *block)
+static inline void end_block(struct heap *heap, const struct trace_record *record,
+			     struct heap_block *block)
 {
 	block->state = BLOCK_FREED;
 	if (!block->number)
 		return;
 	heap->process->heap.live_bytes -= block->size;
-	add_event(heap, record, block->freed_by, HEAP_FREE, address, block);
+	add_event(heap, record, block->freed_by, HEAP_FREE, block);
+}
+
+/* The latest thread that fits. */
+static uint32_t resizer_of(const struct heap *heap, const struct heap_block *block)
+{
+	const uint32_t last = heap->process->thread_count;
+
+	return last - (uint16_t)(last - block->resizer);
 }
 
 /* Its address is in use again, though we have not heard that it was freed. */
-static void end_overtaken(struct heap *heap, const struct trace_record *record, uint64_t address,
-			  struct heap_block *block)
+static __attribute__((cold)) void
+end_overtaken(struct heap *heap, const struct trace_record *record, struct heap_block *block)
 {
-	struct trace_record release = { .thread = block->resizer };
-
 	if (block->state == BLOCK_RESIZING) {
-		end_block(heap, &release, address, block);
+		end_block(heap, &(struct trace_record){ .thread = resizer_of(heap, block) }, block);
 		return;
 	}
-	end_block(heap, record, address, block);
+	end_block(heap, record, block);
 	if (!heap->is_bypassed)
 		collection_message(
 			heap->process->collection, SEVERITY_WARNING,
@@ -99,37 +108,48 @@ static void end_overtaken(struct heap *heap, const struct trace_record *record, 
 	heap->is_bypassed = true;
 }
 
-static void begin_block(struct heap *heap, const struct trace_record *record, enum heap_type type,
-			const struct heap_call_body *call)
+static inline void begin_block(struct heap *heap, const struct trace_record *record,
+			       enum heap_type type, const struct heap_call_body *call)
 {
 	struct heap_block *block = heap_blocks_at(&heap->blocks, call->address);
 	struct heap_tally *tally = &heap->process->heap;
 
 	if (block->state == BLOCK_LIVE || block->state == BLOCK_RESIZING)
-		end_overtaken(heap, record, call->address, block);
-	*block = (struct heap_block){ .size = call->size, .state = BLOCK_LIVE };
+		end_overtaken(heap, record, block);
 	heap->has_seen_blocks = true;
-	if (!is_wanted(record))
+	block->size = call->size;
+	block->state = BLOCK_LIVE;
+	block->freed_by = EMPTY_STACK;
+	if (!is_wanted(record)) {
+		block->number = 0;
+		block->allocated_by = EMPTY_STACK;
 		return;
+	}
+	block->owner = heap_owner_of(&heap->owners, heap->process, record->stack);
 	block->number = ++tally->last_block;
 	block->allocated_by = record->stack;
-	block->owner = heap_owner_of(&heap->owners, heap->process, record->stack);
 	tally->live_bytes += call->size;
-	add_event(heap, record, record->stack, type, call->address, block);
+	heap->process->collection->allocation_count++;
+	add_event(heap, record, record->stack, type, block);
 }
 
-/* @block, at @start, is the one that the error at @address is about. */
-static void add_error(struct heap *heap, const struct trace_record *record, enum heap_type type,
-		      uint64_t address, const struct heap_block *block, uint64_t start)
+/* @block is the one that the error at @address is about. */
+static __attribute__((cold)) void add_error(struct heap *heap, const struct trace_record *record,
+					    enum heap_type type, uint64_t address,
+					    const struct heap_block *block)
 {
+	struct heap_block subject = *block;
+
 	if ((type != HEAP_FAILED && heap->is_bypassed) || !is_wanted(record))
 		return;
-	add_event(heap, record, record->stack, type, address, block);
+	heap->process->collection->heap_error_count++;
+	subject.address = address;
+	add_event(heap, record, record->stack, type, &subject);
 	if (block->allocated_by)
-		add_event(heap, record, block->allocated_by, HEAP_WAS_ALLOCATED, start, block);
+		add_event(heap, record, block->allocated_by, HEAP_WAS_ALLOCATED, block);
 	if (block->freed_by)
-		add_event(heap, record, block->freed_by, HEAP_WAS_FREED, start, block);
-	if (type != HEAP_FAILED && !heap->errors++)
+		add_event(heap, record, block->freed_by, HEAP_WAS_FREED, block);
+	if (type != HEAP_FAILED && !heap->bad_frees++)
 		collection_message(heap->process->collection, SEVERITY_WARNING,
 				   "process %d freed %#" PRIx64 ", which %s: see heaperrors",
 				   heap->process->pid, address,
@@ -150,29 +170,31 @@ static bool is_in_program_file(const struct process *process, uint64_t address)
 }
 
 /* Unless all blocks are known, an address is bad only if no allocator can have returned it. */
-static bool check_unknown(struct heap *heap, const struct trace_record *record, uint64_t address)
+static __attribute__((noinline)) bool
+check_unknown(struct heap *heap, const struct trace_record *record, uint64_t address)
 {
 	const bool is_bad = heap->is_whole || address % HEAP_GRAIN ||
 			    record->type == HEAP_CALL_FREEING_STACK ||
 			    is_in_program_file(heap->process, address);
-	uint64_t start = 0;
 	const struct heap_block *around = heap_blocks_around(
-		&heap->blocks, address, is_bad ? REACH_OF_ERROR : REACH_OF_SUSPICION, &start);
+		&heap->blocks, address, is_bad ? REACH_OF_ERROR : REACH_OF_SUSPICION);
 
 	if (is_bad || around)
 		add_error(heap, record, HEAP_BAD_FREE, address,
-			  around ? around : &(struct heap_block){ 0 }, start);
+			  around ? around : &(struct heap_block){ 0 });
 	return !is_bad && !around;
 }
 
 /* The block that is being given back, or NULL if that is an error. */
-static struct heap_block *take_back(struct heap *heap, const struct trace_record *record,
-				    uint64_t address)
+static inline struct heap_block *take_back(struct heap *heap, const struct trace_record *record,
+					   uint64_t address)
 {
+	if (!address)
+		return NULL;
 	struct heap_block *block = heap_blocks_at(&heap->blocks, address);
 
 	if (block->state == BLOCK_FREED) {
-		add_error(heap, record, HEAP_DOUBLE_FREE, address, block, address);
+		add_error(heap, record, HEAP_DOUBLE_FREE, address, block);
 		return NULL;
 	}
 	if (block->state == BLOCK_UNKNOWN && !check_unknown(heap, record, address))
@@ -188,7 +210,7 @@ static void on_allocated(struct heap *heap, const struct trace_record *record, e
 		begin_block(heap, record, type, call);
 	else if (call->size)
 		add_error(heap, record, HEAP_FAILED, call->other,
-			  &(struct heap_block){ .size = call->size }, 0);
+			  &(struct heap_block){ .size = call->size });
 }
 
 static void on_freeing(struct heap *heap, const struct trace_record *record, uint64_t address)
@@ -196,7 +218,7 @@ static void on_freeing(struct heap *heap, const struct trace_record *record, uin
 	struct heap_block *block = take_back(heap, record, address);
 
 	if (block)
-		end_block(heap, record, address, block);
+		end_block(heap, record, block);
 }
 
 static void on_resizing(struct heap *heap, const struct trace_record *record, uint64_t address)
@@ -206,7 +228,7 @@ static void on_resizing(struct heap *heap, const struct trace_record *record, ui
 	if (!block)
 		return;
 	block->state = BLOCK_RESIZING;
-	block->resizer = record->thread;
+	block->resizer = (uint16_t)record->thread;
 }
 
 /* Another thread may have been given the old address already. */
@@ -215,9 +237,9 @@ static void on_resized(struct heap *heap, const struct trace_record *record,
 {
 	struct heap_block *old = call->other ? heap_blocks_at(&heap->blocks, call->other) : NULL;
 
-	if (old && old->state == BLOCK_RESIZING && old->resizer == record->thread) {
+	if (old && old->state == BLOCK_RESIZING && old->resizer == (uint16_t)record->thread) {
 		if (call->address || !call->size) {
-			end_block(heap, record, call->other, old);
+			end_block(heap, record, old);
 		} else {
 			old->state = BLOCK_LIVE;
 			old->freed_by = EMPTY_STACK;
@@ -231,8 +253,9 @@ static void unmap(struct heap *heap, const struct trace_record *record, struct h
 	struct heap_mapping piece;
 
 	while (heap_mappings_take(&heap->mappings, &range, &piece))
-		add_event(heap, record, stack_of(record), HEAP_MUNMAP, piece.start,
-			  &(struct heap_block){ .size = piece.end - piece.start,
+		add_event(heap, record, stack_of(record), HEAP_MUNMAP,
+			  &(struct heap_block){ .address = piece.start,
+						.size = piece.end - piece.start,
 						.number = piece.number });
 }
 
@@ -252,8 +275,9 @@ static bool on_pages(struct heap *heap, const struct trace_record *record,
 	range.ticks = record->ticks;
 	range.number = ++heap->process->heap.last_block;
 	heap_mappings_add(&heap->mappings, range);
-	add_event(heap, record, record->stack, HEAP_MMAP, range.start,
-		  &(struct heap_block){ .size = call->size, .number = range.number });
+	add_event(heap, record, record->stack, HEAP_MMAP,
+		  &(struct heap_block){
+			  .address = range.start, .size = call->size, .number = range.number });
 	return true;
 }
 
@@ -301,11 +325,17 @@ static bool decode(const struct trace_record *record)
 	}
 }
 
+static void foresee(void *state, uint64_t address)
+{
+	heap_blocks_prefetch(&((const struct heap *)state)->blocks, address);
+}
+
 static void *open_heap(struct process *process)
 {
 	struct heap *heap = NEW(struct heap);
 
 	heap->process = process;
+	heap_blocks_init(&heap->blocks);
 	return heap;
 }
 
@@ -331,6 +361,7 @@ const struct trace_decoder heap_decoder = {
 	.kinds = (const struct kind_spec *const[]){ &heap_kind, NULL },
 	.wants_paused = true,
 	.open = open_heap,
+	.foresee = foresee,
 	.decode = decode,
 	.close = close_heap,
 };

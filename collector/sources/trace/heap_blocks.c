@@ -2,69 +2,92 @@
 
 #include "collector/sources/trace/heap_blocks.h"
 
+#include <sys/mman.h>
+
+enum {
+	PAGE = 4 << 10,
+	HUGE_PAGE = 2 << 20,
+	FIRST_CAPACITY = 1 << 10,
+	/* Up to here a table grows fourfold, is kept sparse, and forgets nothing. */
+	SMALL_CAPACITY = 1 << 20,
+};
+
+static struct heap_blocks with_capacity(size_t capacity)
+{
+	const size_t size = capacity * sizeof(struct heap_block);
+	char *memory = xmalloc(size + PAGE);
+	void *slots = memory + -(uintptr_t)memory % PAGE;
+
+	if (size >= HUGE_PAGE)
+		madvise(slots, size, MADV_HUGEPAGE);
+	memset(slots, 0, size);
+	return (struct heap_blocks){ .memory = memory,
+				     .slots = slots,
+				     .capacity = capacity,
+				     .shift = (unsigned)__builtin_clzl(capacity) + 1 };
+}
+
+void heap_blocks_init(struct heap_blocks *blocks)
+{
+	*blocks = with_capacity(FIRST_CAPACITY);
+}
+
 void heap_blocks_deinit(struct heap_blocks *blocks)
 {
-	map_for_each (entry, &blocks->regions)
-		free(entry->pointer);
-	map_deinit(&blocks->regions);
-	memset(blocks, 0, sizeof(*blocks));
+	free(blocks->memory);
 }
 
-static struct heap_region *resize_region(struct heap_region *region, size_t capacity)
+static bool is_in_use(const struct heap_block *block)
 {
-	region = xreallocarray(region, 1, sizeof(*region) + capacity * sizeof(*region->blocks));
-	region->capacity = (uint8_t)capacity;
-	return region;
+	return block->state == BLOCK_LIVE || block->state == BLOCK_RESIZING;
 }
 
-struct heap_block *heap_blocks_insert(struct heap_blocks *blocks, uint64_t address)
+static bool is_mostly_freed(const struct heap_blocks *blocks)
 {
-	const uint64_t key = heap_region_key(address);
-	const size_t place = heap_region_place(address);
-	struct map_entry *entry = map_insert(&blocks->regions, key);
-	struct heap_region *region = entry->pointer;
+	size_t in_use = 0;
 
-	if (!region) {
-		region = resize_region(NULL, 2);
-		*region = (struct heap_region){ .key = key, .capacity = 2 };
+	for (size_t i = 0; i < blocks->capacity; i++)
+		in_use += is_in_use(&blocks->slots[i]);
+	return in_use < blocks->count / 2;
+}
+
+static void make_room(struct heap_blocks *blocks)
+{
+	const bool is_small = blocks->capacity < SMALL_CAPACITY;
+	const bool forgets = !is_small && is_mostly_freed(blocks);
+	struct heap_blocks next = with_capacity(blocks->capacity << (is_small ? 2 : !forgets));
+
+	for (const struct heap_block *block = blocks->slots;
+	     block < blocks->slots + blocks->capacity; block++) {
+		if (!block->address || (forgets && !is_in_use(block)))
+			continue;
+		*heap_blocks_probe(&next, block->address) = *block;
+		next.count++;
 	}
-	if (!region->places[place]) {
-		if (region->count == region->capacity)
-			region =
-				resize_region(region, region->capacity < 32 ? region->capacity * 4
-									    : region->capacity * 2);
-		region->blocks[region->count] = (struct heap_block){ 0 };
-		region->places[place] = ++region->count;
-	}
-	blocks->recent[key % HEAP_RECENT_REGIONS] = entry->pointer = region;
-	return &region->blocks[region->places[place] - 1];
+	heap_blocks_deinit(blocks);
+	*blocks = next;
 }
 
-/* The last live block of @region, up to and with the one at @place. */
-static const struct heap_block *last_live(const struct heap_region *region, size_t *place)
+struct heap_block *heap_blocks_add(struct heap_blocks *blocks, uint64_t address)
 {
-	do {
-		const unsigned index = region->places[*place];
+	if (blocks->count >= blocks->capacity / 8 * (blocks->capacity < SMALL_CAPACITY ? 3 : 5))
+		make_room(blocks);
 
-		if (index && region->blocks[index - 1].state == BLOCK_LIVE)
-			return &region->blocks[index - 1];
-	} while ((*place)--);
-	return NULL;
+	struct heap_block *block = heap_blocks_probe(blocks, address);
+	block->address = address;
+	blocks->count++;
+	return block;
 }
 
 const struct heap_block *heap_blocks_around(const struct heap_blocks *blocks, uint64_t address,
-					    uint64_t reach, uint64_t *ret_start)
+					    uint64_t reach)
 {
-	for (uint64_t top = address; address - top < reach; top -= top % HEAP_REGION_SIZE + 1) {
-		const struct heap_region *region =
-			map_get(&blocks->regions, top / HEAP_REGION_SIZE);
-		size_t place = heap_region_place(top);
-		const struct heap_block *block = region ? last_live(region, &place) : NULL;
+	for (uint64_t start = address - address % HEAP_GRAIN; start && address - start < reach;
+	     start -= HEAP_GRAIN) {
+		const struct heap_block *block = heap_blocks_probe(blocks, start);
 
-		if (!block)
-			continue;
-		*ret_start = top - top % HEAP_REGION_SIZE + place * HEAP_GRAIN;
-		return address - *ret_start < block->size ? block : NULL;
+		if (block->state == BLOCK_LIVE)
+			return address - start < block->size ? block : NULL;
 	}
 	return NULL;
 }

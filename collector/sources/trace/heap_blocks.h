@@ -1,10 +1,9 @@
 /*
- * The last block at each address of a process's heap, live or freed. Neighbours in the heap are
- * neighbours here, so looking them up misses the cache no more than using them does.
+ * The last block at each address of a process's heap, live or freed. It is not a `struct map`
+ * because a look-up must touch one cache line, which can be fetched ahead from the address alone.
  */
 #pragma once
 
-#include "collector/base/map.h"
 #include "collector/writer/stack_table.h"
 
 enum block_state {
@@ -15,59 +14,66 @@ enum block_state {
 };
 
 struct heap_block {
+	uint64_t address; /* 0 in an empty slot */
 	uint64_t size;
-	uint64_t number; /* 0 if its allocation is not in the experiment */
+	uint64_t number : 45;  /* 0 if its allocation is not in the experiment */
+	uint64_t owner : 1;    /* enum heap_owner */
+	uint64_t state : 2;    /* enum block_state */
+	uint64_t resizer : 16; /* the low bits of a thread's id */
 	stack_id allocated_by, freed_by;
-	uint32_t resizer; /* a thread's id */
-	uint8_t state;	  /* enum block_state */
-	uint8_t owner;	  /* enum heap_owner */
 };
 
 enum {
-	HEAP_REGION_SIZE = 1024,
-	HEAP_GRAIN = 8,
-	HEAP_RECENT_REGIONS = 256,
+	HEAP_GRAIN = 8, /* no allocator aligns less */
 };
 
-struct heap_region {
-	uint64_t key;
-	uint8_t count, capacity;
-	uint8_t places[HEAP_REGION_SIZE / HEAP_GRAIN]; /* one more than the index in `blocks` */
-	struct heap_block blocks[];
-};
-
-/* All zeroes is an empty table. */
 struct heap_blocks {
-	struct map regions;
-	struct heap_region *recent[HEAP_RECENT_REGIONS];
+	void *memory;
+	struct heap_block *slots; /* in it, aligned */
+	size_t count, capacity;
+	unsigned shift; /* of a hash, to an index */
 };
 
+void heap_blocks_init(struct heap_blocks *blocks);
 void heap_blocks_deinit(struct heap_blocks *blocks);
 
-/* Blocks are valid until the next is added. */
-struct heap_block *heap_blocks_insert(struct heap_blocks *blocks, uint64_t address);
+/* It has none at @address. A large table forgets its freed blocks rather than grow. */
+struct heap_block *heap_blocks_add(struct heap_blocks *blocks, uint64_t address);
 /* The live block around @address that starts less than @reach bytes below it, or NULL. */
 const struct heap_block *heap_blocks_around(const struct heap_blocks *blocks, uint64_t address,
-					    uint64_t reach, uint64_t *ret_start);
+					    uint64_t reach);
 
-/* Addresses off the grain have regions of their own. */
-static inline uint64_t heap_region_key(uint64_t address)
+static inline size_t heap_blocks_home(const struct heap_blocks *blocks, uint64_t address)
 {
-	return address / HEAP_REGION_SIZE | address % HEAP_GRAIN << 56;
+	const uint64_t mixed = address * UINT64_C(0x9e3779b97f4a7c15);
+
+	return (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93) >> blocks->shift;
 }
 
-static inline size_t heap_region_place(uint64_t address)
+static inline void heap_blocks_prefetch(const struct heap_blocks *blocks, uint64_t address)
 {
-	return address % HEAP_REGION_SIZE / HEAP_GRAIN;
+	const struct heap_block *home = &blocks->slots[heap_blocks_home(blocks, address)];
+
+	__builtin_prefetch(home, 1);
+	__builtin_prefetch(home + 1, 1);
+	__asm__ volatile(""); /* or GCC finds the function without effect, and drops it */
 }
 
-/* The block at @address, which is added as BLOCK_UNKNOWN if there has been none. */
+/* The slot of @address, or the empty one where it would go. */
+static inline struct heap_block *heap_blocks_probe(const struct heap_blocks *blocks,
+						   uint64_t address)
+{
+	size_t index = heap_blocks_home(blocks, address);
+
+	while (blocks->slots[index].address != address && blocks->slots[index].address)
+		index = (index + 1) & (blocks->capacity - 1);
+	return &blocks->slots[index];
+}
+
+/* A new block is BLOCK_UNKNOWN. It is valid until the next call. @address is not 0. */
 static inline struct heap_block *heap_blocks_at(struct heap_blocks *blocks, uint64_t address)
 {
-	const uint64_t key = heap_region_key(address);
-	struct heap_region *region = blocks->recent[key % HEAP_RECENT_REGIONS];
-	const unsigned place =
-		region && region->key == key ? region->places[heap_region_place(address)] : 0;
+	struct heap_block *block = heap_blocks_probe(blocks, address);
 
-	return place ? &region->blocks[place - 1] : heap_blocks_insert(blocks, address);
+	return block->address ? block : heap_blocks_add(blocks, address);
 }

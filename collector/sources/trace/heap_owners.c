@@ -8,6 +8,7 @@ enum frame_role {
 	FRAME_NOT_SEEN,
 	FRAME_OF_PROGRAM,
 	FRAME_OF_LIBRARY, /* of a runtime library, which may hand the block to its caller */
+	FRAME_MAY_KEEP,	  /* nameless, and next to a keeper, which may have jumped to it */
 	FRAME_KEEPS,
 };
 
@@ -91,10 +92,18 @@ static bool is_named(const struct object *object, const char *pattern)
 	return !fnmatch(pattern, object->path, FNM_EXTMATCH);
 }
 
-static enum frame_role find_role(struct heap_owners *owners, const struct process *process,
-				 const struct stored_frame *frame)
+static enum frame_role role_in_libc(struct heap_owners *owners, const struct object *libc,
+				    uint64_t function)
 {
-	const struct object *object = object_with_id(process, frame->object);
+	if (!exports_is_near(&owners->exports, libc, function, keepers))
+		return FRAME_OF_LIBRARY;
+	return exports_starts_at(&owners->exports, libc, function) ? FRAME_KEEPS : FRAME_MAY_KEEP;
+}
+
+static enum frame_role find_role(struct heap_owners *owners, const struct process *process,
+				 uint32_t object_id, uint64_t function)
+{
+	const struct object *object = object_with_id(process, object_id);
 
 	if (!object || object->type != OBJECT_ELF)
 		return FRAME_OF_PROGRAM;
@@ -104,10 +113,7 @@ static enum frame_role find_role(struct heap_owners *owners, const struct proces
 		return FRAME_OF_LIBRARY;
 	if (!is_named(object, "*/libc?(-2.+([0-9])).so*([.0-9])"))
 		return FRAME_OF_PROGRAM;
-	owners->exports.space = process->space;
-	return exports_is_near(&owners->exports, object, frame->offset - 1, keepers)
-		       ? FRAME_KEEPS
-		       : FRAME_OF_LIBRARY;
+	return role_in_libc(owners, object, function);
 }
 
 /* The first frame that decides, from the caller of the allocating function outwards. */
@@ -115,20 +121,26 @@ enum heap_owner heap_owners_learn(struct heap_owners *owners, struct process *pr
 				  stack_id stack)
 {
 	const struct stack_table *table = writer_stacks(process->writer);
-	enum frame_role role = FRAME_OF_LIBRARY;
+	enum frame_role role = FRAME_OF_LIBRARY, entry = role;
 
 	vector_extend(&owners->by_frame, table->frames.count);
-	for (stack_id at = stack_table_top(table, stack).parent; at && role == FRAME_OF_LIBRARY;
+	for (stack_id at = stack_table_top(table, stack).parent;
+	     at && role != FRAME_OF_PROGRAM && role != FRAME_KEEPS;
 	     at = stack_table_top(table, at).parent) {
 		const frame_id frame = stack_table_top(table, at).frame;
 		uint8_t *known = &owners->by_frame.items[frame];
 
 		if (*known == FRAME_NOT_SEEN)
-			*known = find_role(owners, process, &table->frames.items[frame]);
+			*known = find_role(owners, process, table->frames.items[frame].object,
+					   process->functions.items[frame]);
+		entry = role;
 		role = *known;
 	}
 
-	const enum heap_owner owner = role == FRAME_KEEPS ? HEAP_OWNER_RUNTIME : HEAP_OWNER_PROGRAM;
+	const enum heap_owner owner =
+		role == FRAME_KEEPS || (role == FRAME_OF_PROGRAM && entry == FRAME_MAY_KEEP)
+			? HEAP_OWNER_RUNTIME
+			: HEAP_OWNER_PROGRAM;
 	vector_extend(&owners->by_stack, (size_t)stack + 1);
 	owners->by_stack.items[stack] = (uint8_t)(owner + 1);
 	return owner;

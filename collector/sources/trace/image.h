@@ -13,6 +13,7 @@ struct lane {
 	uint32_t chunk;	     /* that is being written, plus one; or 0 */
 	struct buffer queue; /* whole records, copied out of the target's reach */
 	size_t decoded;	     /* bytes of it */
+	size_t foreseen;     /* likewise, of which decoders have had a hint */
 	uint64_t next_ticks; /* of the record after those, while merging */
 
 	pid_t tid;

@@ -3,6 +3,10 @@
 
 #include "collector/sources/trace/image.h"
 
+enum {
+	FORESIGHT = 256, /* bytes of records */
+};
+
 typedef VECTOR(struct lane *) lane_heap;
 
 static size_t size_of(struct trace_header header)
@@ -69,6 +73,26 @@ static inline bool decode_traced(struct lane *lane, const struct trace_header *h
 	return decoder->decode(record);
 }
 
+static void look_ahead(struct lane *lane)
+{
+	const struct image *image = lane->image;
+	const size_t end = lane->decoded + 2 * (size_t)FORESIGHT;
+	size_t at = MAX(lane->foreseen, lane->decoded);
+
+	while (at < end &&
+	       at + sizeof(struct trace_header) + sizeof(uint64_t) <= lane->queue.size) {
+		const struct trace_header *header = (const void *)(lane->queue.data + at);
+		const unsigned kind = header->kind;
+
+		if (kind < TRACED_KIND_COUNT && image->is_open[kind] &&
+		    trace_decoders[kind]->foresee)
+			trace_decoders[kind]->foresee(image->states[kind],
+						      *(const uint64_t *)(header + 1));
+		at += size_of(*header);
+	}
+	lane->foreseen = at;
+}
+
 /* The next record, and all after it up to @ticks. Returns whether more follow. */
 static bool decode_run(struct lane *lane, uint64_t ticks)
 {
@@ -83,6 +107,8 @@ static bool decode_run(struct lane *lane, uint64_t ticks)
 
 		record.time = image->last_time = MAX(time, image->last_time);
 		lane->decoded += size_of(*header);
+		if (lane->foreseen < lane->decoded + FORESIGHT)
+			look_ahead(lane);
 		if (header->kind == TRACED_SHARED
 			    ? !lane_decode_shared(lane, *header, header + 1, record.time)
 			    : !decode_traced(lane, header, &record))
@@ -120,7 +146,7 @@ static void drop_decoded(struct lane *lane)
 	}
 	queue->size -= lane->decoded;
 	memmove(queue->data, queue->data + lane->decoded, queue->size);
-	lane->decoded = 0;
+	lane->decoded = lane->foreseen = 0;
 }
 
 void merge_until(struct image *image, uint64_t ticks)
