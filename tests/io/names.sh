@@ -7,7 +7,7 @@
 build io_calls
 
 as_user true
-as_user dwell collect -i on -o names.er ./io_calls names >8
+as_user dwell collect -i on -o names.er ./io_calls names >./8
 for size in 0 1 2 3 4 5 6 7 8; do
 	expect_io names.er "/$size\$" "0 0 $size * 0"
 done
@@ -21,7 +21,7 @@ wait_until test -e d1
 dwell collect -P $target -i on -o late.er 2>messages &
 collect=$!
 end_with_test $collect
-wait_until dwell ctl $target status >status 2>&1
+wait_until dwell ctl $target status >answer 2>&1
 turn=0
 for command in pause resume 'iotrace off' 'iotrace on'; do
 	touch g$((++turn))

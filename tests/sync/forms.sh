@@ -17,7 +17,7 @@ expect_between 'waits' "$(total forms-all.er syncn)" "$(wc -l <calls)" "$(wc -l 
 while IFS='(' read -r name _; do
 	[[ $name == *timedwait && $name != [cs]* ]] && expected=2 || expected=1
 	expect_between "calls of $name" \
-		"$(folded_sum forms-all.er ";main;forms;[^;]*${name/old_/pthread_cond_}[^;]*\$" syncn)" $expected $expected
+		"$(folded_sum forms-all.er ";main;forms;[^;]*${name/old_/pthread_cond_}[^;]*\$" syncn)" "$expected" "$expected"
 done < <(grep -v -e '^pthread_mutex_lock' -e '^pthread_join' calls)
 
 count() {

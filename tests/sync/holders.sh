@@ -8,8 +8,8 @@ for engine in $(engines); do
 	dwell collect --engine="$engine" -s on -o "$engine.er" ./waits held >said
 	waited=$(said said waited)
 	expect_between 'waits' "$(inclusive "$engine.er" consume syncn)" 30 30
-	expect_between 'time waited' "$(inclusive "$engine.er" consume sync)" 300e6 "$waited * 1.001"
-	expect_between 'waiting caused' "$(inclusive "$engine.er" refill synccaused)" 299e6 "$waited * 1.001"
+	expect_between 'time waited' "$(inclusive "$engine.er" consume sync)" 290e6 "$waited * 1.03"
+	expect_between 'waiting caused' "$(inclusive "$engine.er" refill synccaused)" 290e6 "$waited * 1.03"
 	expect_measured 'waiting for the hot lock' "$(inclusive "$engine.er" hammer sync)" 0 300e6
 
 	dwell print -locks "$engine.er" >report

@@ -11,7 +11,7 @@ target=$(said said pid)
 dwell collect -P "$target" -p off -o stuck.er 2>messages &
 collect=$!
 end_with_test $collect
-wait_until dwell ctl "$target" status >status 2>&1
+wait_until dwell ctl "$target" status >answer 2>&1
 dwell ctl "$target" synctrace on
 
 # The waits begin in a pause, and count from its end.

@@ -138,9 +138,9 @@ static void late(void)
 {
 	FILE *early = fopen("early", "w");
 
-	for (char turn = '1'; turn <= '5'; turn++) {
-		const char cue[] = { 'g', turn, 0 }, done[] = { 'd', turn, 0 },
-			   name[] = { turn, 0 };
+	for (int turn = '1'; turn <= '5'; turn++) {
+		const char cue[] = { 'g', (char)turn, 0 }, done[] = { 'd', (char)turn, 0 },
+			   name[] = { (char)turn, 0 };
 
 		cue_give(done);
 		cue_await(cue);

@@ -138,7 +138,7 @@ static bool tell_within(int descriptor, const char *path, uint64_t *record, size
 
 static __attribute__((noinline)) uint64_t tell_long(int descriptor, const char *path)
 {
-	uint64_t record[RECORD_WORDS(PATH_MAX)], name = 0;
+	uint64_t record[RECORD_WORDS(PATH_MAX)] = { 0 }, name = 0;
 
 	tell_within(descriptor, path, record, PATH_MAX, &name);
 	return name;
@@ -146,7 +146,7 @@ static __attribute__((noinline)) uint64_t tell_long(int descriptor, const char *
 
 uint64_t io_name_of_path(int folder, const char *path)
 {
-	uint64_t record[RECORD_WORDS(SHORT_PATH)], name;
+	uint64_t record[RECORD_WORDS(SHORT_PATH)] = { 0 }, name;
 
 	return tell_within(folder, path, record, SHORT_PATH, &name) ? name
 								    : tell_long(folder, path);
