@@ -121,6 +121,15 @@ static struct site study_without_cfi(struct tables *tables, struct code context,
 	return site;
 }
 
+/* A thread inside sigreturn has its pc just past the trampoline's last instruction. */
+static bool is_in_sigreturn(struct tables *tables, uint64_t offset)
+{
+	struct cfi_fde fde;
+
+	return tables_find(tables, offset - 1, &fde) &&
+	       rule_from_fde(&fde, offset - 1).kind == RULE_SIGNAL;
+}
+
 static struct site study(struct tables *tables, uint64_t offset, bool is_return)
 {
 	uint8_t bytes[2 * CONTEXT_SIZE];
@@ -132,6 +141,8 @@ static struct site study(struct tables *tables, uint64_t offset, bool is_return)
 
 		if (code_is_context_start(context))
 			return (struct site){ .rule.kind = RULE_OUTERMOST, .function = offset };
+		if (!has_fde && !is_return && is_in_sigreturn(tables, offset))
+			return (struct site){ .rule.kind = RULE_SIGNAL, .function = offset };
 		if (!has_fde)
 			return study_without_cfi(tables, context, offset, is_return);
 	}
