@@ -60,6 +60,9 @@ static char *contents(const struct collection *collection)
 			      seconds_from_ns(collection_time(collection, clock_now())));
 	append_heap(collection, &text);
 	append_waits_and_io(collection, &text);
+	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
+		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
+			      collection->fpe_count, plural(collection->fpe_count));
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
 			      plural(collection->descendant_count));

@@ -93,6 +93,7 @@ struct collection {
 	/* For the summary, over all processes. */
 	uint64_t allocation_count, heap_error_count;
 	uint64_t wait_count, io_count, bytes_read, bytes_written;
+	uint64_t fpe_count;
 };
 
 /* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */

@@ -33,3 +33,18 @@ for ending in off interrupt death; do
 	[[ $ending != off ]] || wait $collect
 	expect_count "the total after $ending" "$(total $ending.er fpe)" 2
 done
+
+rm -f ready go counted end
+dwell collect --fpe on -y SIGUSR2 -o paused.er ./fpe_habits paused >paused.out 2>paused.err &
+collect=$!
+end_with_test $collect
+wait_until test -e ready
+dwell ctl paused.er resume
+touch go
+wait_until test -e counted
+dwell ctl paused.er fpetrace off
+touch end
+wait $collect
+expect_text paused.out '^masked 1'
+expect_text paused.err ', 1 floating-point exception'
+expect_count "the total after a pause" "$(total paused.er fpe)" 1

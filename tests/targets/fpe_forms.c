@@ -113,7 +113,7 @@ static uint64_t run_once(void (*form)(void), uint64_t sum)
 		form();
 		fegetenv(&environment);
 		raised = i ? raised : fetestexcept(FE_ALL_EXCEPT);
-		sum = mix(sum, (unsigned[]){ environment.__mxcsr, (unsigned)errno }, 8);
+		sum = (sum ^ environment.__mxcsr) * 31 + (unsigned)errno;
 		sum = mix(mix(sum, result, sizeof(result)), integers, sizeof(integers));
 		for (size_t j = 0; j < 4; j++)
 			counts[j] += !!(raised & exceptions[j].flag);

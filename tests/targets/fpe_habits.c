@@ -127,7 +127,7 @@ static void sent(void)
 	signal(SIGFPE, SIG_IGN);
 	raise(SIGFPE);
 	in_thread("ignored");
-	signal(SIGFPE, in_handler);
+	sysv_signal(SIGFPE, in_handler);
 	raise(SIGFPE);
 	in_thread("handled");
 	sigprocmask(SIG_BLOCK, &all, NULL);
@@ -233,7 +233,7 @@ static void integers(void)
 
 static void blocked_integers(void)
 {
-	signal(SIGFPE, in_handler);
+	sysv_signal(SIGFPE, in_handler);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	integers();
 }
@@ -281,6 +281,16 @@ static void attached(void)
 	pthread_join(thread, NULL);
 }
 
+/* Long enough in a pause for tracing to let go of the thread. */
+static void paused(void)
+{
+	for (int i = 0; i < 2000; i++)
+		maybe_counted();
+	printf("masked %d\n", !!(_mm_getcsr() & _MM_MASK_DIV_ZERO));
+	cue_give("ready");
+	in_old_thread("paused");
+}
+
 static void flood(void)
 {
 	for (long i = strtol(getenv("DIVISIONS"), NULL, 10); i > 0; i--)
@@ -310,6 +320,7 @@ int main(int argc, char **argv)
 		       HABIT(blocked_integers),
 		       HABIT(enabled),
 		       HABIT(attached),
+		       HABIT(paused),
 		       HABIT(flood) };
 
 	sigfillset(&all);

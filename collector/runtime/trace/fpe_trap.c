@@ -282,14 +282,15 @@ void fpe_trap_handle(int number, siginfo_t *info, ucontext_t *context)
 		pass_on(info, context);
 }
 
-/* A signal that is sent interrupts a system call if the program's handler says so. */
+/* The program's own handler says which stack to use, and whether a sent signal interrupts calls. */
 static int install(void)
 {
-	const int restarts =
-		is_function(&programs_action) ? programs_action.sa_flags & SA_RESTART : SA_RESTART;
+	const int manner = is_function(&programs_action)
+				   ? programs_action.sa_flags & (SA_RESTART | SA_ONSTACK)
+				   : SA_RESTART;
 	struct sigaction ours = {
 		.sa_sigaction = fpe_trap_entry,
-		.sa_flags = SA_SIGINFO | SA_ONSTACK | restarts,
+		.sa_flags = SA_SIGINFO | manner,
 	};
 
 	memset(&ours.sa_mask, 0xff, sizeof(ours.sa_mask));

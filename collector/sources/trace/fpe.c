@@ -48,6 +48,7 @@ static bool decode(const struct trace_record *record)
 	if (record->type >= FPE_TYPE_COUNT)
 		return false;
 	trace_add_event(record, &fpe_kind, (const uint64_t[FPE_FIELD_COUNT]){ record->type });
+	record->process->collection->fpe_count += record->type != FPE_GAP;
 	warn(record);
 	return true;
 }
