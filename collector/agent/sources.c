@@ -7,6 +7,7 @@
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/link/traced.h"
 #include "collector/sources/memory/memory.h"
+#include "collector/sources/states/major_faults.h"
 #include "collector/sources/states/poller.h"
 #include "collector/sources/syscalls/source.h"
 
@@ -96,6 +97,8 @@ struct error *sources_start(struct collection *collection)
 		err = add(collection, &deep_stopper);
 	if (!err)
 		err = add(collection, &state_poller);
+	if (!err && engine->ops == &perf_engine)
+		err = add(collection, &major_fault_timer);
 	return err ? err : start_wanted(collection);
 }
 

@@ -63,6 +63,12 @@ static char *contents(const struct collection *collection)
 	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
 		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
 			      collection->fpe_count, plural(collection->fpe_count));
+	if (collection->fault_count)
+		buffer_printf(&text, ", %" PRIu64 " page fault%s", collection->fault_count,
+			      plural(collection->fault_count));
+	if (collection->look_count)
+		buffer_printf(&text, ", %" PRIu64 " look%s at the address space",
+			      collection->look_count, plural(collection->look_count));
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
 			      plural(collection->descendant_count));

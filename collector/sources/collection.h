@@ -83,6 +83,8 @@ struct collection {
 	regex_t *follow_pattern;     /* compiled when first needed */
 
 	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
+	uint64_t fault_count,
+		look_count; /* page faults and looks at an address space, as written */
 	uint64_t samples_at_last_point;
 	uint64_t next_lookout; /* see generated/lookout.h; 0 while no process has generated code */
 	uint64_t size;	       /* bytes on disk, without archives */

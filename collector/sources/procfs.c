@@ -30,6 +30,7 @@ enum {
 	STAT_SYSTEM_TIME = 15,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
+	STAT_HEAP_START = 47,
 };
 
 static void make_path(char path[PROC_PATH_SIZE], pid_t pid, pid_t tid, const char *name)
@@ -97,7 +98,7 @@ bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)
 	ret->state = next[2];
 	next += strlen(") R");
 
-	uint64_t field[STAT_START_TIME + 1];
+	uint64_t field[STAT_HEAP_START + 1];
 	for (size_t i = STAT_PARENT; i < ARRAY_SIZE(field); i++)
 		field[i] = strtoull(next, &next, 10);
 	const uint64_t tick = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
@@ -110,6 +111,7 @@ bool procfs_stat(pid_t pid, pid_t tid, struct task_stat *ret)
 	ret->user_time = field[STAT_USER_TIME] * tick;
 	ret->system_time = field[STAT_SYSTEM_TIME] * tick;
 	ret->threads = field[STAT_THREADS];
+	ret->heap_start = field[STAT_HEAP_START];
 	ret->start_ticks = field[STAT_START_TIME];
 	return true;
 }

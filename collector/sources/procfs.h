@@ -23,6 +23,7 @@ struct task_stat {
 	uint64_t reaped_minor_faults, reaped_major_faults; /* of the children that it waited for */
 	uint64_t user_time, system_time; /* nanoseconds, in steps of the clock tick */
 	uint64_t threads;
+	uint64_t heap_start;  /* 0 if it may not be known */
 	uint64_t start_ticks; /* with the pid, tells a process from any other */
 };
 

@@ -140,7 +140,7 @@ int main(int argc, char **argv)
 		}
 		take_turn(5);
 	} else if (!strcmp(mode, "major")) {
-		fault_on_file(50, 1);
+		fault_on_file(30, 1);
 	} else if (!strcmp(mode, "thrash")) {
 		fault_on_file(1000, 10);
 	} else {

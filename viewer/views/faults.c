@@ -130,10 +130,11 @@ static caller_list callers_of(const struct stack_list *stacks)
 			map_insert(&positions,
 				   (uint64_t)node->function << 32 | (line ? line : node->location));
 
-		if (!position->value) {
-			vector_push(&callers, (struct caller){ .node = id });
-			position->value = callers.count;
-		}
+		if (!position->value)
+			position->value = positions.count;
+		vector_reserve(&callers, positions.count);
+		if (position->value > callers.count)
+			callers.items[callers.count++] = (struct caller){ .node = id };
 		for (size_t i = 0; i < FAULT_VALUE_COUNT; i++)
 			callers.items[position->value - 1].values[i] += entry->values[i];
 	}

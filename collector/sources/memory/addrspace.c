@@ -15,10 +15,17 @@
 #define LONGEST_INLINE_LOOK (5 * NS_PER_MS)
 
 enum {
-	LARGEST_INLINE_KIB = 256 << 10,
+	LARGEST_INLINE_KIB = 256 << 10, /* resident */
+	LARGEST_INLINE_SIZE_KIB = 8 << 20,
 	/* Looks that nobody asked for by hand rest this many times as long as they take. */
 	POINT_REST = 10,
 	SPARE_REST = 50,
+};
+
+enum occasion {
+	AS_SPARE,
+	AS_ROUTINE,
+	AT_REQUEST,
 };
 
 struct watched {
@@ -81,6 +88,7 @@ static void write_look(struct onlooker *onlooker, struct watched *watched, const
 {
 	if (!process_takes_event(watched->process))
 		return;
+	watched->process->collection->look_count++;
 	vector_for_each (pages, &look->segments) {
 		const uint64_t name = segment_names_add(&onlooker->names, pages->path);
 
@@ -155,22 +163,31 @@ static bool may_clear(struct watched *watched)
 	return !watched->is_hands_off;
 }
 
-/* A large process is looked at in a thread. */
-static void start_look(struct onlooker *onlooker, struct watched *watched, uint64_t point,
-		       bool is_spare)
+/* Whoever asked for a point may let the program go on as soon as we answer, so that waits if it
+ * can. */
+static bool needs_thread(const struct watched *watched, enum occasion occasion)
 {
+	const pid_t pid = watched->process->pid;
+
+	return procfs_status_value(pid, "VmRSS") > LARGEST_INLINE_KIB ||
+	       (occasion != AT_REQUEST &&
+		(watched->cost > LONGEST_INLINE_LOOK ||
+		 procfs_status_value(pid, "VmSize") > LARGEST_INLINE_SIZE_KIB));
+}
+
+static void start_look(struct onlooker *onlooker, struct watched *watched, enum occasion occasion)
+{
+	const bool is_spare = occasion == AS_SPARE;
 	struct look *look = NEW(struct look);
 
 	look->files = watched->files;
-	look->point = point;
+	look->point = watched->process->usage.points - !is_spare;
 	look->clears = !is_spare && may_clear(watched);
 	look->flags = (is_spare ? SEGMENT_LOOKED_EARLY : 0) |
 		      (watched->has_cleared ? SEGMENT_SINCE_CLEARED : 0);
 	if (watched->has_cleared && onlooker->has_soft_dirty)
 		look->flags |= SEGMENT_RUNS_TELL_MODIFIED;
-	if ((watched->cost > LONGEST_INLINE_LOOK ||
-	     procfs_status_value(watched->process->pid, "VmRSS") > LARGEST_INLINE_KIB) &&
-	    look_begin(look)) {
+	if (needs_thread(watched, occasion) && look_begin(look)) {
 		watched->running = look;
 		onlooker->source.deadline = clock_now() + BUSY_POLL_PERIOD;
 		return;
@@ -203,7 +220,6 @@ static void addrspace_point_taken(struct source *source, struct process *process
 	struct onlooker *onlooker = onlooker_of(source);
 	struct watched *watched = watched_of(onlooker, process);
 	const bool is_routine = cause == CAUSE_PERIODIC || cause == CAUSE_DEBUGGER_STOP;
-	const uint64_t point = process->usage.points - 1;
 
 	/* A descendant begins as a copy of its parent, or in the middle of an exec. */
 	if (!watched || source->collection->paused_at ||
@@ -221,7 +237,7 @@ static void addrspace_point_taken(struct source *source, struct process *process
 		onlooker->said_skipped |= !watched->spare;
 		look_destroy(TAKE(watched->spare));
 	} else if (open_files(onlooker, watched)) {
-		start_look(onlooker, watched, point, false);
+		start_look(onlooker, watched, is_routine ? AS_ROUTINE : AT_REQUEST);
 	}
 }
 
@@ -252,7 +268,7 @@ static void addrspace_drain(struct source *source)
 		/* One at a time, so that the other sources get their turn in between. */
 		if (!watched->running && !has_looked && now >= spare_time(watched) &&
 		    open_files(onlooker, watched)) {
-			start_look(onlooker, watched, watched->process->usage.points, true);
+			start_look(onlooker, watched, AS_SPARE);
 			has_looked = true;
 		}
 		deadline = MIN(deadline, watched->running ? now + BUSY_POLL_PERIOD
@@ -270,7 +286,7 @@ static void finish(struct onlooker *onlooker, struct watched *watched)
 	collect(onlooker, watched, true);
 	if (!process->collection->paused_at && !process->is_executing &&
 	    open_files(onlooker, watched)) {
-		start_look(onlooker, watched, process->usage.points, true);
+		start_look(onlooker, watched, AS_SPARE);
 		collect(onlooker, watched, true);
 	}
 	if (watched->spare)

@@ -3,6 +3,7 @@
 #include "collector/sources/memory/fault_book.h"
 
 #include "collector/base/clock.h"
+#include "collector/base/text.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/stacks.h"
 
@@ -15,6 +16,7 @@ struct account {
 	uint64_t read_at;
 	segment_list segments;
 	uint64_t next_reread;
+	uint64_t heap_start; /* 0 until it is read */
 	struct map stored_names;
 	bool has_kind; /* in the experiment of its present image */
 };
@@ -113,8 +115,18 @@ void fault_book_restart(struct fault_book *book)
 void fault_book_mapped(struct fault_book *book, struct process *process, const char *path,
 		       struct map_segment segment)
 {
+	struct account *account = account_of(book, process);
+	const bool is_anonymous = text_equal(path, "//anon");
+	struct task_stat stat;
+
+	/* The kernel calls the heap by its name only from its second growth on. */
+	if (is_anonymous && !account->heap_start)
+		account->heap_start =
+			procfs_stat(process->pid, 0, &stat) ? stat.heap_start : UINT64_MAX;
+	if (is_anonymous && account->heap_start - segment.start < segment.end - segment.start)
+		path = "[heap]";
 	segment.name = segment_names_add(&book->names, path);
-	segments_add(&account_of(book, process)->segments, segment);
+	segments_add(&account->segments, segment);
 }
 
 struct map_segment fault_book_segment(struct fault_book *book, struct process *process,
@@ -155,6 +167,7 @@ static void write_event(struct process *process, const struct fault *fault, uint
 	struct event event = fault->event;
 
 	event.fields = fields;
+	process->collection->fault_count += count;
 	process_add_event(process, &fault_kind, event);
 }
 
@@ -218,7 +231,7 @@ void fault_book_end(struct fault_book *book, struct process *process, bool settl
 	struct account *account = account_of(book, process);
 
 	if (process->is_executing) {
-		account->segments.count = 0;
+		account->segments.count = account->heap_start = 0;
 		account->has_kind = false;
 		map_clear(&account->stored_names);
 		return;

@@ -136,6 +136,15 @@ static uint64_t scan_by_reading(const struct page_scanner *scanner, struct segme
 	return from + count * page;
 }
 
+static uint64_t resident_in_runs(const struct segment_pages *pages)
+{
+	uint64_t sum = 0;
+
+	vector_for_each (run, &pages->runs)
+		sum += run->resident;
+	return sum;
+}
+
 void page_runs_scan(struct page_scanner *scanner, struct segment_pages *pages)
 {
 	const uint64_t start = pages->segment.start, end = pages->segment.end;
@@ -157,6 +166,9 @@ void page_runs_scan(struct page_scanner *scanner, struct segment_pages *pages)
 		next = found >= there && !pages->shared ? end : reached;
 	}
 	pages->scanned = (there ? next : end) - start;
+	/* It was unmapped or emptied since smaps was read, and the two would not fit together. */
+	if (next >= end && resident_in_runs(pages) < pages->resident / 2)
+		pages->scanned = pages->runs.count = 0;
 }
 
 bool page_runs_can_tell_modified(void)

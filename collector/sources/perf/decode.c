@@ -137,6 +137,7 @@ static void on_switch(struct thread *thread, const struct perf_event_header *rec
 	const bool is_out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 
 	ledger_switch(thread, time, !is_out);
+	watch_switched(thread, time, !is_out, record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 	poller_wake(thread);
 	if (is_out && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT))
 		thread->process->collection->saw_blocking = true;

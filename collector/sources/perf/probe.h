@@ -32,9 +32,9 @@ enum probe_state {
 };
 
 struct probe_spec {
-	uint32_t type; /* PERF_TYPE_... */
 	uint64_t config;
 	uint64_t period;  /* 0 means 1 */
+	uint32_t type;	  /* PERF_TYPE_... */
 	bool with_kernel; /* tracepoints need it; an ordinary user mostly gets EACCES */
 	bool with_address, with_raw;
 	enum probe_state state;

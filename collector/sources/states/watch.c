@@ -10,9 +10,12 @@
 /* A debt below this may be no more than the lag of the scheduler's counts. */
 #define NOTABLE_DEBT ((int64_t)(30 * NS_PER_MS))
 #define SMALL_DEBT ((int64_t)(2 * NS_PER_MS))
+/* From the wake-up in a fault to its end. An earlier one was from another sleep. */
+#define LONGEST_FAULT_TAIL (100 * NS_PER_US)
 
 enum {
 	INSTALMENTS = 8,
+	MOST_FAULT_STACKS = 256,
 };
 
 void watch_init(struct thread_watch *watch)
@@ -22,6 +25,7 @@ void watch_init(struct thread_watch *watch)
 
 void watch_deinit(struct thread_watch *watch)
 {
+	vector_deinit(&watch->fault_waits);
 	close_and_reset(&watch->schedule_fd);
 	close_and_reset(&watch->syscall_fd);
 }
@@ -117,6 +121,8 @@ static void write_blockage(struct thread *thread)
 
 static void charge_blockage(struct thread_watch *watch, int64_t amount)
 {
+	if (watch->blockage.state == STATE_TEXT_FAULT || watch->blockage.state == STATE_DATA_FAULT)
+		watch->polled_fault_time += (uint64_t)MAX(amount, 0);
 	watch->unwritten += (uint64_t)MAX(amount, 0);
 	watch->debt -= MAX(amount, 0);
 }
@@ -184,6 +190,58 @@ void watch_held(struct thread *thread, stack_id stack, uint64_t amount)
 	watch->stop_owed = 0;
 }
 
+void watch_switched(struct thread *thread, uint64_t time, bool is_running, bool is_preempted)
+{
+	struct thread_watch *watch = &thread->watch;
+
+	if (is_running && !watch->woke)
+		watch->woke = time;
+	if (!is_running && !is_preempted) {
+		watch->fell_asleep = time;
+		watch->woke = 0;
+	}
+}
+
+void watch_faulted(struct thread *thread, struct blockage fault, uint64_t time)
+{
+	struct thread_watch *watch = &thread->watch;
+
+	if (!watch->fell_asleep || time - watch->woke > LONGEST_FAULT_TAIL)
+		return;
+
+	const uint64_t amount = watch->woke - watch->fell_asleep;
+	watch->fell_asleep = 0;
+	vector_for_each (wait, &watch->fault_waits)
+		if (wait->where.stack == fault.stack && wait->where.state == fault.state) {
+			wait->amount += amount;
+			return;
+		}
+	if (watch->fault_waits.count < MOST_FAULT_STACKS)
+		vector_push(&watch->fault_waits, (struct fault_wait){ fault, amount });
+}
+
+/* Write as much of @amount as page faults explain, and return the rest. */
+static uint64_t write_fault_waits(struct thread *thread, uint64_t amount)
+{
+	struct thread_watch *watch = &thread->watch;
+	uint64_t total = 0;
+
+	vector_for_each (wait, &watch->fault_waits)
+		total += wait->amount;
+
+	const uint64_t explained = MIN(amount, total - MIN(total, watch->polled_fault_time));
+	vector_for_each (wait, &watch->fault_waits) {
+		const uint64_t share =
+			(uint64_t)((unsigned __int128)explained * wait->amount / MAX(total, 1));
+
+		write_time(thread, wait->where.state, wait->where.stack, share);
+		amount -= share;
+	}
+	watch->fault_waits.count = 0;
+	watch->polled_fault_time = 0;
+	return amount;
+}
+
 /* Time off the CPU that no poll saw. It was a sleep only if there were more than we saw begin. */
 static void write_off_debt(struct thread *thread, int64_t amount)
 {
@@ -193,7 +251,8 @@ static void write_off_debt(struct thread *thread, int64_t amount)
 	/* Otherwise we or the host had the CPU, or it waits for one even now and the count will
 	 * follow. */
 	if (switches > watch->voluntary_switches) {
-		write_time(thread, STATE_SLEEP, EMPTY_STACK, (uint64_t)amount);
+		write_time(thread, STATE_SLEEP, EMPTY_STACK,
+			   write_fault_waits(thread, (uint64_t)amount));
 	} else {
 		watch->wait_owed += amount;
 		watch->wait_advanced += watch->is_blocked ? 0 : amount;

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "collector/base/vector.h"
 #include "collector/format/kinds.h"
 #include "collector/writer/stack_table.h"
 
@@ -24,6 +25,12 @@ struct schedule {
 struct blockage {
 	enum thread_state state;
 	stack_id stack;
+};
+
+/* Time that a thread is known to have slept in page faults at one stack. */
+struct fault_wait {
+	struct blockage where;
+	uint64_t amount;
 };
 
 struct thread_watch {
@@ -47,6 +54,11 @@ struct thread_watch {
 	bool is_blocked; /* in `blockage`, for as long as `schedule` stays as it is */
 	struct blockage blockage;
 	uint64_t unwritten; /* time in `blockage` */
+
+	uint64_t fell_asleep, woke; /* its last sleep, for engines that see context switches */
+	/* Since the last write-off: what may explain the next, less what polls have explained. */
+	VECTOR(struct fault_wait) fault_waits;
+	uint64_t polled_fault_time;
 };
 
 struct process_watch {
@@ -82,6 +94,10 @@ void watch_open(struct thread *thread, uint64_t time, bool is_new);
 void watch_settle(struct thread *thread, uint64_t time, bool is_last);
 /* What the engine knew of it was lost, so leave out the time up to @time. */
 void watch_skip(struct thread *thread, uint64_t time);
+/* The engine saw it leave or get a CPU. */
+void watch_switched(struct thread *thread, uint64_t time, bool is_running, bool is_preempted);
+/* A major fault of its has just ended. */
+void watch_faulted(struct thread *thread, struct blockage fault, uint64_t time);
 /* We ourselves kept it off the CPU for @amount. */
 void watch_delayed(struct thread *thread, uint64_t amount);
 /* The same at a system call made from @stack, which is stopped time and not the program's. */
