@@ -23,6 +23,7 @@ void buffer_append_byte(struct buffer *buffer, uint8_t byte);
 void buffer_append_string(struct buffer *buffer, const char *text);
 /* Unsigned LEB128. */
 void buffer_append_varint(struct buffer *buffer, uint64_t value);
+void buffer_append_varints(struct buffer *buffer, const uint64_t *values, size_t count);
 PRINTF_LIKE(2, 3) void buffer_printf(struct buffer *buffer, const char *format, ...);
 /* The contents as a string, valid until the buffer next changes. */
 char *buffer_string(struct buffer *buffer);

@@ -27,6 +27,9 @@ enum {
 	LAST_TOTALS_MIN_EVENTS = 1 << 13,
 	LAST_TOTALS_MIN_GAIN = 2,
 	TOTALS_MAX_ROWS = 1 << 20,
+	/* Events are encoded this many at a time, column by column. */
+	BATCH = 128,
+	RECENT_ROWS = 256,
 };
 
 struct totals {
@@ -36,6 +39,7 @@ struct totals {
 	uint64_t events;
 	struct chunk_header header;
 	bool covers_a_chunk;
+	uint32_t recent[RECENT_ROWS]; /* values from `rows`, by a hash of the stack */
 };
 
 struct event_table {
@@ -43,7 +47,9 @@ struct event_table {
 	struct chunk_header header;
 	size_t column_count;
 	struct buffer *columns;
-	uint64_t *previous; /* by column */
+	uint64_t *previous;	  /* by column */
+	uint64_t (*batch)[BATCH]; /* by column */
+	size_t batch_count;
 	struct totals totals;
 };
 
@@ -101,6 +107,7 @@ struct event_table *event_table_create(const struct kind_spec *spec, uint16_t ki
 	table->column_count = COLUMN_FIRST_FIELD + stored_fields(spec);
 	table->columns = xcalloc(table->column_count, sizeof(*table->columns));
 	table->previous = xcalloc(table->column_count, sizeof(*table->previous));
+	table->batch = xreallocarray(NULL, table->column_count, sizeof(*table->batch));
 	table->totals.width = TOTAL_FIRST_SUM;
 
 	record_number(&record, KIND_ID, kind);
@@ -131,6 +138,7 @@ void event_table_destroy(struct event_table *table)
 		buffer_deinit(&table->columns[i]);
 	free(table->columns);
 	free(table->previous);
+	free(table->batch);
 	totals_reset(&table->totals);
 	free(table);
 }
@@ -140,61 +148,118 @@ const struct kind_spec *event_table_spec(const struct event_table *table)
 	return table->spec;
 }
 
-static void widen_times(struct chunk_header *header, uint64_t time, bool is_first)
+static void widen_times(struct chunk_header *header, const uint64_t *times, size_t count,
+			bool is_first)
 {
-	header->first_time = is_first ? time : MIN(header->first_time, time);
-	header->last_time = is_first ? time : MAX(header->last_time, time);
+	uint64_t first = is_first ? times[0] : header->first_time;
+	uint64_t last = is_first ? times[0] : header->last_time;
+
+	for (size_t i = 0; i < count; i++) {
+		first = MIN(first, times[i]);
+		last = MAX(last, times[i]);
+	}
+	header->first_time = first;
+	header->last_time = last;
 }
 
-static void totals_add(struct totals *totals, const struct kind_spec *spec,
-		       const struct event *event)
+/* Where the row starts in `values`. */
+static size_t totals_row(struct totals *totals, uint64_t stack, uint64_t class)
 {
-	uint64_t class = 0;
+	uint32_t *recent = &totals->recent[(stack + class * 67) % RECENT_ROWS];
 
-	for (size_t i = 0; i < spec->field_count; i++)
-		if (spec->fields[i].flags & FIELD_CLASS)
-			class = event->fields[i];
+	if (*recent && totals->values.items[*recent - 1 + TOTAL_STACK] == stack &&
+	    totals->values.items[*recent - 1 + TOTAL_CLASS] == class)
+		return *recent - 1;
 
-	struct map_entry *entry = map_insert(&totals->rows, (uint64_t)event->stack << 32 | class);
+	struct map_entry *entry = map_insert(&totals->rows, stack << 32 | class);
 	if (!entry->value) {
 		entry->value = totals->values.count + 1;
 		vector_extend(&totals->values, totals->values.count + totals->width);
+		totals->values.items[entry->value - 1 + TOTAL_STACK] = stack;
+		totals->values.items[entry->value - 1 + TOTAL_CLASS] = class;
 	}
-	uint64_t *row = &totals->values.items[entry->value - 1];
-	row[TOTAL_STACK] = event->stack;
-	row[TOTAL_CLASS] = class;
-	row[TOTAL_COUNT]++;
-	for (size_t i = 0, sum = TOTAL_FIRST_SUM; sum < totals->width; i++)
-		if (spec->fields[i].flags & FIELD_SUMMED)
-			row[sum++] += event->fields[i];
-	widen_times(&totals->header, event->time, totals->events++ == 0);
+	*recent = (uint32_t)entry->value;
+	return entry->value - 1;
 }
 
-static void append_difference(struct buffer *column, uint64_t *previous, uint64_t value)
+static void add_batch_to_totals(struct event_table *table)
 {
-	buffer_append_varint(column, zigzag_encode(value - *previous));
-	*previous = value;
+	const struct kind_spec *spec = table->spec;
+	const size_t count = table->batch_count,
+		     field_count = table->column_count - COLUMN_FIRST_FIELD;
+	struct totals *totals = &table->totals;
+	const uint64_t *classes = NULL;
+	size_t rows[BATCH];
+
+	for (size_t field = 0; field < field_count; field++)
+		if (spec->fields[field].flags & FIELD_CLASS)
+			classes = table->batch[COLUMN_FIRST_FIELD + field];
+	for (size_t i = 0; i < count; i++) {
+		rows[i] =
+			totals_row(totals, table->batch[COLUMN_STACK][i], classes ? classes[i] : 0);
+		totals->values.items[rows[i] + TOTAL_COUNT]++;
+	}
+	for (size_t field = 0, sum = TOTAL_FIRST_SUM; field < field_count; field++) {
+		const uint64_t *values = table->batch[COLUMN_FIRST_FIELD + field];
+
+		if (!(spec->fields[field].flags & FIELD_SUMMED))
+			continue;
+		uint64_t *sums = totals->values.items + sum++;
+		for (size_t i = 0; i < count; i++)
+			sums[rows[i]] += values[i];
+	}
+	widen_times(&totals->header, table->batch[COLUMN_TIME], count, !totals->events);
+	totals->events += count;
+}
+
+static void take_differences(uint64_t *values, size_t count, uint64_t *previous)
+{
+	uint64_t before = *previous;
+
+	for (size_t i = 0; i < count; i++) {
+		const uint64_t value = values[i];
+
+		values[i] = zigzag_encode(value - before);
+		before = value;
+	}
+	*previous = before;
+}
+
+static void encode_batch(struct event_table *table)
+{
+	const size_t count = table->batch_count;
+
+	if (!count)
+		return;
+	add_batch_to_totals(table);
+	widen_times(&table->header, table->batch[COLUMN_TIME], count, !table->header.count);
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (i == COLUMN_TIME ||
+		    (i >= COLUMN_FIRST_FIELD &&
+		     table->spec->fields[i - COLUMN_FIRST_FIELD].flags & FIELD_DELTA))
+			take_differences(table->batch[i], count, &table->previous[i]);
+		buffer_append_varints(&table->columns[i], table->batch[i], count);
+	}
+	table->header.count += (uint32_t)count;
+	table->batch_count = 0;
 }
 
 bool event_table_add(struct event_table *table, const struct event *event)
 {
-	struct buffer *columns = table->columns;
+	uint64_t(*batch)[BATCH] = table->batch;
+	const size_t at = table->batch_count++,
+		     field_count = table->column_count - COLUMN_FIRST_FIELD;
+	const uint64_t *fields = event->fields;
 
-	append_difference(&columns[COLUMN_TIME], &table->previous[COLUMN_TIME], event->time);
-	buffer_append_varint(&columns[COLUMN_THREAD], event->thread);
-	buffer_append_varint(&columns[COLUMN_CPU], event->cpu);
-	buffer_append_varint(&columns[COLUMN_STACK], event->stack);
-	for (size_t i = 0; i < table->column_count - COLUMN_FIRST_FIELD; i++) {
-		const size_t column = COLUMN_FIRST_FIELD + i;
-
-		if (table->spec->fields[i].flags & FIELD_DELTA)
-			append_difference(&columns[column], &table->previous[column],
-					  event->fields[i]);
-		else
-			buffer_append_varint(&columns[column], event->fields[i]);
-	}
-	widen_times(&table->header, event->time, table->header.count++ == 0);
-	totals_add(&table->totals, table->spec, event);
+	batch[COLUMN_TIME][at] = event->time;
+	batch[COLUMN_THREAD][at] = event->thread;
+	batch[COLUMN_CPU][at] = event->cpu;
+	batch[COLUMN_STACK][at] = event->stack;
+	for (size_t i = 0; i < field_count; i++)
+		batch[COLUMN_FIRST_FIELD + i][at] = fields[i];
+	if (at + 1 < BATCH)
+		return false;
+	encode_batch(table);
 	return table->header.count * table->column_count >= VALUES_PER_CHUNK;
 }
 
@@ -215,7 +280,9 @@ static void write_totals(struct totals *totals, uint16_t kind, struct chunk_file
 	for (size_t start = 0; start < totals->values.count; start += totals->width) {
 		const uint64_t *row = &totals->values.items[start];
 
-		append_difference(&columns[TOTAL_STACK], &previous_stack, row[TOTAL_STACK]);
+		buffer_append_varint(&columns[TOTAL_STACK],
+				     zigzag_encode(row[TOTAL_STACK] - previous_stack));
+		previous_stack = row[TOTAL_STACK];
 		for (size_t i = TOTAL_CLASS; i < totals->width; i++)
 			buffer_append_varint(&columns[i], row[i]);
 	}
@@ -235,6 +302,7 @@ void event_table_write(struct event_table *table, struct chunk_file *file, bool 
 {
 	struct totals *totals = &table->totals;
 
+	encode_batch(table);
 	if (table->header.count) {
 		if (!totals->covers_a_chunk)
 			totals->header.first = file->next_sequence;
