@@ -2,7 +2,7 @@
 
 #include "collector/base/buffer.h"
 
-#include <endian.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,16 +51,14 @@ static uint8_t *put_varint(uint8_t *out, uint64_t value)
 	return out + 1;
 }
 
-/* The same for up to 28 bits, with no branch to mispredict. It writes 4 bytes. */
-static uint8_t *put_short_varint(uint8_t *out, uint32_t value)
+/* The same for up to 14 bits, with no branch to mispredict. */
+static uint8_t *put_two_bytes(uint8_t *out, uint32_t value)
 {
-	const unsigned more = (unsigned)(31 - __builtin_clz(value | 1)) * 37 >> 8; /* / 7 */
-	const uint32_t halves = (value & 0x3fff) | (value << 2 & 0x3fff0000);
-	const uint32_t groups = halves + (halves & 0x3f803f80);
-	const uint32_t bytes = htole32(groups | 0x808080U >> (24 - 8 * more));
+	const uint32_t has_second = value >= 0x80;
 
-	memcpy(out, &bytes, sizeof(bytes));
-	return out + more + 1;
+	out[0] = (uint8_t)(value | has_second << 7);
+	out[1] = (uint8_t)(value >> 7);
+	return out + 1 + has_second;
 }
 
 void buffer_append_varint(struct buffer *buffer, uint64_t value)
@@ -70,23 +68,36 @@ void buffer_append_varint(struct buffer *buffer, uint64_t value)
 	buffer->size = (size_t)(end - buffer->data);
 }
 
-void buffer_append_varints(struct buffer *buffer, const uint64_t *values, size_t count)
+enum {
+	GROUP = 16 /* a fixed count, which compilers turn into vector code */
+};
+
+static bool put_if_small(uint8_t *restrict out, const uint64_t *restrict values)
 {
-	uint8_t *out = buffer_reserve(buffer, count * VARINT_MAX_SIZE);
 	uint64_t bits = 0;
 
-#pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < GROUP; i++) {
 		bits |= values[i];
 		out[i] = (uint8_t)values[i];
 	}
-	if (bits < 0x80) {
-		buffer->size += count;
-		return;
+	return bits < 0x80;
+}
+
+void buffer_append_varints(struct buffer *buffer, const uint64_t *values, size_t count)
+{
+	uint8_t *out = buffer_reserve(buffer, count * VARINT_MAX_SIZE);
+	size_t i = 0;
+
+	for (; i + GROUP <= count && put_if_small(out, values + i); i += GROUP)
+		out += GROUP;
+	for (; i < count; i++) {
+		const uint64_t value = values[i];
+
+		if (value < 0x4000)
+			out = put_two_bytes(out, (uint32_t)value);
+		else
+			out = put_varint(out, value);
 	}
-	for (size_t i = 0; i < count; i++)
-		out = values[i] >> 28 ? put_varint(out, values[i])
-				      : put_short_varint(out, (uint32_t)values[i]);
 	buffer->size = (size_t)(out - buffer->data);
 }
 

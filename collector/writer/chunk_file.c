@@ -9,7 +9,8 @@
 #include "collector/base/file.h"
 
 enum {
-	COMPRESSION_LEVEL = 1
+	COMPRESSION_LEVEL = 1,
+	BUSY_TABLE = 1 << 14, /* rows */
 };
 
 struct error *chunk_file_init(struct chunk_file *file, const char *directory)
@@ -33,6 +34,18 @@ void chunk_file_deinit(struct chunk_file *file)
 	free(file->path);
 }
 
+/* One for all files, since setting it up costs more than a small chunk does. */
+static size_t compress(void *out, size_t room, const struct buffer *payload)
+{
+	static ZSTD_CCtx *context;
+
+	if (!context)
+		context = ZSTD_createCCtx();
+	return context ? ZSTD_compressCCtx(context, out, room, payload->data, payload->size,
+					   COMPRESSION_LEVEL)
+		       : ZSTD_compress(out, room, payload->data, payload->size, COMPRESSION_LEVEL);
+}
+
 void chunk_file_add(struct chunk_file *file, struct chunk_header header,
 		    const struct buffer *payload)
 {
@@ -42,8 +55,7 @@ void chunk_file_add(struct chunk_file *file, struct chunk_header header,
 	const size_t bound = ZSTD_compressBound(payload->size);
 	uint8_t *out = buffer_reserve(&file->pending, CHUNK_HEADER_SIZE + bound);
 	uint8_t *stored = out + CHUNK_HEADER_SIZE;
-	const size_t size =
-		ZSTD_compress(stored, bound, payload->data, payload->size, COMPRESSION_LEVEL);
+	const size_t size = compress(stored, bound, payload);
 	if (ZSTD_isError(size) || MAX(size, payload->size) > CHUNK_MAX_SIZE) {
 		file->errnum = ZSTD_isError(size) ? ENOMEM : EMSGSIZE;
 		return;
@@ -59,12 +71,17 @@ void chunk_file_add(struct chunk_file *file, struct chunk_header header,
 bool chunk_file_add_table(struct chunk_file *file, struct chunk_header header,
 			  struct buffer *columns, size_t column_count)
 {
-	AUTO_DEINIT(buffer_deinit) struct buffer payload = { 0 };
+	/* Fresh pages would cost a busy table more than its encoding does. */
+	static struct buffer payload;
 
+	payload.size = 0;
 	for (size_t i = 0; i < column_count; i++) {
 		buffer_append_varint(&payload, columns[i].size);
 		buffer_append(&payload, columns[i].data, columns[i].size);
-		buffer_deinit(&columns[i]);
+		if (header.type == CHUNK_EVENTS && header.count >= BUSY_TABLE)
+			columns[i].size = 0;
+		else
+			buffer_deinit(&columns[i]);
 	}
 	if (ZSTD_compressBound(payload.size) > CHUNK_MAX_SIZE)
 		return false;
