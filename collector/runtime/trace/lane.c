@@ -10,6 +10,7 @@
 #include "collector/runtime/kernel.h"
 
 #define NO_EPOCH UINT64_MAX
+#define NO_DEPTH UINT32_MAX
 
 enum {
 	/* How many lanes a new thread tries, for one whose thread has gone. */
@@ -109,6 +110,7 @@ static struct lane *acquire_lane(void)
 			lane->image = 0;
 		lane->user = 0;
 		lane->stacks.readable = (struct readable){ 0 };
+		lane->stacks.paths.depth = NO_DEPTH;
 		lane->stacks.known_count = 0;
 	} else if ((lane = area_private_memory(sizeof(*lane)))) {
 		/* Or a huge page would make all of it resident. */
@@ -136,7 +138,7 @@ static bool is_abandoned(const struct lane *lane, uint64_t user)
 
 static bool forget_stacks(struct lane *lane)
 {
-	if (!cells_clear(&lane->stacks.numbers))
+	if (!cells_clear(&lane->stacks.numbers) || !paths_clear(&lane->stacks.paths))
 		return false;
 	lane->stacks.known_count = 0;
 	lane->stacks.next_number = TRACE_FIRST_STACK;

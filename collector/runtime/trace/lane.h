@@ -9,6 +9,8 @@ struct lane {
 	volatile uint64_t user;
 	uint8_t *start, *next, *end; /* of the chunk's data */
 	struct trace_chunk *chunk;   /* may be NULL */
+	uint64_t ticks;		     /* of the last record */
+	uint32_t cpu;
 
 	struct lane *older;
 	_Atomic uint64_t owner; /* its pid and tid */
@@ -61,18 +63,27 @@ static inline void lane_leave(struct lane *lane)
 	lane->user = 0;
 }
 
-/* Unlike rdtsc, rdtscp waits for earlier loads, such as the one that got a block from a thread. */
-static inline uint64_t lane_stamp(unsigned *ret_cpu)
+/*
+ * rdtscp tells the CPU, and waits for earlier loads, such as the one that got a block from another
+ * thread. The cheaper rdtsc does for a lone thread that has had no time to move.
+ */
+static inline uint64_t lane_stamp(struct lane *lane)
 {
-	const unsigned cpu_mask = 0xfff;
+	const unsigned cpu_mask = 0xfff, time_to_move = 4096;
+	unsigned cpu;
 
-	*ret_cpu = 0;
 	if (!trace_control->uses_tsc)
 		return trace_monotonic();
+	if (atomic_load_explicit(&membership->lane_count, memory_order_relaxed) == 1) {
+		const uint64_t before = lane->ticks;
 
-	const uint64_t ticks = __builtin_ia32_rdtscp(ret_cpu);
-	*ret_cpu = (*ret_cpu & cpu_mask) + 1;
-	return ticks;
+		lane->ticks = __builtin_ia32_rdtsc();
+		if (lane->ticks - before < time_to_move)
+			return lane->ticks;
+	}
+	lane->ticks = __builtin_ia32_rdtscp(&cpu);
+	lane->cpu = (cpu & cpu_mask) + 1;
+	return lane->ticks;
 }
 
 /* Volatile, or the compiler would call memcpy, which the program may have replaced. */
@@ -96,7 +107,6 @@ static inline __attribute__((always_inline)) bool lane_write(struct lane *lane, 
 							     const void *body, size_t size)
 {
 	const size_t words = (size + 7) / 8, total = sizeof(struct trace_header) + words * 8;
-	unsigned cpu;
 
 	if ((size_t)(lane->end - lane->next) < total && !lane_next_chunk(lane))
 		return false;
@@ -104,9 +114,10 @@ static inline __attribute__((always_inline)) bool lane_write(struct lane *lane, 
 	struct trace_header *header = (struct trace_header *)lane->next;
 	lane_copy((uint64_t *)(header + 1), body, size);
 
-	const uint64_t ticks = lane_stamp(&cpu);
-	*header = (struct trace_header){ .ticks = ticks,
-					 .label = trace_label(words, type, kind, cpu, stack) };
+	const uint64_t ticks = lane_stamp(lane);
+	*header =
+		(struct trace_header){ .ticks = ticks,
+				       .label = trace_label(words, type, kind, lane->cpu, stack) };
 	lane->next += total;
 	atomic_store_explicit(&lane->chunk->used, (uint32_t)(lane->next - lane->start),
 			      memory_order_release);

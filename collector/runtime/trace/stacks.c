@@ -212,7 +212,8 @@ static uint32_t number_part(struct lane *lane, uint32_t stack, size_t count)
 	return stack;
 }
 
-static inline uint32_t identify_callers(struct lane *lane, struct place place, size_t limit)
+static inline uint32_t identify_callers(struct lane *lane, struct place place, size_t limit,
+					bool *ret_is_whole)
 {
 	struct stacks *stacks = &lane->stacks;
 	size_t kept = stacks->known_count, count = 0;
@@ -227,7 +228,8 @@ static inline uint32_t identify_callers(struct lane *lane, struct place place, s
 			 WALK_STUCK)
 			count++;
 	}
-	if (outcome == WALK_REJOINED || outcome == WALK_ENDED)
+	*ret_is_whole = outcome == WALK_REJOINED || outcome == WALK_ENDED;
+	if (*ret_is_whole)
 		return number_whole(lane, outcome == WALK_REJOINED ? kept : 0, count);
 	return number_part(lane,
 			   outcome == WALK_CUT ? TRACE_TRUNCATED_STACK
@@ -235,13 +237,28 @@ static inline uint32_t identify_callers(struct lane *lane, struct place place, s
 			   count);
 }
 
-uint32_t stacks_identify(struct lane *lane, const struct trace_caller *caller)
+static void keep_path(struct stacks *stacks, const struct trace_caller *caller, uint32_t depth,
+		      uint32_t stack)
+{
+	const struct known_frame *innermost = &stacks->known[stacks->known_count - 1];
+	const uint64_t top = stacks->readable.low + stacks->readable.size;
+	struct paths *paths = &stacks->paths;
+
+	if ((paths->depth != depth || paths->top != top) && !paths_clear(paths))
+		return;
+	paths->depth = depth;
+	paths->top = top;
+	paths_add(paths, caller, innermost->needs_fp, stacks->proofs, innermost->proof_count,
+		  stack);
+}
+
+uint32_t stacks_walk(struct lane *lane, const struct trace_caller *caller)
 {
 	struct readable *readable = &lane->stacks.readable;
 	const uint64_t function = (uint64_t)caller->function;
 	const struct place place = { caller->pc | (function ? 0 : EXACT_PC), caller->sp,
 				     caller->fp };
-	const size_t asked = trace_control->stack_depth;
+	const uint32_t asked = trace_control->stack_depth;
 	const size_t depth = asked - 1 < MAX_FRAMES ? asked : MAX_FRAMES;
 
 	/* Plain PC sampling asks for no callers, so none are missing. */
@@ -251,6 +268,11 @@ uint32_t stacks_identify(struct lane *lane, const struct trace_caller *caller)
 	if (!readable_is_own(readable, place.sp))
 		readable_discover(readable, place.sp);
 
-	const uint32_t stack = identify_callers(lane, place, function ? depth - 1 : depth);
-	return function && stack != NO_STACK ? number_of(lane, stack, function | EXACT_PC) : stack;
+	bool is_whole;
+	uint32_t stack = identify_callers(lane, place, function ? depth - 1 : depth, &is_whole);
+	if (function && stack != NO_STACK)
+		stack = number_of(lane, stack, function | EXACT_PC);
+	if (is_whole && stack != NO_STACK && readable_is_own(readable, place.sp))
+		keep_path(&lane->stacks, caller, asked, stack);
+	return stack;
 }

@@ -1,11 +1,9 @@
 /* Walks the calling thread's stack, and gives it a number that the lane's reader knows. */
 #pragma once
 
-#include "collector/runtime/trace/cells.h"
+#include "collector/runtime/trace/paths.h"
 #include "collector/runtime/trace/readable.h"
 #include "collector/runtime/trace/trace.h"
-
-#define NO_STACK UINT32_MAX
 
 enum {
 	MAX_FRAMES = 4096
@@ -17,12 +15,6 @@ struct known_frame {
 	uint32_t stack;
 	uint16_t proof_count; /* that many proofs cover its callers */
 	bool needs_fp;	      /* which decides who they are */
-};
-
-/* A word that the previous walk went by. */
-struct proof {
-	const uint64_t *slot;
-	uint64_t value;
 };
 
 /* A frame of this walk, and where its caller's registers were found, or 0. */
@@ -41,9 +33,19 @@ struct stacks {
 	struct known_frame known[MAX_FRAMES]; /* outermost first, like the proofs */
 	struct proof proofs[3 * MAX_FRAMES];
 	struct new_frame found[MAX_FRAMES]; /* innermost first */
+	struct paths paths;
 };
 
 struct lane;
 
 /* NO_STACK if the lane has no room for its definition. */
-uint32_t stacks_identify(struct lane *lane, const struct trace_caller *caller);
+uint32_t stacks_walk(struct lane *lane, const struct trace_caller *caller);
+
+/* NO_STACK unless it has been walked before. */
+static inline uint32_t stacks_recognise(const struct stacks *stacks,
+					const struct trace_caller *caller)
+{
+	return stacks->paths.depth == trace_control->stack_depth
+		       ? paths_find(&stacks->paths, caller)
+		       : NO_STACK;
+}

@@ -23,8 +23,11 @@ bool trace_emit(enum traced_kind kind, unsigned type, const struct trace_caller 
 	bool is_sent = false;
 
 	if (lane) {
-		const uint32_t stack = caller ? stacks_identify(lane, caller) : TRACE_EMPTY_STACK;
+		uint32_t stack =
+			caller ? stacks_recognise(&lane->stacks, caller) : TRACE_EMPTY_STACK;
 
+		if (stack == NO_STACK)
+			stack = stacks_walk(lane, caller);
 		is_sent = stack != NO_STACK && size <= TRACE_MAX_BODY &&
 			  lane_write(lane, kind, type, stack, body, size);
 		lane_leave(lane);
