@@ -12,6 +12,8 @@ struct writer {
 	uint32_t record_count, object_count;
 	struct stack_table stacks;
 	VECTOR(struct event_table *) kinds;
+	const struct kind_spec *last_kind; /* of an event */
+	struct event_table *last_table;
 };
 
 struct error *writer_create(const char *directory, struct writer **ret)
@@ -119,7 +121,11 @@ void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, 
 void writer_add_event(struct writer *writer, const struct kind_spec *kind,
 		      const struct event *event)
 {
-	if (event_table_add(table_of(writer, kind), event)) {
+	if (kind != writer->last_kind) {
+		writer->last_kind = kind;
+		writer->last_table = table_of(writer, kind);
+	}
+	if (event_table_add(writer->last_table, event)) {
 		queue_all(writer, false);
 		chunk_file_write(&writer->file);
 	}

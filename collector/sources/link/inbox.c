@@ -3,33 +3,16 @@
 #include "collector/sources/link/inbox.h"
 
 #include <linux/futex.h>
-#include <sys/random.h>
-#include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "collector/base/clock.h"
+#include "collector/sources/shared_memory.h"
 
 enum {
 	/* Between two looks at the counter. More than this is not a count. */
 	MAX_LOST = 1 << 24,
 };
-
-static struct error *map_segment(struct inbox *inbox, int segment, uid_t user)
-{
-	struct shmid_ds status;
-	void *address = shmat(segment, NULL, 0);
-
-	if ((intptr_t)address == -1)
-		return error_from_errno(errno, "cannot map shared memory");
-	inbox->ring = address;
-	if (user == geteuid() || shmctl(segment, IPC_STAT, &status))
-		return NULL;
-	status.shm_perm.uid = user;
-	if (shmctl(segment, IPC_SET, &status))
-		return error_from_errno(errno, "cannot share memory with user %u", user);
-	return NULL;
-}
 
 /*
  * Has the kernel mark @word when the calling thread dies; NULL for none. Unlike a robust mutex, of
@@ -50,30 +33,26 @@ static struct error *announce_death_in(_Atomic uint32_t *word)
 		       : NULL;
 }
 
-/* A System V segment costs the target no descriptor, and is in reach after a chroot. */
 struct error *inbox_init(struct inbox *inbox, uid_t user)
 {
 	struct stat namespace;
-	uint32_t token;
+	struct shared_memory memory;
 
-	if (stat("/proc/self/ns/pid", &namespace) || getrandom(&token, sizeof(token), 0) < 0)
+	if (stat("/proc/self/ns/pid", &namespace))
 		return error_from_errno(errno, "cannot create shared memory");
 
-	const int segment = shmget(IPC_PRIVATE, sizeof(struct ring), SHM_NORESERVE | 0600);
-	if (segment < 0)
-		return error_from_errno(errno, "cannot create shared memory");
-
-	struct error *err = map_segment(inbox, segment, user);
-	/* Linux lets others attach until the last one has let go. */
-	shmctl(segment, IPC_RMID, NULL);
+	struct error *err = shared_memory_create(sizeof(struct ring), user, &memory);
+	if (err)
+		return err;
+	inbox->ring = memory.address;
 	inbox->control = (struct ring_control){
 		.version = RING_VERSION,
-		.token = token | 1,
+		.token = (uint32_t)(memory.key >> 32),
 		.pid_namespace = namespace.st_ino,
 	};
-	inbox->key = ring_key(segment, inbox->control.token);
+	inbox->key = memory.key;
 	inbox->created = clock_now();
-	return err ? err : announce_death_in(&inbox->ring->agent);
+	return announce_death_in(&inbox->ring->agent);
 }
 
 void inbox_deinit(struct inbox *inbox)
@@ -81,7 +60,7 @@ void inbox_deinit(struct inbox *inbox)
 	if (inbox->ring) {
 		inbox->ring->control.state = RING_CLOSED;
 		error_destroy(announce_death_in(NULL));
-		shmdt(inbox->ring);
+		shared_memory_release(inbox->ring);
 	}
 	inbox_drop_first(inbox, inbox->records.count);
 	vector_deinit(&inbox->records);

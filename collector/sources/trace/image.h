@@ -15,6 +15,7 @@ struct lane {
 	size_t decoded;	     /* bytes of it */
 	size_t foreseen;     /* likewise, of which decoders have had a hint */
 	uint64_t next_ticks; /* of the record after those, while merging */
+	unsigned idle_rounds;
 
 	pid_t tid;
 	uint32_t thread;

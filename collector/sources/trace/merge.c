@@ -5,6 +5,7 @@
 
 enum {
 	FORESIGHT = 256, /* bytes of records */
+	IDLE_ROUNDS = 64,
 };
 
 typedef VECTOR(struct lane *) lane_heap;
@@ -140,10 +141,11 @@ static void drop_decoded(struct lane *lane)
 {
 	struct buffer *queue = &lane->queue;
 
-	if (!queue->size) {
+	lane->idle_rounds = queue->size ? 0 : lane->idle_rounds + 1;
+	if (lane->idle_rounds == IDLE_ROUNDS)
 		buffer_deinit(queue);
+	if (!lane->decoded)
 		return;
-	}
 	queue->size -= lane->decoded;
 	memmove(queue->data, queue->data + lane->decoded, queue->size);
 	lane->decoded = lane->foreseen = 0;

@@ -106,6 +106,17 @@ static void count_loss(struct tracing *tracing, struct process *process, uint64_
 	process_count(process, QUALITY_LOST, count);
 }
 
+static void discard_queues(struct image *image)
+{
+	map_for_each (entry, &image->lanes) {
+		struct lane *lane = entry->pointer;
+
+		count_loss(image->tracing, NULL, count_events(&lane->queue));
+		lane->has_lost_stacks |= lane->queue.size != 0;
+		lane->queue.size = 0;
+	}
+}
+
 /* Decode all that it has, or count that as lost if nobody knows whose it is. */
 static void end_image(struct image *image, uint64_t time)
 {
@@ -114,12 +125,10 @@ static void end_image(struct image *image, uint64_t time)
 		close_kinds(image, ~0U, time);
 		address_space_destroy(image->space);
 	}
+	discard_queues(image);
 	gather_release(image);
-	map_for_each (entry, &image->lanes) {
-		count_loss(image->tracing, NULL,
-			   count_events(&((struct lane *)entry->pointer)->queue));
+	map_for_each (entry, &image->lanes)
 		lane_destroy(entry->pointer);
-	}
 	map_deinit(&image->lanes);
 	free(image);
 }
@@ -155,7 +164,7 @@ static size_t gather(struct tracing *tracing)
 	return size;
 }
 
-/* False if it is to be given up. */
+/* False if it is to be given up. One that may still write keeps its chunks. */
 static bool find_process(struct image *image)
 {
 	struct collection *collection = image->tracing->collection;
@@ -170,7 +179,9 @@ static bool find_process(struct image *image)
 	struct process *process = map_get(&collection->processes, (uint64_t)image->pid);
 	if (process && !process->awaits_exec)
 		bind_image(image, process);
-	return image->process || !is_overdue;
+	else if (is_overdue)
+		discard_queues(image);
+	return image->process || !is_overdue || procfs_is_alive(image->pid);
 }
 
 typedef VECTOR(uint64_t) key_list;
