@@ -157,7 +157,7 @@ static struct error *read_callers(struct model *model, const struct view_request
 	table->title = "Page faults by caller";
 	memory_add_columns(table, count_columns, ARRAY_SIZE(count_columns));
 	memory_add_columns(table, &caller_column, 1);
-	for (size_t i = 0; i < shown; i++) {
+	for (size_t i = 0; i < MIN(shown, callers.count); i++) {
 		const node_id id = callers.items[i].node;
 		const struct node *node = &placer_profile(placer)->nodes.items[id];
 		const struct row row = { .name = stack_frame_name(table, placer, id),
