@@ -1,5 +1,5 @@
 #!/bin/bash
-# Pauses, a time with tracing off, an attach, fork and exec make no false leak and no false error.
+# Pauses, losses, a time with tracing off, an attach, fork and exec make no false leak or error.
 # Leaks can be read while recording, and true errors are still found after an attach.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
@@ -45,6 +45,10 @@ interrupted() {
 
 interrupted paused.er pause resume
 expect_leaks paused.er 50 0 100 200
+
+dwell collect -H on -p off -o lost.er ./heap_phases starved 2>err
+expect_text err lost
+expect_leaks lost.er 0 0 100 200
 
 dwell collect -H on -o family.er ./heap_phases /bin/true
 expect_leaks family.er/_f1.er 0 200

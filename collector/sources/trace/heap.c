@@ -39,8 +39,11 @@ static inline void add_event(const struct heap *heap, const struct trace_record 
 		[HEAP_FIELD_OWNER] = block->owner,
 	};
 
-	process_add_event(heap->process, &heap_kind,
-			  (struct event){ heap->time, record->thread, record->cpu, stack, fields });
+	/* Not by process_add_event: copying the event costs as much as all the matching. */
+	writer_add_event(heap->process->writer, &heap_kind,
+			 &(struct event){ collection_time(heap->process->collection, heap->time),
+					  record->thread, record->cpu, stack, fields });
+	heap->process->has_news = true;
 }
 
 /* EMPTY_STACK in a pause. The target leaves the stack out as soon as it knows of one. */
@@ -74,11 +77,11 @@ static __attribute__((cold)) void forget_all(struct heap *heap)
 static inline void end_block(struct heap *heap, const struct trace_record *record,
 			     struct heap_block *block)
 {
+	if (block->number) {
+		heap->process->heap.live_bytes -= block->size;
+		add_event(heap, record, block->freed_by, HEAP_FREE, block);
+	}
 	block->state = BLOCK_FREED;
-	if (!block->number)
-		return;
-	heap->process->heap.live_bytes -= block->size;
-	add_event(heap, record, block->freed_by, HEAP_FREE, block);
 }
 
 /* The latest thread that fits. */
@@ -117,17 +120,18 @@ static inline void begin_block(struct heap *heap, const struct trace_record *rec
 	if (block->state == BLOCK_LIVE || block->state == BLOCK_RESIZING)
 		end_overtaken(heap, record, block);
 	heap->has_seen_blocks = true;
-	block->size = call->size;
-	block->state = BLOCK_LIVE;
-	block->freed_by = EMPTY_STACK;
-	if (!is_wanted(record)) {
-		block->number = 0;
-		block->allocated_by = EMPTY_STACK;
+	const bool is_kept = is_wanted(record);
+	const enum heap_owner owner =
+		is_kept ? heap_owner_of(&heap->owners, heap->process, record->stack)
+			: HEAP_OWNER_PROGRAM;
+	const uint64_t number = is_kept ? ++tally->last_block : 0;
+
+	*block = (struct heap_block){
+		call->address, call->size, number,
+		owner,	       BLOCK_LIVE, .allocated_by = is_kept ? record->stack : EMPTY_STACK
+	};
+	if (!is_kept)
 		return;
-	}
-	block->owner = heap_owner_of(&heap->owners, heap->process, record->stack);
-	block->number = ++tally->last_block;
-	block->allocated_by = record->stack;
 	tally->live_bytes += call->size;
 	heap->process->collection->allocation_count++;
 	add_event(heap, record, record->stack, type, block);
@@ -344,7 +348,8 @@ static void close_heap(struct process *process, void *state, uint64_t time)
 	struct heap *heap = state;
 
 	heap->time = MAX(heap->time, time);
-	if (process->is_executing || process->lost_calls > process->heap.placed_losses)
+	if (process->writer &&
+	    (process->is_executing || process->lost_calls > process->heap.placed_losses))
 		forget_all(heap);
 	else if (!heap->has_seen_blocks && process == process->collection->founder)
 		collection_message(process->collection, SEVERITY_WARNING,
