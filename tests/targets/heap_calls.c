@@ -103,6 +103,7 @@ GROUP served_by_libc(void)
 	const time_t now = 0;
 
 	printf("%s\n", setlocale(LC_ALL, "C.UTF-8"));
+	freelocale(newlocale(LC_ALL_MASK, "C.utf8", NULL));
 	used(localtime(&now));
 	used(getpwuid(0));
 	used(strerror(12345));

@@ -9,6 +9,8 @@ enum frame_role {
 	FRAME_OF_PROGRAM,
 	FRAME_OF_LIBRARY, /* of a runtime library, which may hand the block to its caller */
 	FRAME_MAY_KEEP,	  /* nameless, and next to a keeper, which may have jumped to it */
+	FRAME_CACHES, /* returns the block that it allocates itself, and keeps those of its callees
+		       */
 	FRAME_KEEPS,
 };
 
@@ -65,6 +67,8 @@ static const char *const keepers[] = {
 	NULL,
 };
 
+static const char *const cachers[] = { "newlocale", NULL };
+
 void heap_owners_deinit(struct heap_owners *owners)
 {
 	vector_deinit(&owners->by_stack);
@@ -95,6 +99,9 @@ static bool is_named(const struct object *object, const char *pattern)
 static enum frame_role role_in_libc(struct heap_owners *owners, const struct object *libc,
 				    uint64_t function)
 {
+	if (exports_is_near(&owners->exports, libc, function, cachers) &&
+	    exports_starts_at(&owners->exports, libc, function))
+		return FRAME_CACHES;
 	if (!exports_is_near(&owners->exports, libc, function, keepers))
 		return FRAME_OF_LIBRARY;
 	return exports_starts_at(&owners->exports, libc, function) ? FRAME_KEEPS : FRAME_MAY_KEEP;
@@ -134,7 +141,9 @@ enum heap_owner heap_owners_learn(struct heap_owners *owners, struct process *pr
 			*known = find_role(owners, process, table->frames.items[frame].object,
 					   process->functions.items[frame]);
 		entry = role;
-		role = *known;
+		role = *known == FRAME_CACHES && at != stack_table_top(table, stack).parent
+			       ? FRAME_KEEPS
+			       : *known;
 	}
 
 	const enum heap_owner owner =
