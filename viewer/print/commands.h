@@ -91,5 +91,7 @@ MUST_CHECK struct error *command_find(const char *word, const struct command **r
 /* The same for a script or the prompt, where names have no dash. */
 MUST_CHECK struct error *command_find_typed(const char *word, const struct command **ret);
 MUST_CHECK struct error *command_run(struct printer *printer, const struct call *call);
+/* The answer of a report for which there is no @data, such as "I/O tracing". Never an error. */
+struct error *command_say_absent(struct printer *printer, const char *data);
 /* The `run` of a report that is just its view, with an optional ARGUMENT_EXPERIMENT. */
 MUST_CHECK struct error *command_run_view(struct printer *printer, const struct call *call);
