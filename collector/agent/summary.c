@@ -69,6 +69,10 @@ static char *contents(const struct collection *collection)
 	if (collection->look_count)
 		buffer_printf(&text, ", %" PRIu64 " look%s at the address space",
 			      collection->look_count, plural(collection->look_count));
+	if (collection->calls.since)
+		buffer_printf(&text, ", %" PRIu64 " system call%s (%" PRIu64 " failed)",
+			      collection->calls.count, plural(collection->calls.count),
+			      collection->calls.failed);
 	if (collection->descendant_count)
 		buffer_printf(&text, ", %zu descendant%s", collection->descendant_count,
 			      plural(collection->descendant_count));

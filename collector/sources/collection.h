@@ -55,10 +55,10 @@ struct collection {
 	struct deep_stacks deep;
 	struct tracing *tracing; /* NULL unless a kind is traced inside the target */
 	struct source *tracer;	 /* the one that is every thread's, or NULL: see ptrace/engine.h */
-	uint64_t calls_since;	 /* when the tracing of system calls last began or resumed */
-	uid_t uid;		 /* of the target */
-	uint64_t start, epoch;	 /* time 0 on the monotonic and the real-time clock */
-	uint64_t paused_at;	 /* 0 while recording */
+	struct call_totals calls;
+	uid_t uid;	       /* of the target */
+	uint64_t start, epoch; /* time 0 on the monotonic and the real-time clock */
+	uint64_t paused_at;    /* 0 while recording */
 
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;

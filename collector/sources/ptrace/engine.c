@@ -24,7 +24,7 @@
 
 enum {
 	SCAN_BUDGET = 200, /* one part in so many of a core */
-	SLEEPS_AFTER_VAIN_SPIN = 8,
+	SLEEPS_AFTER_VAIN_SPIN = 32,
 };
 
 struct ptrace_source {
@@ -70,9 +70,12 @@ static bool spin_for_stop(struct ptrace_source *engine)
 /* One stop at a system call is mostly followed by another, too soon for the agent's main loop. */
 static void serve_calls(struct ptrace_source *engine)
 {
-	const uint64_t until = clock_now() + CALLS_TURN;
+	/* Of uneven length, or the tick after it would keep in step with the program. */
+	const uint64_t start = clock_now(),
+		       until = start + CALLS_TURN / 2 + start % (CALLS_TURN / 2);
 	struct pollfd signal = { .fd = engine->signal_fd, .events = POLLIN };
 
+	engine->tracer.turn_ends_at = until;
 	for (uint64_t now; (now = clock_now()) < until && !engine->tracer.target_ended;) {
 		const struct timespec rest = timespec_from_ns(until - now);
 

@@ -36,6 +36,7 @@ struct tracee {
 	struct stop held_in;
 	struct restarts restarts;
 	uint64_t sampled_run;	 /* its CPU time at the last sample */
+	uint64_t run_in_calls;	 /* taken out of that, for a sample at the exit of one */
 	struct schedule stopped; /* at the last stop that we asked for */
 	bool wants_sample;	 /* at that stop */
 	bool is_stepping;	 /* from one system call to the next */
@@ -179,12 +180,17 @@ void tracer_begin_calls(struct tracer *tracer)
 	}
 }
 
-/* One that stands at a system call uses no CPU time there. */
-static bool is_at_call(const struct tracee *tracee, pid_t tid)
+/* One that stood at a system call when the tick was due used no CPU time there. */
+static bool was_at_call(const struct tracer *tracer, const struct thread *thread)
 {
+	const uint64_t resumed_at = thread->call.resumed_at;
 	struct stop stop;
 
-	return tracee->is_stepping && stops_peek(tid, &stop) && stop.kind == STOP_CALL;
+	return tracee_of(tracer, thread->tid)->is_stepping &&
+	       (thread->call.phase == CALL_RUNNING ||
+		(resumed_at > tracer->turn_ends_at &&
+		 clock_now() < resumed_at + LONGEST_OWN_PREEMPTION) ||
+		stops_peek(thread->tid, &stop));
 }
 
 void tracer_interrupt(struct tracer *tracer, const pid_list *running)
@@ -197,7 +203,7 @@ void tracer_interrupt(struct tracer *tracer, const pid_list *running)
 		if (!tracee || !thread || tracee->interrupted_at || tracee->held_since ||
 		    (thread->watch.schedule.slices == tracee->stopped.slices &&
 		     thread->watch.schedule.run == tracee->stopped.run) ||
-		    !samples_wanted(thread, now) || is_at_call(tracee, *tid))
+		    !samples_wanted(thread, now) || was_at_call(tracer, thread))
 			continue;
 		tracee->wants_sample = interrupt(tracer, tracee, thread);
 	}
@@ -221,10 +227,9 @@ static bool stands_where_preempted(struct tracee *tracee, struct thread *thread)
 }
 
 static void take_sample(struct tracer *tracer, struct thread *thread,
-			const struct user_regs_struct *registers)
+			const struct user_regs_struct *registers, uint64_t amount)
 {
 	struct collection *collection = tracer->collection;
-	const uint64_t amount = take_cpu_time(tracee_of(tracer, thread->tid), thread);
 	const struct cpu_sample sample = {
 		.time = clock_now(),
 		.duration = MIN(amount, MAX_TICKS_PER_SAMPLE * collection->settings.interval),
@@ -267,8 +272,10 @@ static void on_interruption(struct tracer *tracer, struct thread *thread, const 
 		stopped_in_call(thread, &registers);
 	repair_call(thread, &tracee->restarts, stop, &registers);
 	if (tracee->wants_sample && stop->kind == STOP_TRAP &&
+	    !(tracee->is_stepping && stopped_call_of(&registers).number >= 0) &&
 	    !stands_where_preempted(tracee, thread))
-		take_sample(tracer, thread, &registers);
+		take_sample(tracer, thread, &registers,
+			    take_cpu_time(tracee_of(tracer, thread->tid), thread));
 }
 
 /* Stops come in any order: a child's first may be here before its parent's news of it. */
@@ -332,10 +339,26 @@ static void sample_if_overdue(struct tracer *tracer, struct thread *thread)
 	const uint64_t overdue = MAX_TICKS_PUT_OFF * tracer->collection->settings.interval;
 	struct user_regs_struct registers;
 
-	if (tracer->is_engine && watch_read_schedule(thread) &&
+	if (tracer->is_engine && !tracer->stops_at_calls && watch_read_schedule(thread) &&
 	    thread->watch.schedule.run - tracee_of(tracer, thread->tid)->sampled_run >= overdue &&
 	    !ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers))
-		take_sample(tracer, thread, &registers);
+		take_sample(tracer, thread, &registers,
+			    take_cpu_time(tracee_of(tracer, thread->tid), thread));
+}
+
+/* A stop at a call speaks for the CPU time in calls, and says nothing of the time between them. */
+static void sample_call(struct tracer *tracer, struct thread *thread, const struct call_stop *call,
+			uint64_t ran)
+{
+	struct tracee *tracee = tracee_of(tracer, thread->tid);
+
+	ran = MIN(ran, thread->watch.schedule.run - tracee->sampled_run);
+	tracee->sampled_run += ran;
+	tracee->run_in_calls += ran;
+	if (tracee->run_in_calls < tracer->collection->settings.interval)
+		return;
+	take_sample(tracer, thread, &call->registers, tracee->run_in_calls);
+	tracee->run_in_calls = 0;
 }
 
 /*
@@ -347,6 +370,7 @@ static void on_call(struct tracer *tracer, struct thread *thread, const struct s
 {
 	struct tracee *tracee = tracee_of(tracer, stop->tid);
 	const bool was_disturbed = tracee->is_disturbed || tracee->interrupted_at;
+	const uint64_t run_before = thread->call.schedule.run;
 	struct call_stop call;
 
 	if (!call_stop_read(stop->tid, &call))
@@ -354,11 +378,8 @@ static void on_call(struct tracer *tracer, struct thread *thread, const struct s
 	stopped_at_call(thread, &call, seen_at);
 	repair_note_call(thread, &tracee->restarts, &call);
 	poller_wake(thread);
-	if (tracee->wants_sample)
-		take_sample(tracer, thread, &call.registers);
-	else if (thread->watch.schedule.run - tracee->sampled_run >=
-		 MAX_TICKS_PUT_OFF * tracer->collection->settings.interval)
-		sample_if_overdue(tracer, thread);
+	if (tracer->is_engine && !call.is_entry && run_before)
+		sample_call(tracer, thread, &call, thread->call.schedule.run - run_before);
 
 	const bool repairs = was_disturbed && !call.is_entry &&
 			     repair_may_be_needed(&call.registers) &&

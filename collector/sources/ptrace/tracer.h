@@ -12,7 +12,8 @@ struct tracer {
 	bool is_engine;	   /* or else it takes no samples, and another engine keeps the family */
 	bool is_lent;	   /* to an injection, which needs its process to stay */
 	bool stops_at_calls;
-	int job_stop; /* the signal that has just stopped the target */
+	uint64_t turn_ends_at; /* of serving those; a tick that falls in a turn waits until then */
+	int job_stop;	       /* the signal that has just stopped the target */
 };
 
 void tracer_deinit(struct tracer *tracer);

@@ -65,6 +65,8 @@ static void write_call(struct thread *thread)
 	call->phase = CALL_NONE;
 	if (!process_takes_event(process))
 		return;
+	process->collection->calls.count++;
+	process->collection->calls.failed += has_errno;
 	if (!call->stack)
 		call->stack = stacks_push_artificial(process, EMPTY_STACK, ARTIFICIAL_UNATTRIBUTED);
 	process_add_event(process, &syscall_kind,

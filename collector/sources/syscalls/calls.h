@@ -42,6 +42,12 @@ struct thread_call {
 	struct schedule schedule;
 };
 
+/* Of a whole collection. */
+struct call_totals {
+	uint64_t since; /* when their tracing last began or resumed; 0 if it never did */
+	uint64_t count, failed;
+};
+
 bool calls_are_wanted(const struct collection *collection);
 
 /* Returns whether a new call began, which then wants a stack. @cpu is as in struct event. */

@@ -77,7 +77,7 @@ static void switch_to(struct syscalls *syscalls, bool on)
 		return;
 	syscalls->is_on = on;
 	if (on)
-		collection->calls_since = clock_now();
+		collection->calls.since = clock_now();
 	if (syscalls->tracepoints)
 		tracepoints_enable(syscalls->tracepoints, on);
 	else if (collection->tracer)

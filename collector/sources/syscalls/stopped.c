@@ -68,7 +68,7 @@ void stopped_at_call(struct thread *thread, const struct call_stop *stop, uint64
 	if (stop->is_foreign)
 		site.number |= SYSCALL_FOREIGN;
 	if (stop->is_entry ? calls_enter(thread, &site, seen_at, NO_CPU)
-			   : calls_adopt(thread, &site, result, collection->calls_since))
+			   : calls_adopt(thread, &site, result, collection->calls.since))
 		capture(thread, &stop->registers);
 	if (!stop->is_entry)
 		calls_leave(thread, result, thread->call.stopped_at, waited);

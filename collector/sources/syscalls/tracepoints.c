@@ -178,7 +178,7 @@ static void on_exit_of_call(void *context, struct probe_sample *sample)
 	calls_adopt(thread, &site, result,
 		    tracepoints->lost[ROLE_ENTRIES] || !sample->thread
 			    ? sample->time
-			    : tracepoints->collection->calls_since);
+			    : tracepoints->collection->calls.since);
 	if (call->phase == CALL_RUNNING && !call->skips_exit && !call->stack && sample->has_state) {
 		registers_set(&sample->state.registers, REGISTER_SP, 0);
 		calls_capture(thread, &sample->state);
