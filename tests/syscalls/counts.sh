@@ -27,3 +27,4 @@ build caller -static
 ./deny perf dwell collect -p off --syscalls on -o static.er ./caller known 2>said
 expect_text said 'traced with ptrace, which adds'
 expect_family static.er
+expect_calls static.er 1 'EVT_TIME > 25000000' ';nap;'

@@ -25,6 +25,7 @@ DWELL_GDB=${DWELL_TEST_GDB_MINIMAL:-gdb} debug as_user <<-'END'
 	break known
 	run known
 	collector enable
+	shell dwell gdb-tracepoints || dwell ctl test.2.er systrace on
 	collector systrace on
 	printf "last %d\n", $bpnum
 	break open_missing
@@ -42,6 +43,7 @@ DWELL_GDB=${DWELL_TEST_GDB_MINIMAL:-gdb} debug as_user <<-'END'
 	info breakpoints
 	continue
 END
+as_user dwell gdb-tracepoints 2>/dev/null || expect_text out 'only a command in GDB can switch this on'
 expect_text out '^last 1$'
 expect_text out 'require\(syscall\(999\)'
 expect_text out 'call to syscall 999'

@@ -4,6 +4,9 @@
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/syscalls/lib.sh
 . "$DWELL_SOURCE/tests/syscalls/lib.sh"
+# shellcheck source=tests/attach/lib.sh
+. "$DWELL_SOURCE/tests/attach/lib.sh"
+require_attach
 
 phase() {
 	touch "go$1"
