@@ -30,8 +30,8 @@ END
 cp -r a.er twin.er
 rows -limit 1 -syscalls a.er twin.er >both
 expect_text both '^0.018 90.00 6 3000000 4000000 2 EAGAIN 2 \+-read$'
-dwell print -printmode json -syscalls a.er >json
-expect_text json '"main_error": *"EAGAIN"'
+dwell print -printmode json -syscalls a.er >report.json
+expect_text report.json '"main_error": *"EAGAIN"'
 expect_between 'failed calls' "$(inclusive a.er poll syscallerrors)" 1 1
 
 generate_example b.er
