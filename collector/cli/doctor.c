@@ -8,9 +8,11 @@
 #include "collector/agent/obstacles.h"
 #include "collector/agent/running.h"
 #include "collector/base/clock.h"
+#include "collector/base/install.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
 #include "collector/cli/messages.h"
+#include "collector/sources/link/link.h"
 #include "collector/sources/perf/rings.h"
 
 #define PROGRAM "dwell doctor"
@@ -144,6 +146,39 @@ static const char *engine(bool has_perf, bool has_other, const char *other)
 	return has_perf ? "perf" : has_other ? other : "none";
 }
 
+/* @pid is 0 for a program that we start ourselves. */
+static struct error *check_runtime(pid_t pid)
+{
+	AUTO_DEINIT(inbox_deinit) struct inbox inbox = { 0 };
+	AUTO_FREE char *runtime = NULL;
+	struct error *err;
+
+	if ((err = install_find(RUNTIME_FILE, &runtime)) || (err = inbox_init(&inbox, geteuid())))
+		return err;
+	return pid ? inject_check(pid, runtime) : NULL;
+}
+
+/* @may_join says whether ptrace is allowed on @pid, or for 0 on a running process of ours. */
+static void show_tracing(pid_t pid, bool has_perf, bool has_ptrace, bool may_join)
+{
+	static const char label[] = "heap, locks, I/O, fpe";
+	AUTO(error_destroy) struct error *runtime = check_runtime(pid);
+	AUTO(error_destroy) struct error *tracepoints = NULL;
+
+	puts("\nEvents that can be traced");
+	if (runtime)
+		row(label, "no: %s", runtime->message);
+	else if (may_join)
+		row(label, pid ? "yes" : "yes, in new and in running processes");
+	else
+		row(label, pid ? "only from a GDB that holds it" : "only in a program that Dwell starts");
+	row("system calls", has_perf && !tracepoints ? "yes, by tracepoints"
+			    : has_ptrace	     ? "yes, by stopping it at each"
+			    : pid		     ? "only from a GDB that holds it"
+						     : "no: neither tracepoints nor ptrace are allowed");
+	row("page faults", has_perf ? "yes" : "only their number, without perf events");
+}
+
 static void examine_machine(void)
 {
 	show_machine();
@@ -161,6 +196,7 @@ static void examine_machine(void)
 	row("dwell collect -P PID", "%s", engine(perf, strangers, "ptrace"));
 	row("collector enable, in GDB", "%s",
 	    has_gdb && children ? engine(perf, true, "signal") : "none");
+	show_tracing(0, perf, children, strangers);
 }
 
 static bool examine_process(pid_t pid)
@@ -179,6 +215,8 @@ static bool examine_process(pid_t pid)
 	AUTO_FREE char *command = xasprintf("dwell collect -P %d", pid);
 	puts("\nEngine that would be used");
 	row(command, "%s", engine(perf, ptrace, "ptrace"));
+	if (perf || ptrace)
+		show_tracing(pid, perf, ptrace, ptrace);
 	return perf || ptrace;
 }
 
