@@ -78,6 +78,7 @@ const char *const artificial_names[ARTIFICIAL_COUNT] = {
 	[ARTIFICIAL_TRUNCATED] = "<Truncated-stack>",
 	[ARTIFICIAL_UNATTRIBUTED] = "<Unattributed>",
 	[ARTIFICIAL_KERNEL] = "<Kernel>",
+	[ARTIFICIAL_COLLECTOR] = "<Collector>",
 };
 
 const char *point_cause_name(uint64_t cause)

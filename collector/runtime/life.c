@@ -213,6 +213,8 @@ EXPORTED const char *dwell_runtime_attach(uint64_t key)
 	const bool is_idle = ring && !ring->control.tracing_key && !session_samples();
 	if (!present && ring && session_samples())
 		adopt_threads(ring);
+	else if (threads_postpone_tick())
+		signals_raise_mark(); /* takes a tick that is pending, which would end a wait */
 	session_release(&ring);
 	if (is_idle)
 		session_close();

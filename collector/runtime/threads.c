@@ -102,6 +102,16 @@ void threads_follow_interval(struct slot *slot, uint64_t interval)
 		set_timer(slot, period, period);
 }
 
+bool threads_postpone_tick(void)
+{
+	struct slot *slot = threads_find(kernel_tid());
+
+	if (!slot || !slot->timer)
+		return false;
+	set_timer(slot, (long)slot->period, OWN_DELAY);
+	return true;
+}
+
 /* Also if the agent has died: it takes a tick to let go of its memory. */
 static bool arm(struct slot *slot, long delay)
 {

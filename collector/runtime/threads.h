@@ -39,6 +39,8 @@ void threads_adopt_wanted(const struct ring *ring);
 /* In the child of a fork. @own is what the thread entered with, or NULL; returns what it keeps. */
 struct slot *threads_forked(struct slot *own);
 void threads_disarm_all(void);
+/* Put off the calling thread's next tick, as after an injected call. False if it has no timer. */
+bool threads_postpone_tick(void);
 
 /* The slot that a timer's signal names, or NULL if the signal is not a tick of ours. */
 struct slot *threads_of_signal(const siginfo_t *info);

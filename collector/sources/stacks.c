@@ -112,6 +112,20 @@ static void leave_transfer_stub(struct process *process, struct unwind_input *in
 	input->stack_size = 0;
 }
 
+/* A call that we have injected has no caller in the program. Returns whether @walk is of one. */
+static bool end_at_injection(const struct process *process, struct unwind_result *walk)
+{
+	for (size_t i = 0; i < walk->count && process->stub_object; i++) {
+		if (walk->frames[i].object == process->stub_object &&
+		    walk->frames[i].offset - process->stub_offset < process->stub_size) {
+			walk->count = i;
+			walk->end = UNWIND_COMPLETE;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool stacks_is_ours(const struct object *object)
 {
 	return object && text_ends_with(object->path, "/" RUNTIME_FILE);
@@ -130,6 +144,7 @@ static struct captured_stack capture(struct process *process, struct unwind_inpu
 	    freshness_check(process, &result))
 		unwinder_walk(process->collection->unwinder, input, depth, &result);
 
+	const bool is_injected = end_at_injection(process, &result);
 	/* Plain PC sampling asks for no callers, so none are missing. */
 	struct captured_stack stack = {
 		.id = EMPTY_STACK,
@@ -138,6 +153,8 @@ static struct captured_stack capture(struct process *process, struct unwind_inpu
 		.end = result.end,
 		.wanted_address = result.wanted_address,
 	};
+	if (is_injected)
+		stack.id = stacks_push_artificial(process, stack.id, ARTIFICIAL_COLLECTOR);
 	if (stack.is_truncated)
 		stack.id = stacks_push_artificial(process, stack.id, ARTIFICIAL_TRUNCATED);
 	for (size_t i = result.count; i-- > 0;) {

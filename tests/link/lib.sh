@@ -37,7 +37,7 @@ run_lot() {
 }
 
 is_recording() {
-	dwell ctl "$1" status 2>/dev/null | grep -qi '^recording'
+	dwell ctl "$1" status 2>/dev/null | grep -q ' is recording '
 }
 
 # The runtime stays loaded, but the memory that it shared with an agent is gone.

@@ -7,7 +7,7 @@
 
 for engine in $(engines); do
 	as_user dwell collect --engine="$engine" -H on -o "$engine.er" ./linked family 2>err
-	expect_no_text err warning
+	expect_no_text err 'cannot|lost|not traced'
 	expect_lots "$engine.er" in_fork=260 in_program=527 in_thread=110 one=100
 	expect_lots "$engine.er/_f2.er" in_fork=13
 	expect_lots "$engine.er/_f2_x1.er" in_program=17

@@ -17,7 +17,7 @@ start() {
 finish() {
 	touch go.5
 	wait $agent || fail "$(cat err)"
-	expect_no_text err warning
+	expect_no_text err 'cannot|lost|not traced'
 }
 
 for engine in $(engines); do

@@ -44,6 +44,20 @@ static void link_destroy(struct link *link)
 }
 DEFINE_AUTO(struct link, link_destroy)
 
+static char *key_variable(const struct link *link)
+{
+	return xasprintf(RING_VARIABLE "=%016" PRIx64, link->inbox.key);
+}
+
+bool link_was_preloaded(const struct link *link, pid_t pid)
+{
+	AUTO_DEINIT(buffer_deinit) struct buffer environment = { 0 };
+	AUTO_FREE char *variable = key_variable(link);
+
+	return procfs_read(pid, 0, "environ", &environment) && environment.size &&
+	       memmem(environment.data, environment.size, variable, strlen(variable));
+}
+
 static struct error *preload(struct link *link)
 {
 	struct buffer *environment = &link->collection->environment;
@@ -58,8 +72,9 @@ static struct error *preload(struct link *link)
 				 link->runtime);
 	buffer_printf(environment, "LD_PRELOAD=%s", link->runtime);
 	buffer_append_byte(environment, 0);
-	buffer_printf(environment, RING_VARIABLE "=%016" PRIx64, link->inbox.key);
-	buffer_append_byte(environment, 0);
+
+	AUTO_FREE char *variable = key_variable(link);
+	buffer_append(environment, variable, strlen(variable) + 1);
 	return NULL;
 }
 

@@ -131,6 +131,11 @@ struct error *stub_plant(struct process *process, struct exports *exports, const
 	if (pwrite(access_memory(process), bytes.data, bytes.size, (off_t)start) !=
 	    (ssize_t)bytes.size)
 		return error_from_errno(errno, "cannot write to its memory");
+
+	const struct mapping *host = address_space_find(process->space, start);
+	process->stub_object = host->object;
+	process->stub_offset = start - host->bias;
+	process->stub_size = bytes.size;
 	*ret = (struct stub){
 		.function = start,
 		.detour = start + offset_of_label(stub_detour),

@@ -88,11 +88,14 @@ static void reach_straggler(struct traced *traced, struct process *process)
 
 	if (clock_now() - since < TIME_TO_JOIN || is_settled(traced, process))
 		return;
+	/* A debugger may keep it in the loader for long. */
+	if (!link_has_joined(traced->link, process) && link_was_preloaded(traced->link, process->pid))
+		return;
 	reach_descendant(traced, process);
 	if (is_settled(traced, process) && !link_awaits_call(traced->link, process->pid))
 		link_warn_untraced(
 			traced->link, name_of(process), process->pid,
-			"it started without Dwell's runtime, so its first moments are missing");
+			"Dwell's runtime reached it late, so its first calls are missing");
 }
 
 static struct error *reach_all(struct traced *traced, unsigned kinds)
