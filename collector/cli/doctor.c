@@ -14,6 +14,7 @@
 #include "collector/cli/messages.h"
 #include "collector/sources/link/link.h"
 #include "collector/sources/perf/rings.h"
+#include "collector/sources/syscalls/tracepoints.h"
 
 #define PROGRAM "dwell doctor"
 
@@ -163,7 +164,7 @@ static void show_tracing(pid_t pid, bool has_perf, bool has_ptrace, bool may_joi
 {
 	static const char label[] = "heap, locks, I/O, fpe";
 	AUTO(error_destroy) struct error *runtime = check_runtime(pid);
-	AUTO(error_destroy) struct error *tracepoints = NULL;
+	AUTO(error_destroy) struct error *tracepoints = tracepoints_check();
 
 	puts("\nEvents that can be traced");
 	if (runtime)
