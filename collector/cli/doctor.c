@@ -172,11 +172,12 @@ static void show_tracing(pid_t pid, bool has_perf, bool has_ptrace, bool may_joi
 	else if (may_join)
 		row(label, pid ? "yes" : "yes, in new and in running processes");
 	else
-		row(label, pid ? "only from a GDB that holds it" : "only in a program that Dwell starts");
+		row(label,
+		    pid ? "only from a GDB that holds it" : "only in a program that Dwell starts");
 	row("system calls", has_perf && !tracepoints ? "yes, by tracepoints"
 			    : has_ptrace	     ? "yes, by stopping it at each"
 			    : pid		     ? "only from a GDB that holds it"
-						     : "no: neither tracepoints nor ptrace are allowed");
+				  : "no: neither tracepoints nor ptrace are allowed");
 	row("page faults", has_perf ? "yes" : "only their number, without perf events");
 }
 

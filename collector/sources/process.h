@@ -60,7 +60,7 @@ struct process {
 	bool tried_memory;
 	uint64_t mappings_read_at; /* these two are for freshness_check */
 	bool reread_in_vain;
-	uint64_t transfer_stub; /* see arch/interrupted.h; 0 until it is needed */
+	uint64_t transfer_stub;		  /* see arch/interrupted.h; 0 until it is needed */
 	const struct object *stub_object; /* where the code of link/stub.h is, or NULL */
 	uint64_t stub_offset, stub_size;
 	VECTOR(struct thread *) threads;

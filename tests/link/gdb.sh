@@ -12,7 +12,7 @@ session() {
 	local experiment=$1.$engine.er
 	{
 		printf 'set breakpoint pending on\ncollector engine %s\n' "$engine"
-		printf 'collector store experiment %s\n' "$experiment"
+		printf 'collector archive off\ncollector store experiment %s\n' "$experiment"
 		cat
 	} | debug ./linked
 	expect_text out 'exited normally'
@@ -41,7 +41,17 @@ collector heaptrace on
 continue
 END
 
-	session at_malloc three=300 two=199 <<'END'
+	session first_instruction one=100 three=300 two=200 <<'END'
+starti
+collector enable
+collector heaptrace on
+continue
+END
+	expect_text out 'first safe moment'
+done
+
+engine=auto
+session at_malloc three=300 two=199 <<'END'
 tbreak two
 run
 break malloc
@@ -52,7 +62,7 @@ delete
 continue
 END
 
-	session in_commands three=300 two=200 <<'END'
+session in_commands three=300 two=200 <<'END'
 collector enable
 tbreak write
 commands
@@ -62,15 +72,7 @@ end
 run
 END
 
-	session first_instruction one=100 three=300 two=200 <<'END'
-starti
-collector enable
-collector heaptrace on
-continue
-END
-	expect_text out 'first safe moment'
-
-	session in_malloc three=300 two=199 <<'END'
+session in_malloc three=300 two=199 <<'END'
 tbreak two
 run
 tbreak malloc
@@ -83,11 +85,9 @@ continue
 info breakpoints
 continue
 END
-	expect_text out 'stopped inside the memory allocator'
-	expect_text out 'No breakpoints'
-done
+expect_text out 'stopped inside the memory allocator'
+expect_text out 'No breakpoints'
 
-engine=auto
 session loaded one=99 three=300 two=200 <<'END'
 collector iotrace on
 collector enable

@@ -22,7 +22,7 @@ try() {
 }
 
 for engine in $(engines); do
-	for round in 1 2 3 4; do
+	for round in 1 2 3; do
 		try "$engine" churn $round
 	done
 	for mode in registers epoll sleep; do

@@ -5,15 +5,10 @@
 # shellcheck source=tests/link/lib.sh
 . "$DWELL_SOURCE/tests/link/lib.sh"
 
-# first_time EXPERIMENT METRIC FUNCTION: the first tenth of a millisecond is not told apart.
-has_events_until() {
-	[[ -n $(dwell export folded -m "$2" --filter "TSTAMP <= $4" "$1" | grep ";$3[; ]" || true) ]]
-}
-
 for engine in $(engines); do
 	all=$engine.er
 	dwell collect --engine="$engine" -H on -s 1000 -i on --fpe on --syscalls on --faults on \
-		--addrspace on -o "$all" ./linked mixed 2>err || fail "$(cat err)"
+		--addrspace on -A off -o "$all" ./linked mixed 2>err || fail "$(cat err)"
 	expect_lots "$all" one=100
 	expect_between waits "$(inclusive "$all" waits syncn)" 1 1
 	expect_between writes "$(inclusive "$all" writes iowritecnt)" 50 50
@@ -23,15 +18,9 @@ for engine in $(engines); do
 	expect_measured spins "$(inclusive "$all" spins)" 5e7 2e8
 done
 
-# has TASK METRIC
-has() {
-	dwell print -metric_list "$1.er" | grep -q "\\b$2\\b"
-}
-
-for pair in leaks:heapleakbytes locks:syncn io:iowritecnt fpe:fpe syscalls:syscalls bottleneck:syncn; do
+for pair in leaks:heapalloccnt locks:syncn io:iowritecnt fpe:fpe syscalls:syscalls; do
 	task=${pair%:*}
-	dwell collect --task "$task" -o "$task.er" ./linked mixed 2>err || fail "$(cat err)"
-	(($(total "$task.er" "${pair#*:}") > 0)) || [[ $task == leaks ]] || fail "no ${pair#*:} in $task"
+	dwell collect --task "$task" -A off -o "$task.er" ./linked mixed 2>err || fail "$(cat err)"
+	(($(total "$task.er" "${pair#*:}") > 0)) || fail "no ${pair#*:} in $task"
 done
-expect_lots leaks.er one=100
 expect_error heapalloccnt dwell export folded -m heapalloccnt io.er

@@ -89,7 +89,8 @@ static void reach_straggler(struct traced *traced, struct process *process)
 	if (clock_now() - since < TIME_TO_JOIN || is_settled(traced, process))
 		return;
 	/* A debugger may keep it in the loader for long. */
-	if (!link_has_joined(traced->link, process) && link_was_preloaded(traced->link, process->pid))
+	if (!link_has_joined(traced->link, process) &&
+	    link_was_preloaded(traced->link, process->pid))
 		return;
 	reach_descendant(traced, process);
 	if (is_settled(traced, process) && !link_awaits_call(traced->link, process->pid))
