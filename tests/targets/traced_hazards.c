@@ -198,7 +198,7 @@ static void set_alarms(long microseconds)
 /* Most of the time goes to tracing, so most signals interrupt that. */
 static void handlers(void)
 {
-	signal(SIGALRM, map_a_page);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = map_a_page }, NULL);
 	set_alarms(200);
 	while (handled < 300)
 		counted(100);
@@ -213,7 +213,7 @@ static void escapes(void)
 	static void *volatile block;
 
 	jumps = true;
-	signal(SIGALRM, map_a_page);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = map_a_page }, NULL);
 	if (!sigsetjmp(escape, true))
 		set_alarms(200);
 	while (handled < 100)
