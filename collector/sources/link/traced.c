@@ -38,7 +38,7 @@ static bool is_settled(struct traced *traced, const struct process *process)
 {
 	const struct map_entry *entry = map_find(&traced->settled, (uint64_t)process->pid);
 
-	return !process->writer || process->awaits_exec ||
+	return !process->writer || process->awaits_exec || !process->threads.count ||
 	       (entry && entry->value == process->born) || link_has_followed(traced->link, process);
 }
 
