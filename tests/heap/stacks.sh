@@ -20,7 +20,7 @@ expect_text leaks.csv ',1,"inlined","leak_twice",'
 
 # With the clock off, the heap's metrics are the default.
 dwell collect -p off -H on -o alone.er ./heap_family
-dwell print -functions alone.er >functions
-expect_text functions '^Functions sorted by metric: Inclusive Allocations'
+dwell print -functions alone.er >listed
+expect_text listed '^Functions sorted by metric: Inclusive Allocations'
 dwell export folded alone.er >folded
 expect_text folded ';main;leak_twice;malloc 4$'

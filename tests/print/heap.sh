@@ -134,6 +134,17 @@ expect_output rows -filters 'HSIZE > 1000' -datasize a.er <<'END'
 1 100.00 12288 100.00 heapmapbytes 4 KiB < n <= 16 KiB
 END
 
+# A bucket has its upper bound. A filter on time never cuts a call in two.
+generate calls.er <<'END'
+event syscall 1000000 main SYSCALL=read EVT_TIME=1000000
+event syscall 5000000 main SYSCALL=read EVT_TIME=4000000
+END
+expect_output rows -filters 'TSTAMP < 4000000 || TSTAMP > 5000000' -duration calls.er <<'END'
+2 100.00 0.005 100.00 syscalltime <Total> for System Call Time
+1 50.00 0.001 20.00 syscalltime 100 us < n <= 1 ms
+1 50.00 0.004 80.00 syscalltime 1 ms < n <= 10 ms
+END
+
 dwell print -leaks a.er a.er >out
 expect_text out 'Total Instances = 4, Total Bytes Leaked = 2468$'
 

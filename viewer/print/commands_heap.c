@@ -8,23 +8,14 @@
 #include "viewer/print/commands.h"
 #include "viewer/views/heap.h"
 
+#define DATA_NAME "heap tracing"
 #define LATEST_SECONDS 1e9
-
-/* It is an answer rather than a failure: scripts ask for everything that there might be. */
-static bool says_absent(struct printer *printer)
-{
-	AUTO_DEINIT(table_deinit) struct table table = { .style = TABLE_FIELDS };
-
-	if (heap_has_data(printer->model->session))
-		return false;
-	table_add_section(&table, "The experiment has no heap tracing data");
-	printer_table(printer, &table);
-	return true;
-}
 
 static struct error *run_view(struct printer *printer, const struct call *call)
 {
-	return says_absent(printer) ? NULL : command_run_view(printer, call);
+	if (!heap_has_data(printer->model->session))
+		return command_say_absent(printer, DATA_NAME);
+	return command_run_view(printer, call);
 }
 
 static struct error *parse_moment(const char *word, enum heap_map_moment *moment, uint64_t *time)
@@ -50,8 +41,8 @@ static struct error *run_map(struct printer *printer, const struct call *call)
 	uint64_t time = 0;
 	struct error *err = call->words[0] ? parse_moment(call->words[0], &moment, &time) : NULL;
 
-	if (err || says_absent(printer))
-		return err;
+	if (err || !heap_has_data(printer->model->session))
+		return err ?: command_say_absent(printer, DATA_NAME);
 	err = heap_map_build(printer->model, &(struct view_request){ .limit = printer->limit },
 			     moment, time, &table);
 	if (!err)
@@ -69,8 +60,8 @@ static struct error *run_whoalloc(struct printer *printer, const struct call *ca
 	const uint64_t address = strtoull(word, &end, strncasecmp(word, "0x", 2) == 0 ? 16 : 10);
 	if (!isdigit((unsigned char)*word) || *end || errno)
 		return error_new("'%s' is no address; give one such as 0x5555555592a0", word);
-	if (says_absent(printer))
-		return NULL;
+	if (!heap_has_data(printer->model->session))
+		return command_say_absent(printer, DATA_NAME);
 	struct error *err = heap_holder_build(printer->model, address, &table);
 	if (!err)
 		printer_table(printer, &table);

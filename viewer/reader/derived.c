@@ -170,7 +170,7 @@ static size_t chunk_of(const column *last_blocks, uint64_t block)
 
 static void mark_chunks(const column *last_blocks, uint64_t index, uint64_t word, bool *has_leaks)
 {
-	if (!word)
+	if (!word || !last_blocks->count)
 		return;
 	const size_t last = chunk_of(last_blocks, index * 64 + 63);
 

@@ -30,9 +30,11 @@ struct report {
 };
 
 #define AMOUNT(member, classes, count_key, count_heading, bytes_key, bytes_heading) \
-	{ count_key, count_heading, UNIT_NUMBER, AT(member.count), classes }, \
+	{ count_key, count_heading, UNIT_NUMBER, AT(member) + offsetof(struct heap_amount, count), \
+	  classes }, \
 	{ \
-		bytes_key, bytes_heading, UNIT_BYTES, AT(member.bytes), classes \
+		bytes_key, bytes_heading, UNIT_BYTES, \
+			AT(member) + offsetof(struct heap_amount, bytes), classes \
 	}
 #define INSTANCES(member, classes, bytes_heading) \
 	AMOUNT(member, classes, "instances", "Instances", "bytes", bytes_heading)
