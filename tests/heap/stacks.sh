@@ -22,5 +22,5 @@ expect_text leaks.csv ',1,"inlined","leak_twice",'
 dwell collect -p off -H on -o alone.er ./heap_family
 dwell print -functions alone.er >listed
 expect_text listed '^Functions sorted by metric: Inclusive Allocations'
-dwell export folded alone.er >folded
-expect_text folded ';main;leak_twice;malloc 4$'
+dwell export folded alone.er >stacks
+expect_text stacks ';main;leak_twice;malloc 4$'
