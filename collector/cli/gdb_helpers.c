@@ -60,7 +60,7 @@ static struct error *ask_plugin(const char *name, char *ret_answer)
 	return NULL;
 }
 
-/* @program is NULL if it is not known. */
+/* @program is empty if it is not known. */
 static bool may_run(const char *socket_name, const char *program)
 {
 	char answer = LAUNCH_PROCEED;
@@ -68,8 +68,7 @@ static bool may_run(const char *socket_name, const char *program)
 	error_report("dwell",
 		     error_wrap(ask_plugin(socket_name, &answer), "this run is not recorded"));
 
-	const char *obstacle =
-		program && answer == LAUNCH_TRACED ? program_obstacle(program) : NULL;
+	const char *obstacle = answer == LAUNCH_TRACED ? program_obstacle(program) : NULL;
 	if (obstacle)
 		error_report("dwell",
 			     error_new("cannot trace %s: it %s; to run it, switch heaptrace, "
@@ -86,7 +85,7 @@ static int launch_through_shell(const char *socket_name)
 
 	for (char **variable = environ; *variable; variable++)
 		vector_push(&inherited, *variable);
-	if (!may_run(socket_name, NULL))
+	if (!may_run(socket_name, ""))
 		buffer_append_string(&commands, "exit 1\n");
 	/* setenv replaces an entry where it stands, or adds one at the end. */
 	for (size_t i = 0; environ[i]; i++) {
