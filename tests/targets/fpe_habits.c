@@ -293,7 +293,7 @@ static void paused(void)
 
 static void flood(void)
 {
-	for (long i = strtol(getenv("DIVISIONS"), NULL, 10); i > 0; i--)
+	for (long i = strtol(getenv("DIVISIONS") ?: "0", NULL, 10); i > 0; i--)
 		counted();
 }
 
