@@ -57,9 +57,12 @@ struct error *collection_create(const struct target *target, const struct settin
 
 void collection_discard(struct collection *collection)
 {
-	if (collection->name)
-		store_discard(collection->name);
+	AUTO_FREE char *name = TAKE(collection->name);
+
+	/* First, since the archiver may still be adding files. */
 	collection_destroy(collection);
+	if (name)
+		store_discard(name);
 }
 
 void collection_close(struct collection *collection, const struct ending *ending)

@@ -4,7 +4,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -196,12 +198,19 @@ struct error *store_write_notes(const char *path, const char *notes)
 	return NULL;
 }
 
+static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
+			struct FTW *place UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+/* A source that failed to start may have come after one that has archives or descendants. */
 void store_discard(const char *path)
 {
-	AUTO_FREE char *data = path_join(path, EXPERIMENT_DATA);
-	AUTO_FREE char *notes = path_join(path, EXPERIMENT_NOTES);
+	enum {
+		OPEN_FOLDERS = 8
+	};
 
-	unlink(data);
-	unlink(notes);
-	rmdir(path);
+	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

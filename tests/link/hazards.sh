@@ -6,7 +6,7 @@
 . "$DWELL_SOURCE/tests/link/lib.sh"
 build injectee
 
-# try ENGINE MODE ROUND
+# try ENGINE MODE ROUND: on a starved machine it may give up, but never does harm.
 try() {
 	local experiment=$1.$2.$3.er
 	rm -f ready
@@ -15,7 +15,7 @@ try() {
 	end_with_test $target
 	wait_until test -s ready
 	dwell collect --engine="$1" -H on -s on -i on -A off -o "$experiment" -P $target -t 0.05 2>err ||
-		fail "$*: $(cat err)"
+		grep -q 'no thread came to a safe point' err || fail "$*: $(cat err)"
 	expect_text "/proc/$target/status" '^TracerPid:\s0$'
 	kill -TERM $target
 	wait $target || fail "the target was harmed: $*"
@@ -30,11 +30,13 @@ for engine in $(engines); do
 	done
 done
 
+compgen -G '*.churn.*.er' >/dev/null || fail 'it never got into a busy target'
+
 start_cued
 kill -STOP "$target"
 wait_until grep -q '^State:.T' "/proc/$target/status"
 for engine in $(engines); do
-	expect_error 'it is stopped' dwell collect --engine="$engine" -H on -o stopped.er -P "$target" -t 0.1
+	expect_error 'it is stopped' dwell collect --engine="$engine" -H on -o "stopped.$engine.er" -P "$target" -t 0.1
 	wait_until grep -q '^State:.T' "/proc/$target/status"
 done
 kill -CONT "$target"
