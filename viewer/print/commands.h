@@ -79,8 +79,6 @@ extern const struct command_topic output_topic;
 
 extern const struct command_topic control_topic;
 extern const struct command_topic absent_topic;
-/* The answer of a report for which there is no @data, such as "I/O tracing". Never an error. */
-struct error *command_say_absent(struct printer *printer, const char *data);
 extern const struct command_topic defaults_topic;
 
 /* In the order of the help, then NULL. */
