@@ -19,6 +19,7 @@ for signal in TERM KILL KILL TERM KILL KILL; do
 	kill -$signal "$agent"
 	wait "$agent" 2>/dev/null || true
 	wait_until is_free "$target"
+	! has_ended "$target" || fail "after SIG$signal: $(cat target.out)"
 done
 end_target
 

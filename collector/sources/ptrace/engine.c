@@ -225,9 +225,11 @@ static struct error *follower_start(struct collection *collection, struct source
 	return start_as(&ptrace_follower, collection, ret);
 }
 
+/* Until its stop is served, an interrupted wait would fail with EINTR if we were killed. */
 static void begin_calls_job(void *tracer)
 {
 	tracer_begin_calls(tracer);
+	stops_await_last(serve_rest, tracer);
 }
 
 void ptrace_stop_at_calls(struct source *tracer, bool stops)
