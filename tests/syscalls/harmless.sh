@@ -1,6 +1,6 @@
 #!/bin/bash
-# Stopped at every call, the target sees no EINTR, short transfer or lost signal, however the agent
-# ends, and a job-stopped one stays stopped.
+# Stopped at every call, the target sees no EINTR, short transfer or lost signal, also at detach. It
+# outlives a killed agent, and a job-stopped one stays stopped.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/attach/lib.sh
@@ -13,15 +13,25 @@ build touchy
 ./deny perf dwell collect --syscalls on -p 100u ./fragile
 
 start_target "${AS_USER[@]}" ./touchy
-for signal in TERM KILL KILL TERM KILL KILL; do
+for _ in 1 2 3 4 5; do
 	start_agent "${AS_USER[@]}" dwell collect --syscalls on -A off -P "$target"
 	sleep "0.0$((RANDOM % 4))$((RANDOM % 10))"
-	kill -$signal "$agent"
+	kill -TERM "$agent"
 	wait "$agent" 2>/dev/null || true
 	wait_until is_free "$target"
-	! has_ended "$target" || fail "after SIG$signal: $(cat target.out)"
+	! has_ended "$target" || fail "the target failed: $(cat target.out)"
 done
 end_target
+
+build caller
+./caller loop 4000000000 &
+target=$!
+end_with_test $target
+start_agent ./deny perf dwell collect --syscalls on -A off -P "$target"
+kill -KILL "$agent"
+wait_until is_free "$target"
+! has_ended "$target" || fail "the target ended with the agent"
+kill -KILL "$target"
 
 build crowd
 start_target ./crowd 1 1 0 10

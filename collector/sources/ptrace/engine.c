@@ -164,6 +164,8 @@ static void finish_job(void *context)
 
 	engine->tracer.stops_at_calls = false;
 	tracer_serve_all(&engine->tracer);
+	/* A thread that is let go at the entry of a call makes it as if a signal were due. */
+	tracer_switch_calls(&engine->tracer);
 	stops_await_last(serve_rest, &engine->tracer);
 	tracer_report_clocks(&engine->tracer);
 }
@@ -228,7 +230,7 @@ static struct error *follower_start(struct collection *collection, struct source
 /* Until its stop is served, an interrupted wait would fail with EINTR if we were killed. */
 static void begin_calls_job(void *tracer)
 {
-	tracer_begin_calls(tracer);
+	tracer_switch_calls(tracer);
 	stops_await_last(serve_rest, tracer);
 }
 

@@ -162,7 +162,7 @@ static bool interrupt(struct tracer *tracer, struct tracee *tracee, const struct
 	return true;
 }
 
-void tracer_begin_calls(struct tracer *tracer)
+void tracer_switch_calls(struct tracer *tracer)
 {
 	map_for_each (entry, &tracer->tracees) {
 		struct tracee *tracee = entry->pointer;
@@ -173,8 +173,8 @@ void tracer_begin_calls(struct tracer *tracer)
 			continue;
 		if (!thread)
 			ptrace(PTRACE_INTERRUPT, (pid_t)entry->key, NULL, NULL);
-		else if (!tracee->is_stepping && !tracee->interrupted_at && !tracee->held_since &&
-			 !thread->is_job_stopped &&
+		else if (tracee->is_stepping != tracer->stops_at_calls && !tracee->interrupted_at &&
+			 !tracee->held_since && !thread->is_job_stopped &&
 			 !procfs_is_ending(thread->process->pid, thread->tid))
 			interrupt(tracer, tracee, thread);
 	}
@@ -381,9 +381,10 @@ static void on_call(struct tracer *tracer, struct thread *thread, const struct s
 	if (tracer->is_engine && !call.is_entry && run_before)
 		sample_call(tracer, thread, &call, thread->call.schedule.run - run_before);
 
-	const bool repairs = was_disturbed && !call.is_entry &&
-			     repair_may_be_needed(&call.registers) &&
-			     interrupt(tracer, tracee, thread);
+	const bool repairs =
+		was_disturbed &&
+		(call.is_entry ? !tracer->stops_at_calls : repair_may_be_needed(&call.registers)) &&
+		interrupt(tracer, tracee, thread);
 	tracee->is_disturbed = was_disturbed && call.is_entry;
 	watch_held(thread, thread->call.stack, stopped_resuming(thread));
 	resume(tracer, tracee, stop);

@@ -28,8 +28,8 @@ bool tracer_serve_interrupted(struct tracer *tracer);
 void tracer_serve(struct tracer *tracer, pid_t tid);
 /* Serve every stop; false if there was none. Looking takes time in proportion to the tracees. */
 bool tracer_serve_all(struct tracer *tracer);
-/* Bring every thread to a stop, from which it goes on to its next system call. */
-void tracer_begin_calls(struct tracer *tracer);
+/* Bring every thread to a stop, from which it goes on as `stops_at_calls` says. */
+void tracer_switch_calls(struct tracer *tracer);
 /* Count CPU time from now, as after a pause. */
 void tracer_restart_clocks(struct tracer *tracer);
 /* Tell the ledger of the CPU time since each thread's last sample. */
