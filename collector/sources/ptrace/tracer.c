@@ -169,7 +169,7 @@ void tracer_switch_calls(struct tracer *tracer)
 		struct thread *thread = thread_of(tracer, (pid_t)entry->key);
 
 		/* A launcher stops at its exec anyway, and nobody would serve it before. */
-		if (thread && thread->process->awaits_exec)
+		if (thread ? thread->process->awaits_exec : !tracer->stops_at_calls)
 			continue;
 		if (!thread)
 			ptrace(PTRACE_INTERRUPT, (pid_t)entry->key, NULL, NULL);
