@@ -98,3 +98,12 @@ void text_append_shell_word(struct buffer *out, const char *word)
 	}
 	buffer_append_byte(out, '\'');
 }
+
+void text_append_regex_literal(struct buffer *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr(".[\\()*+?{|^$\"", *text))
+			buffer_append_byte(out, '\\');
+		buffer_append_byte(out, (uint8_t)*text);
+	}
+}

@@ -24,3 +24,5 @@ char *text_printable(const char *text);
 
 /* Append @word so that a POSIX shell reads it back as one word, with quotes only if needed. */
 void text_append_shell_word(struct buffer *out, const char *word);
+/* Append an extended regular expression that matches just @text. Double quotes are escaped too. */
+void text_append_regex_literal(struct buffer *out, const char *text);

@@ -65,6 +65,7 @@ static const char *studio_command(const char *name)
 		{ "collect", "collect" },
 		{ "analyzer", "view" },
 		{ "dbx", "gdb" },
+		{ "tha", "view" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
@@ -73,7 +74,7 @@ static const char *studio_command(const char *name)
 	return text_starts_with(name, "er_") ? name + strlen("er_") : NULL;
 }
 
-static int run_as_studio(const char *command, int argc, char **argv)
+static int run_as_studio(const char *name, const char *command, int argc, char **argv)
 {
 	AUTO_FREE char **words = xcalloc((size_t)argc + 2, sizeof(*words));
 	int count = 0;
@@ -82,6 +83,8 @@ static int run_as_studio(const char *command, int argc, char **argv)
 	/* er_export knows one format, and takes no name for it. */
 	if (text_equal(command, "export") && argc > 1 && argv[1][0] != '-')
 		words[count++] = "raw";
+	if (text_equal(name, "tha"))
+		words[count++] = "--tha";
 	for (int i = 1; i < argc; i++)
 		words[count++] = argv[i];
 	return run(count, words);
@@ -92,7 +95,7 @@ int main(int argc, char **argv)
 	const char *command = argc ? studio_command(path_base(argv[0])) : NULL;
 
 	if (command)
-		return run_as_studio(command, argc, argv);
+		return run_as_studio(path_base(argv[0]), command, argc, argv);
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;

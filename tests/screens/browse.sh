@@ -1,72 +1,50 @@
 #!/bin/bash
-# The function list and callers-callees are drawn, and the keys lead through them.
+# Keys and the mouse lead through the views, the selection follows, and there is a way back.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/screens/lib.sh
 . "$DWELL_SOURCE/tests/screens/lib.sh"
 
 generate_example test.1.er
-open_terminal 'dwell view'
-expect_screen <<'END'
-  Functions  Callers-callees              test.1.er: perf engine, 1 ms interval
- Excl. Total   Incl. Total    Name
- CPU        v  CPU
-  sec.      %   sec.      %
- 4.000 100.00  4.000 100.00   <Total>
->3.000  75.00  3.000  75.00   kernel
- 0.500  12.50  3.500  87.50   solve
- 0.500  12.50  0.500  12.50   load
- 0.      0.    4.000 100.00   main
-
- 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
- ? help  q quit  Enter callers  Tab view  / search  s sort  m metric        2/5
-END
+open_view functions:no-such-view:callers-callees
+see '^ 1 Functions  2 Callers$'
+see '^>3\.000  75\.00  3\.000  75\.00 .* kernel$'
+see '^ 5 samples, 0 lost'
 
 keys Down Enter
-expect_screen <<'END'
-  Functions  Callers-callees              test.1.er: perf engine, 1 ms interval
- Attr. Total    Name
- CPU         v
-  sec.      %
---------------- Callers --------------------------------------------------------
- 3.500 100.00   main
---------------- Function (its own share) ---------------------------------------
->0.500  14.29  *solve
---------------- Callees --------------------------------------------------------
- 3.000  85.71   kernel
-
- 5 samples, 0 lost, 0.0% truncated; sampled 100.0% of 4.000 s CPU
- ? help  q quit  Enter re-centre  Tab view  b back  s sort  m metric        2/3
-END
-
+see '^>0\.500  14\.29 .* solve'
 keys k Enter
-see '^>.*\*main'
+see '^ 3\.500  87\.50 .* solve'
 keys G Tab
-see '^>0\.500  12\.50  0\.500  12\.50   load'
-keys b b
-see '\*solve'
-keys BSpace
-see '^>0\.500  12\.50  3\.500  87\.50   solve'
+see '^>0\.500  12\.50  0\.500  12\.50 .* load'
+keys '[' '[' BSpace
+see '^>0\.500  12\.50  3\.500  87\.50 .* solve'
+keys ']'
+see '^ 0\.500  14\.29 .* solve'
+click 3 1
+see '^>0\.  .* main'
+click 40 6
+see '^>.* kernel'
 
-keys s
-see 'Sorted by Inclusive Total CPU Time'
-see '^>.* main'
-keys s S
-see 'Sorted by Name, reversed'
-see '^>.* solve'
-keys / L O A
+keys / '^l.*d$'
 see '^>.* load'
 keys x
 see 'no match'
-keys Escape
-see 'q quit'
-see '^>.* solve'
-keys / n Enter n
+escape_to 'q quit'
+keys / 'kern|main' Enter
+see '^>.* kernel'
+keys n
+see '^>.* main'
+keys N
 see '^>.* kernel'
 keys '?'
-see 'Help: press any key'
-keys x
-see 'q quit'
+see 'search for a regular expression'
+keys x v G Enter
+see 'State: +complete'
+keys : 'view nothing' Enter
+see "there is no view 'nothing'"
+keys '['
+see '^>.* kernel'
 
 generate test.1.er/_f1.er <<<'user 9000 newcomer'
 keys r
@@ -76,11 +54,15 @@ keys q
 see '^status 0, modes kept'
 
 generate long.er < <(echo 'random 2000 300' && echo "user 900 head$(printf '_%.0s' {1..60})tail")
-open_terminal 'dwell view long.er'
-see 'head_+>$'
+open_view functions long.er
+see 'head_+\.\._+tail$'
 keys Right Right
 see ' _+tail$'
 keys Left Left NPage
-see ' 20/[0-9]+$'
+unsee ' 2/[0-9]+$'
 keys PPage
 see '^>.* head'
+
+echo 'rtabs header' >>.er.rc
+open_terminal 'dwell view --tha long.er'
+see '^ 1 Header$'

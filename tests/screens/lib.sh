@@ -9,7 +9,7 @@ in_tmux() {
 	tmux -u -f /dev/null -S tmux.socket "$@"
 }
 
-# open_terminal COMMAND: run it at 80x24, and then show its status and whether the modes survived.
+# open_terminal COMMAND: run it at 80x24, or the last size, and then show its status and whether the modes survived.
 open_terminal() {
 	cat >session.sh <<-END
 		modes=\$(stty -g)
@@ -25,6 +25,35 @@ open_terminal() {
 	in_tmux respawn-pane -k sh session.sh
 }
 
+# open_view VIEW [ARGUMENT...]: dwell view, with that one tab.
+open_view() {
+	echo "tabs $1" >.er.rc
+	open_terminal "dwell view ${*:2}"
+}
+
+# resize COLUMNS LINES
+resize() {
+	in_tmux resize-window -x "$1" -y "$2"
+}
+
+# click COLUMN LINE, counted from 1.
+click() {
+	local button
+	if [[ $(in_tmux display -p '#{mouse_sgr_flag}') == 1 ]]; then
+		keys -l "$(printf '\033[<0;%d;%dM\033[<0;%d;%dm' "$1" "$2" "$1" "$2")"
+		return
+	fi
+	for button in 20 23; do
+		keys -H 1b 5b 4d $button "$(printf %x $(($1 + 32)))" "$(printf %x $(($2 + 32)))"
+	done
+}
+
+# A key that follows Esc at once would be read as part of it.
+escape_to() {
+	keys Escape
+	see "$1"
+}
+
 keys() {
 	in_tmux send-keys "$@"
 }
@@ -36,7 +65,15 @@ screen_has() {
 
 # see REGEX: wait for it on the screen.
 see() {
-	wait_until screen_has "$1"
+	(wait_until screen_has "$1") || fail "$(cat screen)"
+}
+
+screen_lacks() {
+	! screen_has "$1"
+}
+
+unsee() {
+	wait_until screen_lacks "$1"
 }
 
 screen_is_expected() {

@@ -1,36 +1,42 @@
 #!/bin/bash
-# The key m switches the metric in either view, and the choice survives a reload. For a program
-# that mostly waited, it offers the metric that shows where.
+# The choosers for metrics, the order and load objects; their choices survive a reload.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 # shellcheck source=tests/screens/lib.sh
 . "$DWELL_SOURCE/tests/screens/lib.sh"
 
 generate_example test.1.er
-open_terminal 'dwell view'
-see 'm metric'
+open_view functions
+see 'q quit'
+keys s Enter g Down
+see '^>.* main'
+keys s Enter S g Down
+see '^>.* solve'
+
 keys m
-see '^>4\.000 +totalcpu +Total CPU Time'
-keys Down Down Enter
-see '^>0\.500 100\.00 +0\.500 100\.00 +load'
+see '>\[ei\] Total CPU Time +4\.000 s  totalcpu'
+keys Down e
+see '>\[e \] User CPU Time'
+keys Down Enter
+see '^.0\.500 100\.00 +0\.500 100\.00 .* load'
 expect_text screen 'Excl\. System'
 expect_no_text screen kernel
 
 rm -r test.1.er
 generate test.1.er <<<$'system 700 main,load\nuser 100 main,load'
 keys r
-see '^>0\.700 100\.00 +0\.700 100\.00 +load'
+see '^.0\.700 100\.00 +0\.700 100\.00 .* load'
 
-keys Enter m Up Enter
-see 'Attr\. User'
-see '^>0\.100 100\.00 +\*load'
-keys m q
-see 're-centre'
+keys o
+see '>\[show\] demo'
+keys Space
+see '>\[hide\] demo'
+escape_to '0\.700 100\.00 .* <demo>'
 keys q
 see 'status 0, modes kept'
 
 generate idle.er <<<$'user 100 main,work\nsleep 900 main,nap'
-open_terminal 'dwell view idle.er'
+open_view functions idle.er
 see 'mostly waited.*press m'
 keys m Enter
-see '^>0\.900 +90\.00 +0\.900 +90\.00 +nap'
+see '^.0\.900 +90\.00 +0\.900 +90\.00 .* nap'

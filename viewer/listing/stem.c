@@ -15,8 +15,7 @@ static bool is_in(char c, const char *set)
 	return c && strchr(set, c);
 }
 
-/* Past a word or one other character. The `<` of `operator<` is part of the word. */
-static const char *skip_token(const char *at)
+const char *name_skip_token(const char *at)
 {
 	const char *end = at;
 
@@ -27,8 +26,7 @@ static const char *skip_token(const char *at)
 	return end == at ? at + 1 : end;
 }
 
-/* Past a token, or past the brackets that open at @at. NULL if they never close. */
-static const char *skip_part(const char *at)
+const char *name_skip_part(const char *at)
 {
 	size_t depth = 0;
 
@@ -37,7 +35,7 @@ static const char *skip_part(const char *at)
 			return NULL;
 		depth += is_in(*at, OPENERS);
 		depth -= depth && is_in(*at, CLOSERS);
-		at = skip_token(at);
+		at = name_skip_token(at);
 	} while (depth);
 	return at;
 }
@@ -48,9 +46,9 @@ static bool is_only_signature(const char *at)
 		return false;
 	while (at && (is_in(*at, OPENERS " &") || text_starts_with(at, "const") ||
 		      text_starts_with(at, "volatile"))) {
-		if (isalpha((unsigned char)*at) && is_in(*skip_token(at), OPENERS))
+		if (isalpha((unsigned char)*at) && is_in(*name_skip_token(at), OPENERS))
 			return false;
-		at = skip_part(at);
+		at = name_skip_part(at);
 	}
 	return at && !*at;
 }
@@ -59,7 +57,7 @@ bool name_has_stem(const char *full, const char *stem)
 {
 	if (!*stem || !strstr(full, stem))
 		return false;
-	for (const char *at = full; at && *at; at = skip_part(at))
+	for (const char *at = full; at && *at; at = name_skip_part(at))
 		if ((at == full || is_in(at[-1], ": ")) && text_starts_with(at, stem) &&
 		    is_only_signature(at + strlen(stem)))
 			return true;

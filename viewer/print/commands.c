@@ -157,3 +157,15 @@ struct error *command_run_view(struct printer *printer, const struct call *call)
 	return printer_view(printer, call->command->view,
 			    &(struct view_request){ .limit = printer->limit, .experiment = id });
 }
+
+void commands_starting_with(const char *text, text_list *names)
+{
+	for (const struct command_topic *const *topic = command_topics; *topic; topic++) {
+		for (size_t i = 0; i < (*topic)->count; i++) {
+			const struct command *command = &(*topic)->commands[i];
+
+			if (command->summary && strncasecmp(command->name, text, strlen(text)) == 0)
+				vector_push(names, command->name);
+		}
+	}
+}

@@ -93,3 +93,5 @@ MUST_CHECK struct error *command_run(struct printer *printer, const struct call 
 struct error *command_say_absent(struct printer *printer, const char *data);
 /* The `run` of a report that is just its view, with an optional ARGUMENT_EXPERIMENT. */
 MUST_CHECK struct error *command_run_view(struct printer *printer, const struct call *call);
+/* Add their names, for completion. */
+void commands_starting_with(const char *text, text_list *names);

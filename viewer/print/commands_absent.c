@@ -94,8 +94,6 @@ static const struct command commands[] = {
 	{ "mobj_define", "TYPE EXPRESSION", NULL, ARGUMENT_WORD_AND_TEXT, .is_default = true,
 	  .run = run_mobj_define },
 	/* Settings of Studio's graphical analyzer, which shares .er.rc. */
-	IGNORED("tabs", "TABS", ARGUMENT_TEXT),
-	IGNORED("rtabs", "TABS", ARGUMENT_TEXT),
 	IGNORED("tlmode", "MODE", ARGUMENT_TEXT),
 	IGNORED("tldata", "DATA", ARGUMENT_TEXT),
 };

@@ -1,6 +1,7 @@
-/* The commands that only .er.rc may have. They run before the experiments are loaded. */
+/* The commands that belong in .er.rc. They run before the experiments are loaded. */
 #include "config.h"
 
+#include "collector/base/text.h"
 #include "viewer/print/commands.h"
 #include "viewer/views/metric_spec.h"
 
@@ -35,6 +36,15 @@ static struct error *run_en_desc(struct printer *printer, const struct call *cal
 		       ?: workspace_choose_descendants(&printer->workspace, call->words[0]);
 }
 
+static struct error *run_tabs(struct printer *printer, const struct call *call)
+{
+	const bool is_usual = text_equal(call->command->name, "tabs");
+
+	string_replace(&printer->workspace.tabs[is_usual ? TABS_USUAL : TABS_THREADS],
+		       call->words[0]);
+	return NULL;
+}
+
 static const struct command commands[] = {
 	{ "dmetrics", "SPEC", "the default columns", ARGUMENT_WORD, .needs_no_experiment = true,
 	  .is_default = true, .run = run_dmetrics },
@@ -42,6 +52,10 @@ static const struct command commands[] = {
 	  .is_default = true, .run = run_dsort },
 	{ "en_desc", "on|off|=REGEX", "which descendants are loaded", ARGUMENT_TEXT,
 	  .needs_no_experiment = true, .is_default = true, .run = run_en_desc },
+	{ "tabs", "VIEW:...", "the tabs of dwell view", ARGUMENT_TEXT, .needs_no_experiment = true,
+	  .is_default = true, .run = run_tabs },
+	{ "rtabs", "VIEW:...", "those of dwell view --tha", ARGUMENT_TEXT,
+	  .needs_no_experiment = true, .is_default = true, .run = run_tabs },
 };
 
-const struct command_topic defaults_topic = COMMAND_TOPIC("Only in .er.rc", commands);
+const struct command_topic defaults_topic = COMMAND_TOPIC("For .er.rc", commands);

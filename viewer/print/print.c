@@ -204,10 +204,5 @@ struct error *print_main(const char *program, int argc, char **argv)
 	if (!err && plan.needs_experiment)
 		err = defaults_open(&printer, &plan.paths);
 	printer_fail(&printer, err ?: run_plan(&plan, &printer));
-	printer_fail(&printer, printer_close(&printer));
-	/* Warnings come last, where a long report does not scroll them away. */
-	printer_close_model(&printer, printer.reports || !printer.failures);
-	workspace_deinit(&printer.workspace);
-	listing_settings_deinit(&printer.listings);
-	return printer.failures ? error_new("%s", "") : NULL;
+	return printer_finish(&printer);
 }

@@ -49,7 +49,7 @@ void printer_echo(struct printer *printer, const char *format, ...)
 	AUTO_FREE char *text = xvasprintf(format, args);
 	va_end(args);
 	AUTO_FREE char *printable = text_printable(text);
-	if (printer->is_quiet)
+	if (printer->is_quiet || printer->hides_echoes)
 		return;
 	progress_clear();
 	if (printer->mode != PRINT_TEXT || printer->echoes_aside) {
@@ -195,4 +195,14 @@ void printer_close_model(struct printer *printer, bool tells_problems)
 		printer_fail(printer,
 			     session_report_problems(printer->model->session, printer->program));
 	model_destroy(TAKE(printer->model));
+}
+
+struct error *printer_finish(struct printer *printer)
+{
+	printer_fail(printer, printer_close(printer));
+	/* Warnings come last, where a long report does not scroll them away. */
+	printer_close_model(printer, printer->reports || !printer->failures);
+	workspace_deinit(&printer->workspace);
+	listing_settings_deinit(&printer->listings);
+	return printer->failures ? error_new("%s", "") : NULL;
 }

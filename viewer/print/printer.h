@@ -25,6 +25,7 @@ struct printer {
 	bool has_html_head;   /* the same */
 	bool is_quiet;	      /* settings are not confirmed */
 	bool echoes_aside;    /* they are, on standard error, since a program reads the output */
+	bool hides_echoes;    /* they are not, since the analyzer shows their effect */
 
 	const char *program, *command; /* the names of what is running */
 	size_t commands, failures;     /* run and reported so far */
@@ -53,3 +54,5 @@ void printer_warn(struct printer *printer, struct error *err);
 MUST_CHECK struct error *printer_close(struct printer *printer);
 /* Destroy the model, if there is one, perhaps after telling what was wrong with its data. */
 void printer_close_model(struct printer *printer, bool tells_problems);
+/* Release everything. If anything failed, the error has no text: it has been reported. */
+MUST_CHECK struct error *printer_finish(struct printer *printer);

@@ -6,7 +6,6 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 #include <signal.h>
-#include <strings.h>
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
@@ -27,21 +26,6 @@ static struct {
 	char *line;
 	bool has_line;
 } prompt;
-
-static void offer(const char *name, const char *typed,
-		  int (*compare)(const char *, const char *, size_t))
-{
-	if (compare(name, typed, strlen(typed)) == 0)
-		vector_push(&prompt.matches, name);
-}
-
-static void offer_commands(const char *typed)
-{
-	for (const struct command_topic *const *topic = command_topics; *topic; topic++)
-		for (size_t i = 0; i < (*topic)->count; i++)
-			if ((*topic)->commands[i].summary)
-				offer((*topic)->commands[i].name, typed, strncasecmp);
-}
 
 /* The name may have blanks, so readline's word is only its end, from @skipped on. */
 static void offer_functions(const char *typed, size_t skipped)
@@ -71,7 +55,7 @@ static char **complete(const char *word, int start, int end)
 	AUTO(error_destroy) struct error *unknown = command_find_typed(name, &command);
 	prompt.matches.count = 0;
 	if (is_first || (!unknown && text_equal(command->name, "help")))
-		offer_commands(word);
+		commands_starting_with(word, &prompt.matches);
 	else if (!unknown && command->argument == ARGUMENT_FUNCTION && argument <= line + start)
 		offer_functions(argument, line + start - argument);
 	else

@@ -2,9 +2,8 @@
 
 #include "viewer/print/text.h"
 
-#include "collector/base/clock.h"
 #include "viewer/reader/progress.h"
-#include "viewer/views/layout.h"
+#include "viewer/views/plain_rows.h"
 #include "viewer/views/quality.h"
 
 static void print_headings(FILE *out, const struct layout *layout, struct buffer *line)
@@ -72,119 +71,34 @@ static void print_panel(FILE *out, const struct table *table)
 	}
 }
 
-static const char *format(const struct cell *cell, struct buffer *scratch)
+static void print_plain_rows(FILE *out, const struct table *table)
 {
-	scratch->size = 0;
-	cell_format(cell, scratch);
-	return buffer_string(scratch);
-}
-
-static void print_list(FILE *out, const struct table *table)
-{
-	const size_t count = table->columns.count;
 	AUTO_DEINIT(layout_deinit) struct layout layout = layout_of(table);
-	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 }, rule = { 0 };
+	AUTO_DEINIT(buffer_deinit) struct buffer line = { 0 };
+	const bool is_list = table->style == TABLE_LIST;
 
-	for (size_t i = 0; i < count; i++) {
-		const char *heading = table->columns.items[i].heading;
-		const size_t width = MAX(layout.places[i].width, strlen(heading));
-		const char end = i + 1 < count ? ' ' : '\n';
-
-		layout.places[i].width = width;
-		fprintf(out, "%-*s%c", (int)width, heading, end);
-		for (size_t done = 0; done < width; done++)
-			buffer_append_byte(&rule, '=');
-		buffer_append_byte(&rule, end);
+	if (is_list && table->columns.count) {
+		plain_heading(&layout, &line);
+		fprintf(out, "%s\n", buffer_string(&line));
+		plain_rule(&layout, &line);
+		fprintf(out, "%s\n", buffer_string(&line));
 	}
-	fputs(buffer_string(&rule), out);
-	for (size_t row = 0; row < table->rows.count; row++) {
-		for (size_t i = 0; i < count; i++) {
-			const struct cell *cell = &table_cells(table, row)[i];
-			const int width = (int)layout.places[i].width;
-
-			fprintf(out, "%*s%c", cell->type == CELL_TEXT ? -width : width,
-				format(cell, &text), i + 1 < count ? ' ' : '\n');
-		}
-	}
-}
-
-static const char *format_with_unit(const struct cell *cell, struct buffer *scratch)
-{
-	if (cell->type == CELL_TIME && !cell->number)
-		return "0.000 s";
-	format(cell, scratch);
-	if (cell->type == CELL_TIME || cell->type == CELL_BYTES)
-		buffer_append_string(scratch, cell->type == CELL_TIME ? " s" : " bytes");
-	return buffer_string(scratch);
-}
-
-static void print_fields(FILE *out, const struct table *table)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
-	size_t width = 0;
-
-	for (size_t i = 0; i < table->rows.count; i++)
-		if (table_cells(table, i)->type != CELL_BLANK)
-			width = MAX(width, strlen(table->rows.items[i].name));
-	for (size_t i = 0; i < table->rows.count; i++) {
-		const struct row *row = &table->rows.items[i];
-		const struct cell *cell = table_cells(table, i);
-
-		if (i && row->opens_section)
-			fputc('\n', out);
-		if (cell->type == CELL_BLANK)
-			fputs(row->name, out);
-		else
-			fprintf(out, "  %s:%*s %s", row->name, (int)(width - strlen(row->name)), "",
-				format_with_unit(cell, &text));
-		if (table->columns.count > 1 && cell[1].type == CELL_PERCENT)
-			fprintf(out, " (%.2f%%)", cell[1].real);
-		fputc('\n', out);
-	}
-}
-
-static void print_values(FILE *out, const struct table *table, const struct cell *cells,
-			 struct buffer *text)
-{
-	for (size_t i = 0; i < table->columns.count; i++) {
-		const char *heading = table->columns.items[i].heading;
-		const char *gap = !table->cells_per_line      ? ", "
-				  : i % table->cells_per_line ? "  "
-							      : "\n";
-
-		/* Calls are mostly far shorter than a millisecond. */
-		if (cells[i].type == CELL_TIME)
-			fprintf(out, "%s%s = %.6f s", gap, heading,
-				seconds_from_ns(cells[i].number));
-		else if (cells[i].type == CELL_PERCENT)
-			fprintf(out, " (%.2f%%)", cells[i].real);
-		else if (cells[i].type != CELL_BLANK)
-			fprintf(out, "%s%s = %s", gap, heading, format(&cells[i], text));
-	}
-}
-
-static void print_stacks(FILE *out, const struct table *table)
-{
-	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
-
 	for (size_t i = 0; i < table->rows.count && !ferror(out) && !progress_is_cancelled(); i++) {
-		const struct row *row = &table->rows.items[i];
-
-		fprintf(out, "%s%*s%s", i && row->opens_section ? "\n" : "", 2 * (int)row->depth,
-			"", row->name);
-		print_values(out, table, table_cells(table, i), &text);
-		fputs(row->role == ROW_CAPTION && row->frame ? ":\n" : "\n", out);
+		plain_row(&layout, i, &line);
+		fprintf(out, "%s%s\n",
+			i && !is_list && table->rows.items[i].opens_section ? "\n" : "",
+			buffer_string(&line));
 	}
-	if (table->omitted)
+	if (table->style == TABLE_STACKS && table->omitted)
 		fprintf(out, "\n... and %zu more beyond the limit\n", table->omitted);
 }
 
 void text_print_table(FILE *out, const struct table *table)
 {
 	static void (*const printers[])(FILE *, const struct table *) = {
-		[TABLE_METRICS] = print_metrics, [TABLE_TREE] = print_metrics,
-		[TABLE_PANEL] = print_panel,	 [TABLE_LIST] = print_list,
-		[TABLE_FIELDS] = print_fields,	 [TABLE_STACKS] = print_stacks,
+		[TABLE_METRICS] = print_metrics,   [TABLE_TREE] = print_metrics,
+		[TABLE_PANEL] = print_panel,	   [TABLE_LIST] = print_plain_rows,
+		[TABLE_FIELDS] = print_plain_rows, [TABLE_STACKS] = print_plain_rows,
 	};
 
 	if (table->title)

@@ -35,6 +35,8 @@ void workspace_deinit(struct workspace *workspace)
 	free_texts(&workspace->paths);
 	free_texts(&workspace->dropped);
 	forget_pattern(workspace);
+	for (size_t i = 0; i < TAB_SET_COUNT; i++)
+		free(workspace->tabs[i]);
 	buffer_deinit(&workspace->default_metrics);
 	buffer_deinit(&workspace->default_sort);
 	vector_for_each (call, &workspace->settings)
@@ -90,6 +92,11 @@ void workspace_remember(struct workspace *workspace, const struct call *call)
 
 	if (!is_setting(call))
 		return;
+	/* A filter takes the place of the last, which would cost a pass over the stacks to repeat.
+	 */
+	vector_for_each (earlier, &workspace->settings)
+		if (earlier->command == call->command && text_equal(call->command->name, "filters"))
+			forget_setting(earlier);
 	for (size_t i = 0; i < ARRAY_SIZE(copy.words); i++)
 		copy.words[i] = call->words[i] ? xstrdup(call->words[i]) : NULL;
 	vector_push(&workspace->settings, copy);
@@ -199,6 +206,15 @@ struct error *workspace_open(struct printer *printer, const text_list *paths)
 	vector_for_each (path, paths)
 		vector_push(&names, xstrdup(*path));
 	return err ?: load(printer, &names, &dropped, false);
+}
+
+struct error *workspace_reload(struct printer *printer)
+{
+	const struct workspace *workspace = &printer->workspace;
+	AUTO_DEINIT(free_texts) owned_texts paths = copy_texts(&workspace->paths, NULL);
+	AUTO_DEINIT(free_texts) owned_texts dropped = copy_texts(&workspace->dropped, NULL);
+
+	return load(printer, &paths, &dropped, true);
 }
 
 static const struct experiment *find_loaded(const struct session *session, const char *path)

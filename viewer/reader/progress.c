@@ -16,6 +16,13 @@
 static volatile sig_atomic_t is_cancelled;
 static uint64_t next_draw; /* 0 for never */
 static bool is_drawn;
+static void (*diverted)(const char *what, size_t percent);
+
+void progress_divert(void (*show)(const char *what, size_t percent))
+{
+	progress_clear();
+	diverted = show;
+}
 
 void progress_begin(void)
 {
@@ -23,15 +30,20 @@ void progress_begin(void)
 				!text_equal(getenv("TERM") ?: "dumb", "dumb");
 
 	is_cancelled = false;
-	next_draw = is_watched ? clock_now() + FIRST_DELAY_NS : 0;
+	next_draw = diverted	 ? clock_now() + REDRAW_NS
+		    : is_watched ? clock_now() + FIRST_DELAY_NS
+				 : 0;
 }
 
 bool progress_step(const char *what, size_t done, size_t total)
 {
 	if (next_draw && total && clock_now() >= next_draw) {
-		fprintf(stderr, "\r%s: %zu%%\033[K", what, 100 * done / total);
+		if (diverted)
+			diverted(what, 100 * done / total);
+		else
+			fprintf(stderr, "\r%s: %zu%%\033[K", what, 100 * done / total);
 		next_draw = clock_now() + REDRAW_NS;
-		is_drawn = true;
+		is_drawn = !diverted;
 	}
 	return !is_cancelled;
 }

@@ -6,6 +6,8 @@
 
 /* Show progress on standard error, if that is a terminal, once a command has taken a while. */
 void progress_begin(void);
+/* Have @show called in place of that, or NULL again. */
+void progress_divert(void (*show)(const char *what, size_t percent));
 /* Returns false if the work has been cancelled. */
 bool progress_step(const char *what, size_t done, size_t total);
 /* Take the line off the terminal, before anything else is printed. */

@@ -3,36 +3,20 @@
 #include "viewer/tui/terminal.h"
 
 #include <curses.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <term.h>
 #include <termios.h>
-#include <wchar.h>
 
 #include "collector/base/file.h"
-#include "collector/base/text.h"
+#include "collector/base/macros.h"
+#include "viewer/tui/input.h"
+#include "viewer/tui/theme.h"
 
-enum {
-	ESCAPE_DELAY_MS = 50,
-	MAX_INTERRUPTED_READS = 64,
-	NO_COLOUR = -1,
-};
-
-static const struct {
-	attr_t attributes;
-	short colour;
-} styles[STYLE_COUNT] = {
-	[STYLE_PLAIN] = { A_NORMAL, NO_COLOUR },       [STYLE_BAR] = { A_REVERSE, NO_COLOUR },
-	[STYLE_ACTIVE_TAB] = { A_BOLD, NO_COLOUR },    [STYLE_HEADING] = { A_NORMAL, COLOR_CYAN },
-	[STYLE_SORT_HEADING] = { A_BOLD, COLOR_CYAN }, [STYLE_SELECTED] = { A_REVERSE, COLOR_CYAN },
-	[STYLE_STRONG] = { A_BOLD, NO_COLOUR },	       [STYLE_HOT] = { A_NORMAL, COLOR_RED },
-	[STYLE_ALERT] = { A_BOLD, COLOR_RED },	       [STYLE_KEY] = { A_BOLD, COLOR_CYAN },
-};
+#define MOUSE_OFF "\033[?1006;1000l"
 
 static SCREEN *screen;
-static bool is_utf8, has_colour;
 
 /* endwin() is not safe in a signal handler, so what it would do is prepared here. */
 static struct termios saved_modes;
@@ -61,7 +45,8 @@ static const char *capability(const char *name)
 static void prepare_farewell(void)
 {
 	static const char *const names[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
-	size_t length = 0;
+	size_t length = (size_t)snprintf(farewell, sizeof(farewell), "%s",
+					 *capability("kmous") ? MOUSE_OFF : "");
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *value = capability(names[i]);
@@ -89,16 +74,6 @@ static void guard_terminal(void)
 			sigaction(fatal[i], &action, NULL);
 }
 
-static void set_up_colours(void)
-{
-	const char *no_colour = getenv("NO_COLOR");
-
-	has_colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
-		     use_default_colors() == OK;
-	for (int style = 0; has_colour && style < STYLE_COUNT; style++)
-		init_pair((short)(style + 1), styles[style].colour, NO_COLOUR);
-}
-
 static bool can_place_cursor(void)
 {
 	int status;
@@ -110,23 +85,37 @@ static bool can_place_cursor(void)
 	return can;
 }
 
+/* So that Ctrl-C can cancel long work, and reaches no debugger that shares the terminal. */
+static void read_interrupts_as_keys(void)
+{
+	struct termios modes;
+
+	if (tcgetattr(STDOUT_FILENO, &modes))
+		return;
+	modes.c_cc[VINTR] = _POSIX_VDISABLE;
+	tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
+	def_prog_mode();
+}
+
 bool terminal_open(void)
 {
 	if (!isatty(STDIN_FILENO) || tcgetattr(STDOUT_FILENO, &saved_modes) || !can_place_cursor())
 		return false;
 	setlocale(LC_CTYPE, "");
-	is_utf8 = text_equal(nl_langinfo(CODESET), "UTF-8");
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen)
 		return false;
 	guard_terminal();
-	set_up_colours();
+	theme_init();
 	cbreak();
 	noecho();
 	nonl();
-	keypad(stdscr, true);
-	set_escdelay(ESCAPE_DELAY_MS);
+	input_init();
 	curs_set(0);
+	/* Scrolling a list then costs one line, not a screenful. */
+	idlok(stdscr, true);
+	typeahead(-1);
+	read_interrupts_as_keys();
 	return true;
 }
 
@@ -137,61 +126,19 @@ void terminal_close(void)
 	delscreen(TAKE(screen));
 }
 
-int terminal_key(void)
+void terminal_lend(void)
 {
-	int key = ERR;
-
-	/* A signal fails one read. A terminal that has gone fails them all. */
-	for (int tries = 0; key == ERR && tries < MAX_INTERRUPTED_READS; tries++)
-		key = getch();
-	return key;
+	endwin();
+	is_open = false;
 }
 
-static void use_style(enum style style)
+void terminal_take_back(void)
 {
-	attr_set(styles[style].attributes, has_colour ? (short)(style + 1) : 0, NULL);
+	is_open = true;
+	terminal_forget_screen();
 }
 
-/* Step over one UTF-8 character. What the terminal cannot show becomes a question mark. */
-static wchar_t next_character(const char **text)
+void terminal_forget_screen(void)
 {
-	wchar_t character = (unsigned char)**text;
-	mbstate_t state = { 0 };
-	size_t length = 1;
-
-	while (((*text)[length] & 0xc0) == 0x80)
-		length++;
-	if (character >= 0x80 && (!is_utf8 || mbrtowc(&character, *text, length, &state) != length))
-		character = L'?';
-	*text += length;
-	return wcwidth(character) > 0 ? character : L'?';
-}
-
-int terminal_put(int y, int x, enum style style, const char *text, size_t skip)
-{
-	if (y < 0 || y >= LINES || x < 0)
-		return x;
-	use_style(style);
-	for (; skip && *text; skip--)
-		next_character(&text);
-	while (*text && x < COLS) {
-		wchar_t character = next_character(&text);
-
-		if (x + wcwidth(character) > COLS - (*text != '\0')) {
-			character = is_utf8 ? L'\u2026' : L'>';
-			text = "";
-		}
-		mvaddnwstr(y, x, &character, 1);
-		x += wcwidth(character);
-	}
-	return x;
-}
-
-void terminal_fill(int y, int x, enum style style, bool is_rule)
-{
-	const wchar_t character = !is_rule ? L' ' : is_utf8 ? L'\u2500' : L'-';
-
-	use_style(style);
-	for (; y >= 0 && y < LINES && x < COLS; x++)
-		mvaddnwstr(y, x, &character, 1);
+	clearok(curscr, true);
 }

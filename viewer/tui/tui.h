@@ -1,10 +1,7 @@
 /* The curses analyzer. */
 #pragma once
 
-#include "viewer/views/model.h"
+#include "viewer/tui/host.h"
 
-/*
- * Browse *@model, which has its profile loaded, until the user quits. Reloading replaces it with
- * a new model of @paths. False, with nothing shown, if there is no usable terminal.
- */
-bool tui_run(struct model **model, const text_list *paths);
+/* Browse the host's model until the user quits. False, with nothing shown, without a terminal. */
+bool tui_run(struct host *host);

@@ -97,10 +97,10 @@ static size_t break_heading(const char *heading, size_t *width)
 	return length;
 }
 
-struct layout layout_of(const struct table *table)
+static void place_groups(struct layout *layout)
 {
+	const struct table *table = layout->table;
 	const struct column *columns = table->columns.items;
-	struct layout layout = { table, xcalloc(table->columns.count, sizeof(*layout.places)), 1 };
 
 	for (size_t first = 0, next, start = 0; first < table->columns.count; first = next) {
 		size_t width = 0;
@@ -108,15 +108,34 @@ struct layout layout_of(const struct table *table)
 		for (next = first;
 		     next < table->columns.count && (next == first || !columns[next].heading);
 		     next++) {
-			layout.places[next].start = start + width + (next > first);
-			layout.places[next].width = column_width(table, next);
-			width += layout.places[next].width + (next > first);
+			layout->places[next].start = start + width + (next > first);
+			layout->places[next].width = column_width(table, next);
+			width += layout->places[next].width + (next > first);
 		}
 		if (table_side(table, first))
 			width = MAX(width, strlen(table_side(table, first)));
-		layout.places[first].first_line = break_heading(columns[first].heading, &width);
-		layout.name_start = start + width + NAME_GAP;
+		layout->places[first].first_line = break_heading(columns[first].heading, &width);
+		layout->name_start = start + width + NAME_GAP;
 		start += width + GROUP_GAP;
+	}
+}
+
+struct layout layout_of(const struct table *table)
+{
+	struct layout layout = { table, xcalloc(table->columns.count, sizeof(*layout.places)), 1,
+				 0 };
+
+	if (table->style == TABLE_LIST) {
+		for (size_t i = 0; i < table->columns.count; i++)
+			layout.places[i].width = MAX(column_width(table, i),
+						     strlen(table->columns.items[i].heading));
+	} else if (table->style == TABLE_FIELDS) {
+		for (size_t i = 0; i < table->rows.count; i++)
+			if (table_cells(table, i)->type != CELL_BLANK)
+				layout.name_width =
+					MAX(layout.name_width, strlen(table->rows.items[i].name));
+	} else if (table->style != TABLE_STACKS) {
+		place_groups(&layout);
 	}
 	return layout;
 }

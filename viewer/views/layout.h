@@ -17,6 +17,7 @@ struct layout {
 	const struct table *table;
 	struct column_place *places;
 	size_t name_start;
+	size_t name_width; /* of fields: the longest name that has a value */
 };
 
 struct layout layout_of(const struct table *table);

@@ -20,6 +20,11 @@ char flavor_letter(enum flavor flavor)
 	return flavors[flavor].letter;
 }
 
+const char *flavor_title(enum flavor flavor)
+{
+	return flavors[flavor].full;
+}
+
 measure_list measures_attributed(const struct model *model)
 {
 	measure_list attributed = { 0 };

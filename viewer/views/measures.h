@@ -4,6 +4,7 @@
 #include "viewer/views/model.h"
 
 char flavor_letter(enum flavor flavor);
+const char *flavor_title(enum flavor flavor);
 
 /* One attributed measure for each metric that is shown. */
 measure_list measures_attributed(const struct model *model);

@@ -129,6 +129,14 @@ struct error *model_load_locations(struct model *model)
 	return err || model->located ? err : profile_build(model->session, &all, &model->located);
 }
 
+const char *model_label(const struct model *model, function_id function)
+{
+	for (function_id id = 0; id < function; id++)
+		if (!model->labels[id])
+			return NULL;
+	return model->labels[function];
+}
+
 const struct function_value *model_values(struct model *model, size_t metric)
 {
 	if (!model->values[metric])

@@ -86,6 +86,8 @@ MUST_CHECK struct error *model_load_locations(struct model *model);
 /* Everything below needs this first. It does nothing the second time. */
 MUST_CHECK struct error *model_load_profile(struct model *model);
 
+/* NULL for a function that was first met after the profile was made. */
+const char *model_label(const struct model *model, function_id function);
 const struct function_value *model_values(struct model *model, size_t metric);
 const arc_list *model_arcs(struct model *model, size_t metric);
 uint64_t model_value(struct model *model, const struct measure *measure, function_id function);

@@ -101,7 +101,6 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	AUTO_FREE char *stolen = xasprintf("CPU times %.0f%% too high, as when a host steals time",
 					   percent(excess, sum[QUALITY_KERNEL_CPU]));
 	AUTO_FREE char *drops = xasprintf("%" PRIu64 " events dropped at the size limit", dropped);
-	AUTO_FREE char *filter = criteria_summary(session);
 	bool is_damaged = false, is_cut = false, is_live = false;
 
 	vector_for_each (experiment, &session->experiments) {
@@ -115,8 +114,6 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	add_alert(out, dropped, drops);
 	add_alert(out, excess, stolen);
 	heap_add_alerts(session, out);
-	if (filter)
-		buffer_printf(out, "%sfiltered by %s", out->size ? ", " : "", filter);
 }
 
 struct quality quality_of(const struct session *session)
@@ -135,9 +132,13 @@ struct quality quality_of(const struct session *session)
 	if (imported)
 		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);
 	describe_alerts(session, sum, &alert);
+
+	char *condition = xstrdup(buffer_string(&alert)), *filter = criteria_summary(session);
+	if (filter)
+		buffer_printf(&alert, "%sfiltered by %s", alert.size ? ", " : "", filter);
 	return (struct quality){ text_printable(buffer_string(&source)),
 				 text_printable(buffer_string(&accuracy)),
-				 buffer_take_string(&alert) };
+				 buffer_take_string(&alert), condition, filter ?: xstrdup("") };
 }
 
 /* Elapsed time is the measure: a busy program may well have idle threads, or a waiting parent. */
@@ -164,4 +165,6 @@ void quality_deinit(struct quality *quality)
 	free(quality->source);
 	free(quality->accuracy);
 	free(quality->alert);
+	free(quality->condition);
+	free(quality->filter);
 }

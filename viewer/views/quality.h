@@ -3,11 +3,12 @@
 
 #include "viewer/views/model.h"
 
-/* All three are safe on a terminal. */
+/* All are safe on a terminal. */
 struct quality {
-	char *source;	/* "test.1.er: perf engine, 1 ms interval" */
-	char *accuracy; /* "4000 samples, 0 lost, ..." */
-	char *alert;	/* "still recording", or "" if all is well */
+	char *source;		  /* "test.1.er: perf engine, 1 ms interval" */
+	char *accuracy;		  /* "4000 samples, 0 lost, ..." */
+	char *alert;		  /* "still recording", or "" if all is well */
+	char *condition, *filter; /* the two parts of that */
 };
 
 struct quality quality_of(const struct session *session);

@@ -225,6 +225,14 @@ struct error *criteria_select(struct session *session, enum selection_target tar
 	return NULL;
 }
 
+bool criteria_has_selections(const struct session *session)
+{
+	for (int target = 0; target < SELECTION_TARGET_COUNT; target++)
+		if (session->criteria->lists[target].text)
+			return true;
+	return false;
+}
+
 char *criteria_summary(const struct session *session)
 {
 	const struct criteria *criteria = session->criteria;

@@ -57,6 +57,7 @@ void criteria_forget_functions(const struct session *session);
 MUST_CHECK struct error *criteria_set_filter(struct session *session, const char *text);
 MUST_CHECK struct error *criteria_select(struct session *session, enum selection_target target,
 					 const char *text);
+bool criteria_has_selections(const struct session *session);
 /* The filter and the selections in words, or NULL if every event counts. The caller frees it. */
 char *criteria_summary(const struct session *session);
 /* What is doubtful about the expression given last, or NULL. The caller frees it. */

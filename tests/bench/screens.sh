@@ -1,0 +1,31 @@
+#!/bin/bash
+# How soon the analyzer shows a large experiment and answers a key, and what it sends.
+# shellcheck source=tests/bench/lib.sh
+. "$DWELL_SOURCE/tests/bench/lib.sh"
+build typist -lutil
+export TERM=xterm-256color LC_ALL=C.UTF-8
+
+EVENTS=10000000
+printf 'thread 1 0\nrandom %d 500000\n' $EVENTS | "$DWELL_BUILD/tests/print/generate" large.er
+
+# figures LOG WORD COLUMN
+figures() {
+	awk -v word="$2" -v column="$3" '$1 == word { print $column }' "$1"
+}
+
+for ((round = 0; round < ROUNDS; round++)); do
+	./typist timed '' dwell view large.er >>start.log
+done
+heading "The analyzer on $EVENTS events, at 80x24" ''
+row 'First screen' '' "$(figures start.log first 2 | with_spread %.0f) ms" '1000 ms'
+row 'CPU time in 2 s of idling' '' "$(figures start.log idle 2 | with_spread %.2f) ms" none
+row 'Output meanwhile' '' "$(figures start.log idle 3 | with_spread %.0f) bytes" none
+
+heading 'Cursor moves: the longest answer, the most sent' Bytes
+moves=$(printf 'j%.0s' {1..24})llkkkh
+for view in functions callers-callees calltree flame timeline; do
+	echo "tabs $view:functions" >.er.rc
+	./typist timed "$moves" dwell view large.er >moves.log
+	row "$view" "$(figures moves.log key 4 | sort -g | tail -n 1)" \
+		"$(figures moves.log key 3 | sort -g | tail -n 1) ms" '1000 bytes, 16 ms'
+done

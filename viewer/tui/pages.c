@@ -1,0 +1,36 @@
+#include "config.h"
+
+#include "viewer/tui/pages.h"
+
+#include <strings.h>
+
+const struct page_ops *const all_pages[] = {
+	/* The profile by function */
+	&functions_page,
+	&callers_page,
+	/* Flame graphs and comparison */
+
+	/* Source and code */
+
+	/* Time, threads and samples */
+
+	/* Tracing */
+
+	/* The recording itself */
+	&header_page,
+	NULL,
+};
+
+const struct page_ops *page_named(const char *name)
+{
+	const struct page_ops *const *ops = all_pages;
+
+	while (*ops && strcasecmp((*ops)->name, name) != 0)
+		ops++;
+	return *ops;
+}
+
+bool page_is_offered(const struct page_ops *ops, const struct model *model)
+{
+	return !ops->is_offered || ops->is_offered(ops, model);
+}
