@@ -9,6 +9,7 @@ missed=75
 for trial in 1 2 3; do
 	timeout -k 5 300 bash "$@"
 	status=$?
+	echo "took $SECONDS s"
 	((status == missed)) || exit "$status"
 	echo "trial $trial of 3 missed"
 done
