@@ -39,6 +39,16 @@ void app_deinit(struct app *app)
 	free(app->status);
 }
 
+const struct page_ops *app_tab(const struct app *app)
+{
+	const struct page *page = app_page(app);
+
+	vector_for_each (tab, &app->tabs)
+		if (*tab == page->ops)
+			return *tab;
+	return page->tab;
+}
+
 void app_say(struct app *app, const char *format, ...)
 {
 	va_list args;

@@ -35,6 +35,9 @@ static inline struct page *app_page(const struct app *app)
 	return app->history.items[app->current];
 }
 
+/* The page whose tab stands for the current one. */
+const struct page_ops *app_tab(const struct app *app);
+
 PRINTF_LIKE(2, 3) void app_say(struct app *app, const char *format, ...);
 /* Show and destroy @err. Returns whether there was one. */
 bool app_fail(struct app *app, struct error *err);

@@ -27,7 +27,7 @@ static void scroll_tabs(const struct app *app)
 	size_t active = 0;
 	int width = 2 * MORE_WIDTH;
 
-	while (active < app->tabs.count && app->tabs.items[active] != app_page(app)->ops)
+	while (active < app->tabs.count && app->tabs.items[active] != app_tab(app))
 		active++;
 	if (active == app->tabs.count) {
 		first_tab = 0;
@@ -49,7 +49,7 @@ static void draw_tabs(const struct app *app, const struct canvas *line)
 	canvas_fill(line, 0, 0, line->width, band, " ");
 	int x = first_tab ? canvas_put(line, 0, 0, band, glyph("\u2039 ", "< ")) : 0;
 	for (index = first_tab; index < app->tabs.count; index++) {
-		const bool is_active = app->tabs.items[index] == app_page(app)->ops;
+		const bool is_active = app->tabs.items[index] == app_tab(app);
 		const struct paint paint = is_active ? theme_style(STYLE_ACTIVE_TAB) : band;
 
 		if (!is_active && x + tab_width(app, index) > line->width - MORE_WIDTH)

@@ -31,7 +31,7 @@ static size_t current_tab(const struct app *app)
 {
 	size_t index = app->tabs.count - 1;
 
-	while (index && app->tabs.items[index] != app_page(app)->ops)
+	while (index && app->tabs.items[index] != app_tab(app))
 		index--;
 	return index;
 }

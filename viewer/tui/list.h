@@ -12,6 +12,8 @@ struct list_style {
 	const char *(*caption)(const struct list *list, size_t row);
 	/* Draw the row's name, as the whole of @canvas. list_paint() gives the colours. */
 	void (*draw_name)(const struct list *list, size_t row, const struct canvas *canvas);
+	/* Or all of the row but the cursor, which has the first column. */
+	void (*draw_row)(const struct list *list, size_t row, const struct canvas *line);
 	bool has_no_bars;
 };
 

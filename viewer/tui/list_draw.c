@@ -3,6 +3,7 @@
 
 #include "viewer/tui/app.h"
 #include "viewer/tui/list.h"
+#include "viewer/tui/notes.h"
 #include "viewer/views/plain_rows.h"
 
 enum {
@@ -221,7 +222,9 @@ static void draw_line(struct list *list, const struct list_line *entry,
 		canvas_fill(line, 0, 0, line->width, paint, " ");
 		canvas_put(line, 0, 0, paint, ">");
 	}
-	if (table_has_plain_rows(&list->table))
+	if (list->style->draw_row)
+		list->style->draw_row(list, entry->row, line);
+	else if (table_has_plain_rows(&list->table))
 		draw_plain_row(list, entry->row, line);
 	else
 		draw_measured_row(list, entry->row, frame, line);
@@ -233,6 +236,7 @@ void list_draw(struct list *list, const struct canvas *canvas)
 	struct frame_of_columns frame = { 0 };
 
 	list->rows = *canvas;
+	notes_draw(&list->table, &list->rows);
 	list->has_more_text = false;
 	if (!list->lines.count) {
 		canvas_put(canvas, 0, MARGIN, theme_style(STYLE_FAINT), "Nothing to show");

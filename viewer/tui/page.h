@@ -61,7 +61,8 @@ struct page_ops {
 struct page {
 	const struct page_ops *ops;
 	struct app *app;
-	char position[48]; /* such as "2/5", set when drawing */
+	char position[48];	    /* such as "2/5", set when drawing */
+	const struct page_ops *tab; /* whose tab is lit if it has none itself, or NULL */
 
 	/* The analyzer's. */
 	unsigned version;    /* of the app, when it was filled */
