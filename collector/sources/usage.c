@@ -3,6 +3,7 @@
 #include "collector/sources/usage.h"
 
 #include "collector/base/clock.h"
+#include "collector/sources/machine_usage.h"
 #include "collector/sources/source.h"
 
 #define REFRESH_PERIOD (100 * NS_PER_MS)
@@ -35,7 +36,7 @@ static const struct keyed_item switch_items[] = {
 	{ "nonvoluntary_ctxt_switches", USAGE_FORCED_SWITCHES },
 };
 
-static void set(struct usage *usage, enum usage_item item, uint64_t value)
+void usage_set(struct usage *usage, enum usage_item item, uint64_t value)
 {
 	usage->value[item] = value;
 	usage->known |= 1U << item;
@@ -51,7 +52,7 @@ static void read_items(struct process *process, const char *file, const struct k
 		return;
 	for (; items->key; items++)
 		if (procfs_value(buffer_string(&contents), items->key, &value))
-			set(&process->usage, items->item, value * scale);
+			usage_set(&process->usage, items->item, value * scale);
 }
 
 /* The stat file counts in hundredths of a second, and the CPU clock has their exact sum. */
@@ -62,8 +63,8 @@ static void set_times(struct process *process, const struct task_stat *stat)
 	const uint64_t exact = process->ledger.has_clock ? clock_read(process->ledger.clock) : 0;
 	const uint64_t user = exact > system ? exact - system : stat->user_time;
 
-	set(usage, USAGE_USER_TIME, MAX(user, usage->value[USAGE_USER_TIME]));
-	set(usage, USAGE_SYSTEM_TIME, system);
+	usage_set(usage, USAGE_USER_TIME, MAX(user, usage->value[USAGE_USER_TIME]));
+	usage_set(usage, USAGE_SYSTEM_TIME, system);
 }
 
 static void count_switches(struct thread *thread, size_t which, uint64_t count)
@@ -72,7 +73,7 @@ static void count_switches(struct thread *thread, size_t which, uint64_t count)
 	const enum usage_item item = switch_items[which].item;
 	const uint64_t more = count - MIN(count, thread->usage.switches[which]);
 
-	set(usage, item, usage->value[item] + more);
+	usage_set(usage, item, usage->value[item] + more);
 	thread->usage.switches[which] += more;
 }
 
@@ -120,9 +121,9 @@ void usage_refresh(struct process *process, bool force)
 		return;
 	usage->read_at = now;
 	set_times(process, &stat);
-	set(usage, USAGE_MINOR_FAULTS, stat.minor_faults);
-	set(usage, USAGE_MAJOR_FAULTS, stat.major_faults);
-	set(usage, USAGE_THREADS, stat.threads);
+	usage_set(usage, USAGE_MINOR_FAULTS, stat.minor_faults);
+	usage_set(usage, USAGE_MAJOR_FAULTS, stat.major_faults);
+	usage_set(usage, USAGE_THREADS, stat.threads);
 	read_items(process, "status", memory_items, KIB);
 	read_items(process, "io", io_items, 1);
 }
@@ -138,7 +139,7 @@ void usage_hand_over(struct process *process, struct process *image)
 /* A new process starts with every count at zero. */
 static void start_from_zero(struct usage *usage)
 {
-	for (unsigned item = 0; item < USAGE_ITEM_COUNT; item++)
+	for (unsigned item = 0; item < USAGE_FIRST_OF_MACHINE; item++)
 		if (!usage_specs[item].is_level)
 			usage->known |= 1U << item;
 }
@@ -176,11 +177,15 @@ void usage_take_point(struct process *process, uint64_t time, enum point_cause c
 	if (!process->writer)
 		return;
 	const bool has_usage = read_for_point(process, time, cause);
+	const bool is_founder = process == process->collection->founder;
+	const unsigned end = is_founder ? USAGE_ITEM_COUNT : USAGE_FIRST_OF_MACHINE;
+	if (is_founder)
+		machine_usage_refresh(usage);
 	record_number(&record, POINT_NUMBER, usage->points++);
 	record_number(&record, POINT_TIME, collection_time(process->collection, time));
 	record_number(&record, POINT_CAUSE, cause);
 	record_text(&record, POINT_LABEL, label);
-	for (unsigned item = 0; has_usage && item < USAGE_ITEM_COUNT; item++)
+	for (unsigned item = has_usage ? 0 : USAGE_FIRST_OF_MACHINE; item < end; item++)
 		if (usage->known & 1U << item)
 			record_number(&record, POINT_FIRST_USAGE + item, usage->value[item]);
 	process_add_record(process, &record);

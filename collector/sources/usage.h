@@ -12,7 +12,7 @@ struct thread;
 struct usage {
 	uint64_t value[USAGE_ITEM_COUNT];
 	uint32_t known; /* a bit for each item */
-	uint64_t read_at;
+	uint64_t read_at, machine_read_at;
 	uint64_t points;
 };
 
@@ -23,6 +23,7 @@ struct thread_usage {
 	uint64_t slices;      /* its count of time slices then, if it was blocked */
 };
 
+void usage_set(struct usage *usage, enum usage_item item, uint64_t value);
 /* Read /proc now if @force, or else if the last reading is old. A process may vanish unannounced.
  */
 void usage_refresh(struct process *process, bool force);

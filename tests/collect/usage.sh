@@ -23,6 +23,10 @@ for who in command as_user; do
 	expect_measured 'voluntary switches' "$sum" 50 200
 	read -r _ most < <(over_samples $who.er 'Resident set (RSS)')
 	expect_near 'the resident set' "$most" '65 * 2^20' 5
+	dwell print -statistics $who.er >statistics
+	expect_text statistics '^  Machine memory used, at most: +[1-9][0-9]{7,} bytes$'
+	expect_text statistics '^  Machine context switches: +[1-9][0-9]+$'
+	expect_text statistics '^  Machine idle time: +[0-9.]+ s$'
 	expect_text <(dwell print -sample_detail all $who.er) 'Ended by: +periodic'
 done
 
