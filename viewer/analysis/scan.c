@@ -21,6 +21,7 @@ struct scan {
 	void *context;
 	struct error *err;
 	const struct kind *only; /* if set, its events are kept whole */
+	const bool *chunks;
 
 	struct block block;
 	const uint64_t *durations; /* of the batch, or NULL */
@@ -226,6 +227,7 @@ static struct error *run(struct scan *scan, const struct session *session, size_
 
 	request.needs |= needs;
 	request.only = scan->only;
+	request.chunks = scan->chunks;
 	if (needs)
 		request.detail = EVENTS_EACH;
 	if (scan->query->has_condition)
@@ -256,6 +258,7 @@ static struct error *scan_some(const struct session *session, size_t index,
 	scan->receive = receive;
 	scan->context = context;
 	scan->only = request.only;
+	scan->chunks = request.chunks;
 	return run(scan, session, index, request.detail);
 }
 
@@ -265,6 +268,14 @@ struct error *scan_whole_events(const struct session *session, size_t index,
 	return scan_some(session, index,
 			 (struct event_request){ EVENTS_EACH, NEEDS_ALL, .only = kind }, receive,
 			 context);
+}
+
+struct error *scan_chunks(const struct session *session, size_t index, const bool *chunks,
+			  event_receiver *receive, void *context)
+{
+	return scan_some(session, index,
+			 (struct event_request){ EVENTS_EACH, NEEDS_ALL, .chunks = chunks },
+			 receive, context);
 }
 
 struct error *scan_events(const struct session *session, size_t index, enum event_detail detail,

@@ -15,6 +15,10 @@ MUST_CHECK struct error *scan_events(const struct session *session, size_t index
 				     enum event_detail detail, event_receiver *receive,
 				     void *context);
 
+/* As scan_events() for each event, but only in the chunks that are true in @chunks, if given. */
+MUST_CHECK struct error *scan_chunks(const struct session *session, size_t index,
+				     const bool *chunks, event_receiver *receive, void *context);
+
 /* Every event of one kind, with all columns, and never cut: a filter on time goes by its end. */
 MUST_CHECK struct error *scan_whole_events(const struct session *session, size_t index,
 					   const struct kind *kind, event_receiver *receive,

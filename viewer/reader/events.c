@@ -28,6 +28,7 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk,
 	}
 	stacks_to_indexes(reader->experiment, decoded->stack_ids, decoded->batch.rows);
 	decoded->batch.stacks = decoded->stack_ids;
+	decoded->batch.chunk = chunk;
 	derived_fill(reader->experiment->derived, &decoded->batch,
 		     reader->tells_leaks && reader->request->detail == EVENTS_EACH);
 	reader->receive(reader->context, &decoded->batch);
@@ -41,6 +42,10 @@ static bool step(size_t done, size_t count)
 
 static bool is_wanted(const struct event_reader *reader, const struct chunk *chunk)
 {
+	const bool *chunks = reader->request->chunks;
+
+	if (chunks && !chunks[chunk - reader->experiment->event_chunks.items])
+		return false;
 	return !reader->request->only || reader->request->only->id == chunk->header.kind;
 }
 

@@ -13,6 +13,7 @@ struct event_batch {
 	/* Where rows are totals, these are NULL, but for the summed fields. */
 	const uint64_t *times, *threads, *cpus;
 	const uint64_t *fields[KIND_MAX_FIELDS];
+	const struct chunk *chunk; /* where the rows are stored, if they are all of its rows */
 };
 
 /* What each row adds to @metric if its class counts; NULL for 1 each. */
@@ -48,6 +49,7 @@ struct event_request {
 	uint64_t earliest;	 /* events before this time may be left out */
 	const struct kind *only; /* or NULL for all */
 	bool skips_leaks;	 /* HLEAKED and HLEAKS may be left 0, which spares a reading */
+	const bool *chunks;	 /* which of the `event_chunks` to read, or NULL for all */
 };
 
 static inline struct event_request event_request_for(enum event_detail detail)

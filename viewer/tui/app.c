@@ -3,6 +3,7 @@
 #include "viewer/tui/app.h"
 
 #include "collector/base/text.h"
+#include "viewer/analysis/filter/criteria.h"
 #include "viewer/reader/progress.h"
 
 enum {
@@ -179,8 +180,12 @@ static void list_pages(struct app *app)
 	for (const struct page_ops *const *ops = all_pages; *ops; ops++)
 		if (page_is_offered(*ops, app_model(app)))
 			vector_push(&app->offered, *ops);
-	for (char *rest = chosen; rest;)
-		add_tab(app, page_named(strsep(&rest, ":, \t")));
+	for (char *rest = chosen; rest;) {
+		const char *name = strsep(&rest, ":, \t");
+		const bool is_index = criteria_find_index(app_model(app)->session, name);
+
+		add_tab(app, page_named(name) ?: is_index ? page_named("indxobj") : NULL);
+	}
 	if (!app->tabs.count)
 		vector_for_each (ops, &app->offered)
 			if (!(*ops)->has_no_tab)

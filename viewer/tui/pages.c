@@ -13,6 +13,12 @@ const struct page_ops *const all_pages[] = {
 	/* Source and code */
 
 	/* Time, threads and samples */
+	&statistics_page,
+	&threads_page,
+	&cpus_page,
+	&processes_page,
+	&seconds_page,
+	&index_objects_page,
 
 	/* Tracing */
 

@@ -11,6 +11,9 @@ extern const struct page_ops functions_page, callers_page;
 /* Source and code */
 
 /* Time, threads and samples */
+extern const struct page_ops statistics_page;
+extern const struct page_ops threads_page, cpus_page, processes_page, seconds_page,
+	index_objects_page;
 
 /* Tracing */
 

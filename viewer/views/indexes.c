@@ -106,8 +106,28 @@ static const char *title_of(const struct model *model, struct table *table)
 			  model->session->metrics.items[model_sort_measure(model)->metric].title);
 }
 
+static const char *filter_of(const struct session *session, const struct index_type *type,
+			     const struct index_entry *entry, struct table *table)
+{
+	const ptrdiff_t number = type - session->criteria->indexes.items;
+	const char *name = number < BUILTIN_INDEX_COUNT ? type->expression : type->name;
+
+	if ((number == INDEX_THREADS || number == INDEX_SAMPLES) && entry->key != UNKNOWN_VALUE &&
+	    session->experiments.count > 1)
+		return table_text(table, "EXPID == %zu && %s == %" PRId64, entry->experiment + 1,
+				  name, entry->key);
+	return table_text(table, "%s == %" PRId64, name, entry->key);
+}
+
 struct error *index_fill(const struct model *model, const struct index_type *type,
 			 const struct view_request *request, struct table *table)
+{
+	return index_fill_with_filters(model, type, request, table, NULL);
+}
+
+struct error *index_fill_with_filters(const struct model *model, const struct index_type *type,
+				      const struct view_request *request, struct table *table,
+				      text_list *filters)
 {
 	const struct session *session = model->session;
 	AUTO_DEINIT(index_entries_deinit) index_entries entries = { 0 };
@@ -139,6 +159,10 @@ struct error *index_fill(const struct model *model, const struct index_type *typ
 		vector_for_each (measure, &measures)
 			cells = measure_fill(model, measure, sums[measure->metric],
 					     totals[measure->metric], cells);
+		if (filters)
+			vector_push(filters,
+				    i ? filter_of(session, type, entries.items[i - 1], table)
+				      : NULL);
 	}
 	vector_deinit(&measures);
 	return NULL;

@@ -1,16 +1,14 @@
 /* Each sample, which is the interval between two sample points, and what the process used in it. */
 #include "config.h"
 
+#include "viewer/views/sample_detail.h"
+
 #include <inttypes.h>
 
+#include "viewer/analysis/usage.h"
 #include "viewer/views/view.h"
 
-static uint64_t growth(uint64_t before, uint64_t after)
-{
-	return after > before ? after - before : 0;
-}
-
-static void add_sample(const struct point *start, const struct point *end, struct table *table)
+void sample_detail_add(const struct point *start, const struct point *end, struct table *table)
 {
 	/* Damage can take points away, and what is left then spans several samples. */
 	if (end->number == start->number + 1)
@@ -24,14 +22,12 @@ static void add_sample(const struct point *start, const struct point *end, struc
 	table_add_field(table, "Start time", cell_of_unit(UNIT_NANOSECONDS, start->time));
 	table_add_field(table, "End time", cell_of_unit(UNIT_NANOSECONDS, end->time));
 	table_add_field(table, "Duration",
-			cell_of_unit(UNIT_NANOSECONDS, growth(start->time, end->time)));
+			cell_of_unit(UNIT_NANOSECONDS, time_between(start, end)));
 	for (size_t i = 0; i < USAGE_ITEM_COUNT; i++) {
 		const struct usage_spec *spec = &usage_specs[i];
-		const uint32_t known =
-			end->known_usage & (spec->is_level ? ~0U : start->known_usage);
-		const uint64_t value = growth(spec->is_level ? 0 : start->usage[i], end->usage[i]);
+		uint64_t value;
 
-		if (known >> i & 1)
+		if (usage_between(start, end, i, &value))
 			table_add_field(table, spec->title, cell_of_unit(spec->unit, value));
 	}
 }
@@ -49,7 +45,7 @@ static void fill(struct model *model, const struct view_request *request, struct
 		if (experiment->points.count < 2)
 			table_add_section(table, "No samples");
 		for (size_t end = 1; end < experiment->points.count; end++)
-			add_sample(&points[end - 1], &points[end], table);
+			sample_detail_add(&points[end - 1], &points[end], table);
 	}
 }
 

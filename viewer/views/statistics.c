@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "viewer/analysis/filter/criteria.h"
+#include "viewer/analysis/usage.h"
 #include "viewer/views/view.h"
 
 struct usage {
@@ -21,13 +22,12 @@ static void add_item(struct usage *sum, size_t item, uint64_t value)
 static void add_sample(struct usage *sum, const struct point *start, const struct point *end)
 {
 	sum->samples++;
-	sum->duration += MAX(end->time, start->time) - start->time;
+	sum->duration += time_between(start, end);
 	for (size_t i = 0; i < USAGE_ITEM_COUNT; i++) {
-		const bool is_level = usage_specs[i].is_level;
-		const uint64_t before = is_level ? 0 : start->usage[i];
+		uint64_t value;
 
-		if ((end->known_usage & (is_level ? ~0U : start->known_usage)) >> i & 1)
-			add_item(sum, i, MAX(end->usage[i], before) - before);
+		if (usage_between(start, end, i, &value))
+			add_item(sum, i, value);
 	}
 }
 
