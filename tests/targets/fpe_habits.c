@@ -167,6 +167,28 @@ static void trapping(void)
 	in_thread("after ldmxcsr");
 }
 
+/* As the kernel has it: all zeroes is the default. */
+static void resetting(void)
+{
+	const unsigned long action[4] = { 0 };
+	unsigned long old[4];
+	register long size __asm__("r10");
+	long number = SYS_rt_sigaction;
+
+	signal(SIGFPE, SIG_IGN);
+	syscall(SYS_rt_sigaction, SIGFPE, action, old, 8);
+	printf("it was %lu\n", old[0]);
+	in_thread("through syscall");
+	size = 8;
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(SIGFPE), "S"(action), "d"(0), "r"(size)
+			 : "rcx", "r11", "memory");
+	for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)
+		;
+	in_thread("past libc");
+}
+
 static void environment(void)
 {
 	fenv_t saved;
@@ -307,20 +329,11 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} habits[] = { HABIT(blocking),
-		       HABIT(timer),
-		       HABIT(sent),
-		       HABIT(trapping),
-		       HABIT(environment),
-		       HABIT(contexts),
-		       HABIT(children),
-		       HABIT(plain),
-		       HABIT(masking),
-		       HABIT(integers),
-		       HABIT(blocked_integers),
-		       HABIT(enabled),
-		       HABIT(attached),
-		       HABIT(paused),
+	} habits[] = { HABIT(blocking), HABIT(timer),	  HABIT(sent),
+		       HABIT(trapping), HABIT(resetting), HABIT(environment),
+		       HABIT(contexts), HABIT(children),  HABIT(plain),
+		       HABIT(masking),	HABIT(integers),  HABIT(blocked_integers),
+		       HABIT(enabled),	HABIT(attached),  HABIT(paused),
 		       HABIT(flood) };
 
 	sigfillset(&all);

@@ -297,11 +297,38 @@ static __attribute__((noinline)) long change_mask(long how, long set, long old, 
 								size);
 }
 
+struct kernel_action {
+	sighandler_t handler;
+	unsigned long flags;
+	void (*restorer)(void);
+	unsigned long mask;
+};
+
+static __attribute__((noinline)) long change_action(const struct kernel_action *wanted,
+						    struct kernel_action *ret_old)
+{
+	struct sigaction action = { 0 }, old = { 0 };
+
+	if (wanted)
+		action = (struct sigaction){ .sa_handler = wanted->handler,
+					     .sa_flags = (int)wanted->flags,
+					     .sa_restorer = wanted->restorer,
+					     .sa_mask.__val = { wanted->mask } };
+
+	const int result = fpe_trap_action(wanted ? &action : NULL, &old);
+	if (ret_old && !result)
+		*ret_old = (struct kernel_action){ old.sa_handler, (unsigned)old.sa_flags,
+						   old.sa_restorer, old.sa_mask.__val[0] };
+	return result;
+}
+
 /* Ends in a jump, as the call may be a clone. */
 static long traced_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 	if (number == SYS_rt_sigprocmask)
 		return change_mask(a, b, c, d);
+	if (number == SYS_rt_sigaction && (int)a == SIGFPE && d == sizeof(uint64_t))
+		return change_action((const void *)b, (void *)c);
 	return ((long (*)(long, ...))hooks[WRAPS_SYSCALL].real)(number, a, b, c, d, e, f);
 }
 

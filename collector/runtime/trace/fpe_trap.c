@@ -23,6 +23,7 @@ enum {
 
 static struct sigaction programs_action;
 static __typeof__(&sigaction) real_sigaction;
+static uint64_t installed_handler; /* ours, or that of a library in front of libc's sigaction */
 
 #define HIDDEN __attribute__((visibility("hidden")))
 HIDDEN void fpe_trap_entry(int number, siginfo_t *info, void *context);
@@ -105,6 +106,14 @@ static void set_plain_action(sighandler_t handler)
 	const uint64_t action[4] = { (uint64_t)handler };
 
 	KERNEL(rt_sigaction, SIGFPE, action, NULL, sizeof(uint64_t));
+}
+
+static uint64_t kernels_handler(void)
+{
+	uint64_t action[4] = { 0 };
+
+	KERNEL(rt_sigaction, SIGFPE, NULL, action, sizeof(uint64_t));
+	return action[0];
 }
 
 /* It arrives when this handler returns, in the state in which it came. */
@@ -294,7 +303,10 @@ static int install(void)
 	};
 
 	memset(&ours.sa_mask, 0xff, sizeof(ours.sa_mask));
-	return real_sigaction(SIGFPE, &ours, NULL);
+
+	const int result = real_sigaction(SIGFPE, &ours, NULL);
+	installed_handler = kernels_handler();
+	return result;
 }
 
 bool fpe_trap_install(void)
@@ -308,6 +320,12 @@ bool fpe_trap_install(void)
 	if (old.sa_sigaction != fpe_trap_entry)
 		programs_action = old;
 	return !install();
+}
+
+void fpe_trap_defend(void)
+{
+	if (kernels_handler() != installed_handler)
+		fpe_trap_install();
 }
 
 /* A child of vfork has actions of its own, but its parent's memory. */

@@ -12,6 +12,7 @@
 #include "collector/format/ring.h"
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/trace/fpe_thread.h"
+#include "collector/runtime/trace/fpe_trap.h"
 
 #define PERIOD (10 * MILLISECOND)
 #define BLOCKED_LABEL "\nSigBlk:"
@@ -180,6 +181,7 @@ bool fpe_take_tick(const siginfo_t *info, ucontext_t *context)
 		state->mxcsr = fpe_disarmed(fpe_control_of(state));
 		fpe_watch_stop();
 	} else if (!fpe_thread.is_aside) {
+		fpe_trap_defend();
 		tend(state, fpe_blocks(&context->uc_sigmask));
 	}
 	return true;
