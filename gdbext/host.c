@@ -364,9 +364,11 @@ void host_accept_run(struct host *host)
 	say_directly(host);
 
 	const bool traces = records && settings_traces(&host->control.settings) & TRACED_IN_TARGET;
+	const enum launch_answer traced =
+		host->control.settings.traces[TRACE_HEAP] ? LAUNCH_HEAP_TRACED : LAUNCH_TRACED;
 	launcher_release(connection,
 			 err	  ? LAUNCH_REFUSED
-			 : traces ? LAUNCH_TRACED
+			 : traces ? traced
 				  : LAUNCH_PROCEED,
 			 &environment);
 }

@@ -68,11 +68,16 @@ static bool may_run(const char *socket_name, const char *program)
 	error_report("dwell",
 		     error_wrap(ask_plugin(socket_name, &answer), "this run is not recorded"));
 
-	const char *obstacle = answer == LAUNCH_TRACED ? program_obstacle(program) : NULL;
+	const bool is_traced = answer == LAUNCH_TRACED || answer == LAUNCH_HEAP_TRACED;
+	const char *obstacle = is_traced ? program_obstacle(program) : NULL;
 	if (obstacle)
 		error_report("dwell",
 			     error_new("cannot trace %s: it %s; to run it, switch heaptrace, "
 				       "synctrace, iotrace and fpetrace off",
+				       program, obstacle));
+	else if (answer == LAUNCH_HEAP_TRACED && (obstacle = program_heap_obstacle(program)))
+		error_report("dwell",
+			     error_new("cannot trace %s: it %s; to run it, switch heaptrace off",
 				       program, obstacle));
 	return answer != LAUNCH_REFUSED && !obstacle;
 }

@@ -9,6 +9,9 @@
 
 extern const struct kind_spec heap_kind;
 
+/* A setting, which a process has if it had run untraced when heap tracing began. */
+#define HEAP_LATE_SETTING "heaptrace late"
+
 enum heap_field {
 	HEAP_FIELD_TYPE,
 	HEAP_FIELD_SIZE, /* as asked for; a release repeats it */

@@ -81,6 +81,7 @@ struct packet_header {
 enum launch_answer {
 	LAUNCH_PROCEED = 'y',
 	LAUNCH_TRACED = 't', /* the same, unless the runtime cannot be loaded into the program */
+	LAUNCH_HEAP_TRACED = 'h', /* as that, and unless it has an allocator built in */
 	LAUNCH_REFUSED = 'n',
 };
 

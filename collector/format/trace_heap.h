@@ -3,8 +3,17 @@
 
 #include <stdint.h>
 
+#define HEAP_BUILT_IN \
+	"has its own allocator built in, and only one in a shared library can be traced"
+
+enum heap_start {
+	HEAP_START_FORKED, /* it has older blocks, but the hooks have always been in */
+	HEAP_START_FIRST,  /* it has allocated nothing so far */
+	HEAP_START_LATE,   /* it has run without the hooks, and may hold pointers past them */
+};
+
 enum heap_call {
-	HEAP_CALL_START,     /* `address` is 1 if the process has allocated nothing so far */
+	HEAP_CALL_START,     /* `address` is an enum heap_start */
 	HEAP_CALL_LOSS,	     /* `address` records before this one were lost */
 	HEAP_CALL_ALLOCATED, /* `address` is 0 for a failure */
 	HEAP_CALL_FREEING,

@@ -82,7 +82,7 @@ void describe_run(struct process *process)
 	process->needs_description = false;
 }
 
-static void describe_setting(struct process *process, const char *name, const char *value)
+void describe_setting(struct process *process, const char *name, const char *value)
 {
 	struct map_entry *entry =
 		map_insert(&process->settings_written, hash_bytes(name, strlen(name)));

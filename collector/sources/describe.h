@@ -6,5 +6,7 @@
 /* Read the executable and the arguments from /proc, if they are missing and can be had. */
 void describe_learn_command(struct process *process);
 void describe_run(struct process *process);
+/* Write one setting, unless it has that value already. */
+void describe_setting(struct process *process, const char *name, const char *value);
 /* Write the settings that changed since the last call. */
 void describe_settings(struct process *process);

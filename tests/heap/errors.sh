@@ -22,6 +22,9 @@ build heap_own -static
 expect_error 'static' dwell collect -H on -o static.er ./heap_own
 build heap_own -DAS_MALLOC -fno-builtin
 expect_error 'own allocator' dwell collect -H on -o own.er ./heap_own
+[[ ! -e own.er ]] || fail "a refusal left an experiment"
+expect_error 'own allocator' dwell gdb -batch -ex 'collector heaptrace on' -ex 'collector enable' \
+	-ex run ./heap_own
 [[ ! -e ran ]] || fail "a program ran that cannot be traced"
 build heap_own
 dwell collect -H on -o pool.er ./heap_own 2>err

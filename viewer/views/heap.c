@@ -113,6 +113,29 @@ static void note_endings(const struct model *model, struct table *table)
 			       where, reason));
 }
 
+static bool has_doubtful_results(const struct model *model, size_t index, bool shows_leaks)
+{
+	if (!experiment_setting(model->session->experiments.items[index], HEAP_LATE_SETTING))
+		return false;
+	vector_for_each (error, &model->heaps[index].errors)
+		if (error->type == HEAP_DOUBLE_FREE)
+			return true;
+	return shows_leaks && model->heaps[index].leaked.total.count;
+}
+
+static void note_late_start(const struct model *model, bool shows_leaks, struct table *table)
+{
+	for (size_t i = 0; i < model->session->experiments.count; i++) {
+		if (!has_doubtful_results(model, i, shows_leaks))
+			continue;
+		vector_push(&table->notes,
+			    "Tracing began late. Calls through a pointer to malloc or free that "
+			    "was on the heap or a stack by then are unseen, and can make false "
+			    "leaks and double frees.");
+		return;
+	}
+}
+
 void heap_add_notes(const struct model *model, bool shows_leaks, struct table *table)
 {
 	struct heap_amount live[HEAP_CLASS_COUNT] = { 0 }, unknown = { 0 };
@@ -134,6 +157,7 @@ void heap_add_notes(const struct model *model, bool shows_leaks, struct table *t
 				       "tracing was off, or exec was called). The heap's size "
 				       "starts from 0 after each.",
 				       gaps, gaps == 1 ? "" : "s"));
+	note_late_start(model, shows_leaks, table);
 	if (!shows_leaks)
 		return;
 	note_endings(model, table);

@@ -2,11 +2,9 @@
 
 #include "collector/runtime/trace/heap.h"
 
-#include <errno.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "collector/format/trace_heap.h"
 #include "collector/runtime/trace/heap_functions.h"
@@ -48,6 +46,7 @@ extern void *__libc_stack_end;
 
 static struct trace_hook hooks[HOOK_COUNT];
 static size_t installed;
+static enum heap_start beginning;
 static struct code_range homes[HOOK_COUNT]; /* the object of each real function */
 static struct code_range our_code, libc_code;
 static _Atomic uint64_t losses, losses_told;
@@ -376,22 +375,15 @@ static bool has_standard_operators(void)
 	return true;
 }
 
-/* Preloaded, we are initialised first of all: before libc, which sets these, and so before any
- * malloc. */
-static bool is_before_libc(void)
-{
-	return !environ && !program_invocation_name[0];
-}
-
 static const char *start(void)
 {
 	trace_hooks_resolve(hooks, HOOK_COUNT);
 	if (!hooks[HOOK_malloc].real || !hooks[HOOK_malloc].file[0])
-		return "the program has its own allocator built in, whose calls cannot be traced: "
-		       "link the allocator as a shared library";
+		return "it " HEAP_BUILT_IN;
 	dl_iterate_phdr(find_homes, NULL);
 	installed = has_standard_operators() ? HOOK_COUNT : FIRST_OPERATOR;
-	tell(HEAP_CALL_START, NULL, (struct heap_call_body){ .address = is_before_libc() });
+	beginning = trace_is_before_libc() ? HEAP_START_FIRST : HEAP_START_LATE;
+	tell(HEAP_CALL_START, NULL, (struct heap_call_body){ .address = beginning });
 	trace_hooks_install(hooks, installed);
 	return NULL;
 }
@@ -403,7 +395,9 @@ static void stop(void)
 
 static void forked(void)
 {
-	tell(HEAP_CALL_START, NULL, (struct heap_call_body){ .address = false });
+	if (beginning == HEAP_START_FIRST)
+		beginning = HEAP_START_FORKED;
+	tell(HEAP_CALL_START, NULL, (struct heap_call_body){ .address = beginning });
 }
 
 const struct traced_kind_ops traced_heap = { start, stop, forked };

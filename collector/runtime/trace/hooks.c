@@ -6,8 +6,10 @@
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "collector/runtime/kernel.h"
+#include "collector/runtime/trace/copies.h"
 #include "collector/runtime/trace/symbols.h"
 #include "collector/runtime/trace/trace.h"
 #include "collector/runtime/trace/unloads.h"
@@ -186,10 +188,61 @@ static bool rewrite_references(const struct loaded *object, void *context)
 	return false;
 }
 
+static void *replaced(const struct rewrite *rewrite, const struct trace_hook *hook)
+{
+	return rewrite->installs ? hook->real : hook->wrapper;
+}
+
+/* Of several names for one function the first is taken, which is the common one. */
+static void rewrite_copy(void **word, void *value, void *context)
+{
+	const struct rewrite *rewrite = context;
+
+	for (size_t i = 0; i < rewrite->count; i++) {
+		const struct trace_hook *hook = &rewrite->hooks[i];
+
+		if (!hook->real || value != replaced(rewrite, hook))
+			continue;
+		if (is_writable(word))
+			__sync_bool_compare_and_swap(
+				word, value, rewrite->installs ? hook->wrapper : hook->real);
+		return;
+	}
+}
+
+/* An object that defines such a function keeps its pointers: they lead to the layer below it. */
+static bool rewrite_copies(const struct loaded *object, void *context)
+{
+	const struct rewrite *rewrite = context;
+	uintptr_t low = UINTPTR_MAX, high = 0;
+
+	for (size_t i = 0; i < rewrite->count; i++) {
+		const struct trace_hook *hook = &rewrite->hooks[i];
+		const uintptr_t address = (uintptr_t)replaced(rewrite, hook);
+
+		if (!hook->real)
+			continue;
+		if (rewrite->installs && symbols_definition(object, hook->name, hook->version))
+			return false;
+		low = address < low ? address : low;
+		high = address > high ? address : high;
+	}
+	if (high && !symbols_is_loader(object))
+		copies_for_each(object, low, high, rewrite_copy, context);
+	return false;
+}
+
+bool trace_is_before_libc(void)
+{
+	return !environ && !program_invocation_name[0];
+}
+
 static void rewrite_all(struct rewrite *rewrite)
 {
 	symbols_for_each_object(rewrite_definitions, rewrite);
 	symbols_for_each_object(rewrite_references, rewrite);
+	if (!trace_is_before_libc())
+		symbols_for_each_object(rewrite_copies, rewrite);
 }
 
 void trace_hooks_install(struct trace_hook *hooks, size_t count)

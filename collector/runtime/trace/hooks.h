@@ -27,6 +27,9 @@ void trace_hooks_resolve(struct trace_hook *hooks, size_t count);
 void trace_hooks_install(struct trace_hook *hooks, size_t count);
 void trace_hooks_remove(const struct trace_hook *hooks, size_t count);
 
+/* Preloaded, we are initialised first of all, when no code of the program or of libc has run. */
+bool trace_is_before_libc(void);
+
 /* What a name means to the program, or NULL. Unlike dlsym, it allocates nothing when it fails. */
 void *trace_find_symbol(const char *name, const char *version);
 /* If *@slot, in a loaded object, is @from, make it @to, also if it is read-only. */

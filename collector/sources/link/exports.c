@@ -38,30 +38,50 @@ static void read_symbols(struct export_table *table, Elf_Scn *section, size_t na
 	}
 }
 
+static void table_init(struct export_table *table, Elf *elf)
+{
+	GElf_Shdr header;
+
+	*table = (struct export_table){ .elf = elf };
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
+			read_symbols(table, section, header.sh_link);
+}
+
+static void table_deinit(struct export_table *table)
+{
+	elf_end(table->elf);
+	vector_deinit(&table->functions);
+}
+
+bool exports_file_has(int fd, const char *name)
+{
+	AUTO_DEINIT(table_deinit) struct export_table table;
+
+	table_init(&table, elf_file_open(fd));
+	vector_for_each (function, &table.functions)
+		if (text_equal(function->name, name))
+			return true;
+	return false;
+}
+
 static const struct export_table *table_of(struct exports *exports, const struct object *object)
 {
 	struct map_entry *entry = map_insert(&exports->tables, object->index);
-	GElf_Shdr header;
 
 	if (entry->pointer)
 		return entry->pointer;
 
 	struct export_table *table = entry->pointer = NEW(struct export_table);
-	table->elf = object->type == OBJECT_ELF ? elf_file_open(object->fd) : NULL;
-	for (Elf_Scn *section = NULL; table->elf && (section = elf_nextscn(table->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-			read_symbols(table, section, header.sh_link);
+	table_init(table, object->type == OBJECT_ELF ? elf_file_open(object->fd) : NULL);
 	return table;
 }
 
 void exports_deinit(struct exports *exports)
 {
 	map_for_each (entry, &exports->tables) {
-		struct export_table *table = entry->pointer;
-
-		elf_end(table->elf);
-		vector_deinit(&table->functions);
-		free(table);
+		table_deinit(entry->pointer);
+		free(entry->pointer);
 	}
 	map_deinit(&exports->tables);
 }

@@ -14,6 +14,8 @@ void exports_deinit(struct exports *exports);
 /* The address of glibc's function @name in the process, or 0. */
 uint64_t exports_find_in_libc(struct exports *exports, const char *name);
 uint64_t exports_find_in_runtime(struct exports *exports, const char *name);
+/* Whether the file exports the function @name. */
+bool exports_file_has(int fd, const char *name);
 bool exports_starts_at(struct exports *exports, const struct object *object, uint64_t offset);
 /*
  * Whether the code at @offset may belong to one of the functions in @names, which ends in NULL.

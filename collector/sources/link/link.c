@@ -49,13 +49,25 @@ static char *key_variable(const struct link *link)
 	return xasprintf(RING_VARIABLE "=%016" PRIx64, link->inbox.key);
 }
 
-bool link_was_preloaded(const struct link *link, pid_t pid)
+/* A process has none in the middle of exec, and once it exits. */
+static bool has_arguments(pid_t pid, pid_t tid)
+{
+	AUTO_CLOSE int fd = procfs_open(pid, tid, "cmdline");
+	char first;
+
+	return read(fd, &first, 1) == 1;
+}
+
+bool link_may_be_preloaded(const struct link *link, pid_t pid, pid_t tid)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer environment = { 0 };
 	AUTO_FREE char *variable = key_variable(link);
 
-	return procfs_read(pid, 0, "environ", &environment) && environment.size &&
-	       memmem(environment.data, environment.size, variable, strlen(variable));
+	if (!has_arguments(pid, tid))
+		return true;
+	if (procfs_read(pid, tid, "environ", &environment) && environment.size)
+		return memmem(environment.data, environment.size, variable, strlen(variable));
+	return !has_arguments(pid, tid);
 }
 
 static struct error *preload(struct link *link)
@@ -67,6 +79,9 @@ static struct error *preload(struct link *link)
 	if (obstacle)
 		return error_new("%s %s, so Dwell's runtime cannot be loaded into it", program,
 				 obstacle);
+	if (program && link->collection->settings.traces[TRACE_HEAP] &&
+	    (obstacle = program_heap_obstacle(program)))
+		return error_new("%s %s", program, obstacle);
 	if (strpbrk(link->runtime, " :"))
 		return error_new("LD_PRELOAD cannot name %s, which has a blank or a colon",
 				 link->runtime);

@@ -40,8 +40,11 @@ void link_tidy(struct link *link, struct process *process);
 bool link_has_followed(struct link *link, const struct process *process);
 /* Whether the runtime has ever spoken from this image. */
 bool link_has_joined(struct link *link, const struct process *process);
-/* Whether its environment names this link, so that the runtime will speak once it starts. */
-bool link_was_preloaded(const struct link *link, pid_t pid);
+/*
+ * Whether its environment names this link, so that the runtime will speak once it starts. True
+ * also while thread @tid executes a program or exits, when that cannot be told.
+ */
+bool link_may_be_preloaded(const struct link *link, pid_t pid, pid_t tid);
 /* The image has ended at @time. */
 void link_forget(struct link *link, const struct process *process, uint64_t time);
 

@@ -7,3 +7,5 @@
 const char *program_obstacle(const char *path);
 /* The same for what @pid runs. */
 const char *program_obstacle_of(pid_t pid);
+/* The same for heap tracing alone. */
+const char *program_heap_obstacle(const char *path);

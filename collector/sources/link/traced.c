@@ -62,13 +62,22 @@ static void for_each_process(struct traced *traced,
 	vector_deinit(&pids);
 }
 
+/* The engine may not have told us yet. */
+static bool is_ending(const struct process *process)
+{
+	vector_for_each (thread, &process->threads)
+		if (!procfs_is_ending(process->pid, (*thread)->tid))
+			return false;
+	return true;
+}
+
 static void reach_descendant(struct traced *traced, struct process *process)
 {
 	if (is_settled(traced, process) || !inject_is_possible_yet(process))
 		return;
 
 	AUTO(error_destroy) struct error *err = link_reach(traced->link, process, 0);
-	if (err && (err->errnum == EAGAIN || !procfs_is_alive(process->pid)))
+	if (err && (err->errnum == EAGAIN || is_ending(process)))
 		return;
 	settle(traced, process);
 	if (err)
@@ -90,7 +99,11 @@ static void reach_straggler(struct traced *traced, struct process *process)
 		return;
 	/* A debugger may keep it in the loader for long. */
 	if (!link_has_joined(traced->link, process) &&
-	    link_was_preloaded(traced->link, process->pid))
+	    link_may_be_preloaded(traced->link, process->pid, process->threads.items[0]->tid))
+		return;
+	/* It may have spoken just now, and then written its title over its environment. */
+	link_drain(traced->link);
+	if (is_settled(traced, process))
 		return;
 	reach_descendant(traced, process);
 	if (is_settled(traced, process) && !link_awaits_call(traced->link, process->pid))

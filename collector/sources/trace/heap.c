@@ -6,6 +6,7 @@
 
 #include "collector/base/text.h"
 #include "collector/format/trace_heap.h"
+#include "collector/sources/describe.h"
 #include "collector/sources/trace/heap_blocks.h"
 #include "collector/sources/trace/heap_mappings.h"
 #include "collector/sources/trace/heap_owners.h"
@@ -23,6 +24,7 @@ struct heap {
 	struct heap_owners owners;
 	uint64_t time;	  /* of the last record */
 	bool is_whole;	  /* every block of the process is known */
+	bool is_late;	  /* it may call the allocator through pointers that it took before */
 	bool is_bypassed; /* some calls do not reach the runtime, so errors cannot be told */
 	bool has_seen_blocks;
 	uint64_t bad_frees;
@@ -137,6 +139,15 @@ static inline void begin_block(struct heap *heap, const struct trace_record *rec
 	add_event(heap, record, record->stack, type, block);
 }
 
+static const char *fault_of(const struct heap *heap, enum heap_type type)
+{
+	if (type != HEAP_DOUBLE_FREE)
+		return "was never allocated";
+	return heap->is_late ? "was free already, unless a call that cannot be traced had "
+			       "allocated it again"
+			     : "was free already";
+}
+
 /* @block is the one that the error at @address is about. */
 static __attribute__((cold)) void add_error(struct heap *heap, const struct trace_record *record,
 					    enum heap_type type, uint64_t address,
@@ -156,9 +167,7 @@ static __attribute__((cold)) void add_error(struct heap *heap, const struct trac
 	if (type != HEAP_FAILED && !heap->bad_frees++)
 		collection_message(heap->process->collection, SEVERITY_WARNING,
 				   "process %d freed %#" PRIx64 ", which %s: see heaperrors",
-				   heap->process->pid, address,
-				   type == HEAP_DOUBLE_FREE ? "was free already"
-							    : "was never allocated");
+				   heap->process->pid, address, fault_of(heap, type));
 }
 
 static bool is_in_program_file(const struct process *process, uint64_t address)
@@ -285,6 +294,15 @@ static bool on_pages(struct heap *heap, const struct trace_record *record,
 	return true;
 }
 
+static void on_start(struct heap *heap, uint64_t beginning)
+{
+	forget_all(heap);
+	heap->is_whole = beginning == HEAP_START_FIRST;
+	heap->is_late = beginning == HEAP_START_LATE;
+	if (heap->is_late)
+		describe_setting(heap->process, HEAP_LATE_SETTING, "yes");
+}
+
 static bool decode(const struct trace_record *record)
 {
 	struct heap *heap = record->state;
@@ -323,8 +341,7 @@ static bool decode(const struct trace_record *record)
 		heap->process->heap.placed_losses += call.address;
 		return true;
 	default:
-		forget_all(heap);
-		heap->is_whole = call.address;
+		on_start(heap, call.address);
 		return true;
 	}
 }
