@@ -9,13 +9,13 @@
 
 link_program program -g one.c two.c
 record program
-open_terminal 'dwell view program.er'
+open_view functions program.er
 see '^>0\.002 100\.00 .* inner \[inlined\]'
 keys i
 see 'part of their callers'
-expect_text screen '0\.001 +50\.00 +0\.001 +50\.00 +main'
+expect_text screen '0\.001 +50\.00 +0\.001 +50\.00 .* main'
 keys r
-see 'm metric'
+see 'q quit'
 expect_no_text screen inner
 keys i
 see 'outer \[inlined\]'

@@ -6,6 +6,7 @@
  */
 #include <poll.h>
 #include <pty.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -162,6 +163,8 @@ int main(int argc, char **argv)
 	if (viewer < 0)
 		return EXIT_FAILURE;
 	if (!viewer) {
+		/* The last Ctrl-C may come after the analyzer has given the terminal back. */
+		signal(SIGINT, SIG_IGN);
 		dup2(errors, STDERR_FILENO);
 		execvp(argv[command], argv + command);
 		_exit(127);
