@@ -16,6 +16,11 @@ extern const struct page_ops threads_page, cpus_page, processes_page, seconds_pa
 	index_objects_page;
 
 /* Tracing */
+extern const struct page_ops leaks_page, allocs_page, heappeak_page, heapshort_page,
+	heaperrors_page, heapsize_page, heapmap_page, heapstat_page, heapruntime_page,
+	heapunknown_page, mmaps_page, locks_page, lock_stacks_page, io_files_page,
+	io_descriptors_page, io_stacks_page, io_statistics_page, syscalls_page, faults_page,
+	fault_callers_page, addrspace_page, pagemap_page, fpe_page, datasize_page, duration_page;
 
 /* The recording itself */
 extern const struct page_ops header_page;

@@ -139,14 +139,8 @@ static void add_look(struct listing *listing, bool lists_all)
 	vector_deinit(&listed);
 }
 
-static void add_notes(struct table *table, unsigned flags)
+static void add_flag_notes(struct table *table, unsigned flags)
 {
-	if (!table->rows.count) {
-		vector_push(&table->notes, "No selected sample has a look at the address space");
-		return;
-	}
-	vector_push(&table->notes, "Between a process's first and last point, only the segments "
-				   "that changed are listed");
 	vector_push(&table->notes,
 		    flags & SEGMENT_SINCE_CLEARED
 			    ? "Referenced and modified count from the last point that cleared them"
@@ -158,6 +152,46 @@ static void add_notes(struct table *table, unsigned flags)
 	if (flags & SEGMENT_LOOKED_EARLY)
 		vector_push(&table->notes, "Time is that of the look. The last one of a process "
 					   "that ended was taken shortly before");
+}
+
+static void add_notes(struct table *table, unsigned flags)
+{
+	if (!table->rows.count) {
+		vector_push(&table->notes, "No selected sample has a look at the address space");
+		return;
+	}
+	vector_push(&table->notes, "Between a process's first and last point, only the segments "
+				   "that changed are listed");
+	add_flag_notes(table, flags);
+}
+
+void address_space_fill_look(size_t experiment, const struct space_look *look,
+			     const struct space_look *before, struct table *table)
+{
+	struct listing listing = {
+		table, &(struct view_request){ 0 }, experiment, look, before, 0
+	};
+
+	memory_add_columns(table, columns, ARRAY_SIZE(columns));
+	add_look(&listing, true);
+	add_flag_notes(table, listing.flags);
+}
+
+static int compare_start(const void *start, const void *segment)
+{
+	return COMPARE(*(const uint64_t *)start, ((const struct seen_segment *)segment)->start);
+}
+
+const struct seen_segment *address_space_segment_in(const struct space_look *look,
+						    const struct table *table, size_t row)
+{
+	const struct cell *cells = table_cells(table, row);
+
+	if (cells[COLUMN_ADDRESS].type != CELL_TEXT || !cells[COLUMN_SIZE].number)
+		return NULL;
+	const uint64_t start = strtoull(cells[COLUMN_ADDRESS].text, NULL, 16);
+	return bsearch(&start, look->segments.items, look->segments.count,
+		       sizeof(*look->segments.items), compare_start);
 }
 
 static struct error *read_looks(struct model *model, const struct view_request *request,

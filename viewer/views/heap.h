@@ -20,6 +20,13 @@ enum heap_map_moment {
 MUST_CHECK struct error *heap_map_build(struct model *model, const struct view_request *request,
 					enum heap_map_moment moment, uint64_t time,
 					struct table *table);
+/* For the experiment at @index, once the heaps are loaded. */
+struct heap_moment heap_moment_of(const struct model *model, size_t index,
+				  enum heap_map_moment moment, uint64_t time);
+/* The caller frees it. */
+char *heap_moment_name(enum heap_map_moment moment, uint64_t time);
+/* The slices from @first up to @end as one. There must be some. */
+struct heap_slice heap_slices_join(const struct heap_summary *heap, size_t first, size_t end);
 /* The block at @address in each process that ever had one there. */
 MUST_CHECK struct error *heap_holder_build(struct model *model, uint64_t address,
 					   struct table *table);

@@ -30,8 +30,7 @@ static size_t slices_per_row(const struct heap_summary *heap, size_t rows)
 	return count;
 }
 
-static void add_size_row(const struct heap_summary *heap, size_t first, size_t end,
-			 struct table *table)
+struct heap_slice heap_slices_join(const struct heap_summary *heap, size_t first, size_t end)
 {
 	struct heap_slice sum = { .last = heap->slices.items[end - 1].last };
 
@@ -42,6 +41,13 @@ static void add_size_row(const struct heap_summary *heap, size_t first, size_t e
 		sum.made.bytes += slice->made.bytes;
 		sum.frees += slice->frees;
 	}
+	return sum;
+}
+
+static void add_size_row(const struct heap_summary *heap, size_t first, size_t end,
+			 struct table *table)
+{
+	const struct heap_slice sum = heap_slices_join(heap, first, end);
 	struct cell *cells = table_add_row(table, (struct row){ .name = "" });
 	*cells++ = cell_of_unit(UNIT_NANOSECONDS, first * heap->slice_ns);
 	*cells++ = cell_of_unit(UNIT_BYTES, sum.highest);
@@ -136,10 +142,28 @@ static void fill_map(const struct model *model, size_t index, heap_area_list *ar
 	placer_destroy(placer);
 }
 
+struct heap_moment heap_moment_of(const struct model *model, size_t index,
+				  enum heap_map_moment moment, uint64_t time)
+{
+	struct heap_moment when = { UINT64_MAX, UINT64_MAX };
+
+	if (moment == MAP_AT_PEAK)
+		when.events = model->heaps[index].peak_event;
+	if (moment == MAP_AT_TIME)
+		when.time = model->session->experiments.items[index]->run.start_time + time;
+	return when;
+}
+
+char *heap_moment_name(enum heap_map_moment moment, uint64_t time)
+{
+	if (moment == MAP_AT_TIME)
+		return xasprintf("%g s", seconds_from_ns(time));
+	return xstrdup(moment == MAP_AT_PEAK ? "its peak" : "the end");
+}
+
 struct error *heap_map_build(struct model *model, const struct view_request *request,
 			     enum heap_map_moment moment, uint64_t time, struct table *table)
 {
-	struct heap_moment when = { UINT64_MAX, UINT64_MAX };
 	struct heap_area all = { 0 };
 	heap_area_list areas = { 0 };
 	size_t index = 0;
@@ -147,22 +171,18 @@ struct error *heap_map_build(struct model *model, const struct view_request *req
 
 	if (err)
 		return err;
-	if (moment == MAP_AT_PEAK)
-		when.events = model->heaps[index].peak_event;
-	if (moment == MAP_AT_TIME)
-		when.time = model->session->experiments.items[index]->run.start_time + time;
-	err = heap_areas_at(model->session, index, when, &areas);
+	err = heap_areas_at(model->session, index, heap_moment_of(model, index, moment, time),
+			    &areas);
 	if (!err)
 		fill_map(model, index, &areas, request->limit ?: USUAL_ROWS, table);
 	vector_for_each (area, &areas)
 		heap_area_join(&all, area);
 	vector_deinit(&areas);
-	table->title = table_text(table, "The heap at %s: %" PRIu64 " bytes in %" PRIu64 " block%s",
-				  moment == MAP_AT_PEAK ? "its peak"
-				  : moment == MAP_AT_END
-					  ? "the end"
-					  : table_text(table, "%g s", seconds_from_ns(time)),
-				  all.live.bytes, all.live.count, all.live.count == 1 ? "" : "s");
+
+	AUTO_FREE char *when = heap_moment_name(moment, time);
+	table->title =
+		table_text(table, "The heap at %s: %" PRIu64 " bytes in %" PRIu64 " block%s", when,
+			   all.live.bytes, all.live.count, all.live.count == 1 ? "" : "s");
 	heap_add_notes(model, false, table);
 	return err;
 }

@@ -74,8 +74,16 @@ static struct group_span span_from(const struct lock_report *report, size_t firs
 	return (struct group_span){ end, first + shown };
 }
 
+static const char *filter_of(const struct lock *lock, struct table *table)
+{
+	if (!lock->size)
+		return table_text(table, "STYPE == join && EXPID == %zu", lock->experiment + 1);
+	return table_text(table, "SOBJ == 0x%" PRIx64 " && EXPID == %zu", lock->address,
+			  lock->experiment + 1);
+}
+
 static void add_group(struct lock_report *report, size_t first, struct group_span span,
-		      struct table *table)
+		      struct table *table, text_list *filters)
 {
 	static const char *const names[LOCK_GROUP_COUNT] = {
 		[LOCKS_CONTENDED] = "<Total contention>",
@@ -105,11 +113,13 @@ static void add_group(struct lock_report *report, size_t first, struct group_spa
 		add_ranked(
 			table, locks[i], sum.time,
 			(struct row){ lock_text(report, locks[i], table), .function = function });
+		vector_extend(filters, table->rows.count);
+		vector_last(filters) = filter_of(locks[i], table);
 	}
 }
 
-static struct error *read_ranking(struct model *model, const struct view_request *request,
-				  struct table *table)
+struct error *locks_build(struct model *model, const struct view_request *request,
+			  struct table *table, text_list *filters)
 {
 	static const struct column columns[] = {
 		{ "sync", "Wait Time", "sec.", true },
@@ -134,11 +144,21 @@ static struct error *read_ranking(struct model *model, const struct view_request
 	for (size_t first = 0; first < report.locks.count;) {
 		const struct group_span span = span_from(&report, first, request, table);
 
-		add_group(&report, first, span, table);
+		add_group(&report, first, span, table, filters);
 		first = span.end;
 	}
 	note_threshold(model->session, table);
 	return NULL;
+}
+
+static struct error *read_ranking(struct model *model, const struct view_request *request,
+				  struct table *table)
+{
+	text_list filters = { 0 };
+	struct error *err = locks_build(model, request, table, &filters);
+
+	vector_deinit(&filters);
+	return err;
 }
 
 /* What the stacks of one lock are added with. */

@@ -47,7 +47,7 @@ static struct error *choose(const struct session *session, size_t experiment, co
 	return err;
 }
 
-static char symbol_of(const struct page_cell *cell)
+char page_map_symbol(const struct page_cell *cell)
 {
 	if (!cell->mapped)
 		return ' ';
@@ -74,7 +74,7 @@ static void add_line(struct table *table, const struct space_look *look,
 		space_look_cells(look, segment->start + whole, segment->size - whole,
 				 &pages[count - 1], 1);
 	for (size_t i = 0; i < count; i++)
-		line[i] = symbol_of(&pages[i]);
+		line[i] = page_map_symbol(&pages[i]);
 
 	struct cell *cells = table_add_row(table, (struct row){ .name = "" });
 	cells[0] = cell_of_unit(UNIT_NUMBER, look->point);
