@@ -23,7 +23,7 @@ keys ']'
 see '^ 0\.500  14\.29 .* solve'
 click 3 1
 see '^>0\.  .* main'
-click 40 6
+click 40 5
 see '^>.* kernel'
 
 keys / '^l.*d$'

@@ -14,6 +14,8 @@ struct list_style {
 	void (*draw_name)(const struct list *list, size_t row, const struct canvas *canvas);
 	/* Or all of the row but the cursor, which has the first column. */
 	void (*draw_row)(const struct list *list, size_t row, const struct canvas *line);
+	/* Instead of scrolling: set `lines` to at most @height, the cursor's among them. */
+	void (*choose_lines)(struct list *list, size_t height);
 	bool has_no_bars;
 };
 

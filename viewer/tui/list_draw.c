@@ -53,7 +53,8 @@ static int find_share_column(const struct table *table)
 static struct frame_of_columns choose_columns(struct list *list, int width)
 {
 	const struct table *table = &list->table;
-	const size_t count = table->columns.count, room = (size_t)MAX(width - NAME_ROOM, 0);
+	const size_t count = table->columns.count,
+		     room = (size_t)MAX(width - MAX(NAME_ROOM, width * 2 / 5), 0);
 	struct frame_of_columns frame = { .share_column = find_share_column(table) };
 	size_t first = 0, end;
 
@@ -86,6 +87,44 @@ static void put_columns(const struct canvas *canvas, int y, const struct frame_o
 			      (int)(to - from), buffer_string(line) + from);
 }
 
+/* Append a group's units to its second line of words. False if they do not fit. */
+static bool append_units(const struct list *list, size_t first, struct buffer *line)
+{
+	const struct column *columns = list->table.columns.items;
+	const size_t end = next_group(&list->table, first);
+	const char *rest = columns[first].heading + list->layout.places[first].first_line;
+
+	line_pad(line, start_of(list, first));
+	buffer_append_string(line, rest + (*rest != '\0'));
+	for (size_t i = first; i < end; i++) {
+		const struct column_place *place = &list->layout.places[i];
+		const char *unit = columns[i].unit;
+
+		/* Such as "Bytes Leaked" and "Allocations" say it already. */
+		if (*rest && (!*unit || *unit == '#' || strcasestr(columns[first].heading, unit)))
+			continue;
+		if (*rest && *unit == 's' &&
+		    line->size + 1 + strlen(unit) > start_of(list, end) - 2)
+			unit = "s";
+		line_pad(line, MAX(place->start + place->width - strlen(unit),
+				   line->size + (*rest || i > first)));
+		buffer_append_string(line, unit);
+	}
+	return line->size + 2 <= start_of(list, end);
+}
+
+/* The last two lines of the headings as one, if there is room in all the columns shown. */
+static bool join_headings(const struct list *list, const struct frame_of_columns *frame,
+			  struct buffer *line)
+{
+	line->size = 0;
+	for (size_t i = 0; i < list->table.columns.count; i = next_group(&list->table, i))
+		if (start_of(list, i) >= frame->start && start_of(list, i) < frame->end &&
+		    !append_units(list, i, line))
+			return false;
+	return true;
+}
+
 static void draw_headings(const struct list *list, const struct frame_of_columns *frame,
 			  struct canvas *canvas)
 {
@@ -101,6 +140,8 @@ static void draw_headings(const struct list *list, const struct frame_of_columns
 	for (int i = -1; i < HEADING_LINES; i++) {
 		if (i < 0)
 			layout_sides(&list->layout, &line);
+		else if (i == HEADING_LINES - 2 && join_headings(list, frame, &line))
+			i++;
 		else
 			layout_heading(&list->layout, (size_t)i, &line);
 		if (!line.size)
@@ -254,7 +295,7 @@ void list_draw(struct list *list, const struct canvas *canvas)
 		canvas_put(&top, 0, MARGIN, theme_style(STYLE_HEADING),
 			   canvas_skip(buffer_string(&heading), list->shift));
 	}
-	scroll_to_cursor(list, (size_t)MAX(list->rows.height, 1));
+	(list->style->choose_lines ?: scroll_to_cursor)(list, (size_t)MAX(list->rows.height, 1));
 	for (int y = 0; y < list->rows.height && list->top + (size_t)y < list->lines.count; y++) {
 		const struct canvas line = canvas_part(&list->rows, y, 0, 1, canvas->width);
 

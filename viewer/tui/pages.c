@@ -7,6 +7,7 @@
 const struct page_ops *const all_pages[] = {
 	/* The profile by function */
 	&functions_page,
+	&objects_page,
 	&callers_page,
 	/* Flame graphs and comparison */
 
