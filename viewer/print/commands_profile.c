@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "viewer/print/commands.h"
+#include "viewer/views/calltree.h"
 
 static struct error *run_inlines(struct printer *printer, const struct call *call)
 {
@@ -45,6 +46,12 @@ static const struct command commands[] = {
 	{ "callers-callees", "", "for each function, who calls it and what it calls",
 	  .view = &callers_view, .run = command_run_view },
 	{ "calltree", "", "the tree of calls from <Total> down", .view = &calltree_view,
+	  .run = command_run_view },
+	{ "bottom-up", "", "the tree from each leaf up through its callers",
+	  .view = &bottom_up_view, .run = command_run_view },
+	{ "rcalltree", "", "calltree with recursion folded", .view = &folded_calltree_view,
+	  .run = command_run_view },
+	{ "rbottom-up", "", "bottom-up with recursion folded", .view = &folded_bottom_up_view,
 	  .run = command_run_view },
 	{ "inlines", "on|off", "off counts inlined functions as part of their callers",
 	  ARGUMENT_WORD, .is_default = true, .run = run_inlines, .show = show_inlines },

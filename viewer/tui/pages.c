@@ -9,6 +9,9 @@ const struct page_ops *const all_pages[] = {
 	&functions_page,
 	&objects_page,
 	&callers_page,
+	&callgraph_page,
+	&calltree_page,
+	&bottom_up_page,
 	/* Flame graphs and comparison */
 
 	/* Source and code */

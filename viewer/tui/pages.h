@@ -5,6 +5,7 @@
 
 /* The profile by function */
 extern const struct page_ops functions_page, objects_page, callers_page;
+extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;
 
 /* Flame graphs and comparison */
 

@@ -218,6 +218,8 @@ static bool handle(struct page *page, const struct input *input)
 		grow(butterfly);
 	else if (input->key == '-')
 		shrink(butterfly);
+	else if (input->key == 'x')
+		app_open(page->app, &callgraph_page);
 	else if (input->key == '{' || input->key == '}')
 		list_select(list_of(page), input->key == '{' ? 0 : butterfly->parts[2].first);
 	else
@@ -235,6 +237,7 @@ const struct page_ops callers_page = {
 			{ "Enter", "centre on this one", "re-centre" },
 			{ "+", "add it to the centre, as a stack fragment", "grow" },
 			{ "-", "take the nearer end off the fragment", "shrink" },
+			{ "x", "the selected function in a graph", "graph" },
 			{ "{ }", "the first caller; the first callee", NULL },
 			{ 0 } },
 	.size = sizeof(struct butterfly),

@@ -61,6 +61,7 @@ static struct error *fill(struct page *page)
 {
 	struct error *err = list_page_fill(page);
 
+	page->tab = &functions_page;
 	if (!err)
 		find_leaders((struct objects *)page, app_model(page->app), list_of(page));
 	return err;
