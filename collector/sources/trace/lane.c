@@ -24,12 +24,23 @@ static struct thread *thread_of(const struct lane *lane)
 	return map_get(&lane->image->tracing->collection->threads, (uint64_t)lane->tid);
 }
 
+static const struct map_entry *find_ended(const struct image *image, uint64_t tid)
+{
+	const struct map *ended = map_get(&image->tracing->ended_threads, (uint64_t)image->pid);
+
+	return ended ? map_find(ended, tid) : NULL;
+}
+
+/* A thread may have ended before its first record since a pause or a resume is decoded. */
 void lane_follow_pause(struct lane *lane)
 {
 	const struct thread *thread = thread_of(lane);
+	const struct map_entry *ended = find_ended(lane->image, (uint64_t)lane->tid);
 
 	if (thread && thread->process == lane->image->process && thread->id == lane->thread)
 		lane->is_paused = thread->is_paused;
+	else if (ended && ended->value >> 1 == lane->thread)
+		lane->is_paused = ended->value & 1;
 }
 
 /* An engine may miss a short thread. */
@@ -51,8 +62,7 @@ static uint32_t add_thread(struct process *process, pid_t tid, uint64_t time)
 static bool take_thread(struct lane *lane, uint64_t tid, uint64_t time)
 {
 	const struct image *image = lane->image;
-	const struct map *ended = map_get(&image->tracing->ended_threads, (uint64_t)image->pid);
-	const struct map_entry *earlier = ended ? map_find(ended, tid) : NULL;
+	const struct map_entry *earlier = find_ended(image, tid);
 
 	if (!tid || tid > INT32_MAX)
 		return false;
