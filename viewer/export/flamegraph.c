@@ -5,6 +5,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "viewer/analysis/flame.h"
 #include "viewer/export/flamegraph_script.h"
 #include "viewer/export/job.h"
 #include "viewer/views/quality.h"
@@ -15,15 +16,6 @@ enum {
 	BOTTOM_MARGIN = 26,
 	MAX_FRAMES = 30000, /* browsers crawl beyond that */
 };
-
-struct box {
-	const char *name;
-	node_id node;
-	uint32_t depth;
-	uint64_t start, value;
-};
-
-typedef VECTOR(struct box) box_list;
 
 static void put_text(FILE *out, const char *text)
 {
@@ -42,13 +34,6 @@ static void put_text(FILE *out, const char *text)
 	}
 }
 
-static int by_name_descending(const void *left, const void *right)
-{
-	const struct box *a = left, *b = right;
-
-	return strcmp(b->name, a->name);
-}
-
 static size_t count_wider(const uint64_t *values, size_t count, uint64_t width)
 {
 	size_t wider = 0;
@@ -58,51 +43,36 @@ static size_t count_wider(const uint64_t *values, size_t count, uint64_t width)
 	return wider;
 }
 
-/* Callees stand on their caller in the order of their names. Returns how many were too narrow. */
-static size_t lay_out(const struct export_job *job, char **labels, box_list *boxes)
+/* Returns how many frames were too narrow. */
+static size_t lay_out(const struct export_job *job, char **labels, struct flame *ret)
 {
-	const struct node *nodes = job->profile->nodes.items;
 	const size_t count = job->profile->nodes.count;
 	const uint64_t *values = profile_inclusive(job->profile, job->metric);
-	box_list pending = { 0 }, callees = { 0 };
 	uint64_t too_narrow = 0;
 
 	while (count_wider(values, count, too_narrow) > MAX_FRAMES && too_narrow < UINT64_MAX / 2)
 		too_narrow += too_narrow / 2 + 1;
-	vector_push(&pending, (struct box){ labels[TOTAL_FUNCTION], .value = values[ROOT_NODE] });
-	while (pending.count) {
-		const struct box box = pending.items[--pending.count];
-		uint64_t end = box.start;
-
-		vector_push(boxes, box);
-		callees.count = 0;
-		for (node_id id = nodes[box.node].first_child; id; id = nodes[id].next_sibling) {
-			if (values[id] <= too_narrow)
-				continue;
-			vector_push(&callees, (struct box){ labels[nodes[id].function], id,
-							    box.depth + 1, .value = values[id] });
-			end += values[id];
-		}
-		vector_sort(&callees, by_name_descending);
-		vector_for_each (callee, &callees) {
-			callee->start = end -= callee->value;
-			vector_push(&pending, *callee);
-		}
-	}
-	vector_deinit(&pending);
-	vector_deinit(&callees);
-	return too_narrow ? count_wider(values, count, 0) - boxes->count : 0;
+	*ret = flame_of(job->profile->nodes.items, values, labels, too_narrow);
+	return too_narrow ? count_wider(values, count, 0) - ret->frames.count : 0;
 }
 
-static void put_box(const struct export_job *job, const struct box *box, uint32_t rows)
+/* Depth first, as the script expects. */
+static int by_start(const void *left, const void *right)
+{
+	const struct flame_frame *a = left, *b = right;
+
+	return COMPARE(a->start, b->start) ?: COMPARE(a->depth, b->depth);
+}
+
+static void put_box(const struct export_job *job, const struct flame_frame *box, const char *name,
+		    uint32_t rows)
 {
 	const struct session *session = job->profile->session;
 	const enum unit unit = session->metrics.items[job->metric].unit;
 	const double total = (double)job->profile->totals[job->metric];
 	const double width = total ? 100 * (double)box->value / total : 100;
-	const function_id function = job->profile->nodes.items[box->node].function;
-	const bool is_real = symbols_function(session->symbols, function)->module;
-	const unsigned shade = hash_bytes(box->name, strlen(box->name));
+	const bool is_real = symbols_function(session->symbols, box->function)->module;
+	const unsigned shade = hash_bytes(name, strlen(name));
 	FILE *out = job->out;
 
 	fprintf(out,
@@ -111,7 +81,7 @@ static void put_box(const struct export_job *job, const struct box *box, uint32_
 		total ? 100 * (double)box->start / total : 0,
 		TOP_MARGIN + (rows - 1 - box->depth) * ROW_HEIGHT, width, ROW_HEIGHT, box->start,
 		box->value);
-	put_text(out, box->name);
+	put_text(out, name);
 	if (unit == UNIT_NANOSECONDS)
 		fprintf(out, " (%.*f s", box->value < NS_PER_MS ? 6 : 3,
 			seconds_from_ns(box->value));
@@ -122,7 +92,7 @@ static void put_box(const struct export_job *job, const struct box *box, uint32_
 		"<text x='3' y='13'%s>",
 		width, is_real ? 0xf08040 + (shade & 0x0f5f3f) : 0xcccccc,
 		width < 1 ? " display='none'" : "");
-	put_text(out, box->name);
+	put_text(out, name);
 	fputs("</text></svg>\n", out);
 }
 
@@ -162,13 +132,11 @@ static struct error *write_flamegraph(const struct export_job *job)
 {
 	const struct session *session = job->profile->session;
 	AUTO(names_destroy) char **labels = naming_labels(&session->naming, session->symbols);
-	box_list boxes = { 0 };
-	const size_t omitted = lay_out(job, labels, &boxes);
-	uint32_t rows = 0;
-
-	vector_for_each (box, &boxes)
-		rows = MAX(rows, box->depth + 1);
+	AUTO_DEINIT(flame_deinit) struct flame flame = { 0 };
+	const size_t omitted = lay_out(job, labels, &flame);
+	const uint32_t rows = vector_last(&flame.frames).depth + 1;
 	const uint32_t height = TOP_MARGIN + rows * ROW_HEIGHT + BOTTOM_MARGIN;
+
 	fprintf(job->out,
 		"<?xml version='1.0' encoding='UTF-8'?>\n"
 		"<svg xmlns='http://www.w3.org/2000/svg' width='100%%' height='%" PRIu32 "'>\n"
@@ -176,13 +144,13 @@ static struct error *write_flamegraph(const struct export_job *job)
 		height, flamegraph_style);
 	put_heading(job, omitted);
 	fprintf(job->out, "<g id='frames' data-omitted='%zu'>\n", omitted);
-	vector_for_each (box, &boxes)
-		put_box(job, box, rows);
+	vector_sort(&flame.frames, by_start);
+	vector_for_each (box, &flame.frames)
+		put_box(job, box, labels[box->function], rows);
 	fprintf(job->out,
 		"</g>\n<text id='detail' x='8' y='%" PRIu32 "'>Click a frame to zoom</text>\n"
 		"<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		height - ROW_HEIGHT / 2, flamegraph_script);
-	vector_deinit(&boxes);
 	return NULL;
 }
 

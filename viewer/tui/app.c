@@ -231,6 +231,11 @@ void app_refresh(struct app *app)
 			      ? page->ops->fill(page)
 			      : error_new("the experiment has no data for this view");
 	}
+	/* A comparison drops the model's sums and labels, which other pages point into. */
+	if (!app_model(app)->profile) {
+		app->version++;
+		err = err ?: model_load_profile(app_model(app));
+	}
 	free(page->problem);
 	page->problem = err ? text_printable(err->message) : NULL;
 	page->version = app->version;

@@ -17,8 +17,9 @@ struct app {
 	VECTOR(const struct page_ops *) offered, tabs;
 	filter_steps filters;
 
-	regex_t *pattern; /* of the last search, or NULL */
-	char *status;	  /* shown in place of the hints, until the next key */
+	regex_t *pattern;      /* of the last search, or NULL */
+	unsigned search_count; /* changes with the pattern */
+	char *status;	       /* shown in place of the hints, until the next key */
 	bool status_is_error, is_done;
 };
 

@@ -13,6 +13,7 @@ const struct page_ops *const all_pages[] = {
 	&calltree_page,
 	&bottom_up_page,
 	/* Flame graphs and comparison */
+	&flame_page,
 
 	/* Source and code */
 
@@ -51,6 +52,10 @@ const struct page_ops *const all_pages[] = {
 	&datasize_page,
 	&duration_page,
 
+	/* Several experiments */
+	&compare_page,
+	&flame_diff_page,
+	&experiments_page,
 	/* The recording itself */
 	&header_page,
 	NULL,

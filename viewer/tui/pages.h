@@ -8,6 +8,7 @@ extern const struct page_ops functions_page, objects_page, callers_page;
 extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;
 
 /* Flame graphs and comparison */
+extern const struct page_ops flame_page, flame_diff_page, compare_page, experiments_page;
 
 /* Source and code */
 

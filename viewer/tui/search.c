@@ -24,6 +24,7 @@ static void compile(struct app *app, const char *text)
 	if (app->pattern)
 		regfree(app->pattern);
 	free(TAKE(app->pattern));
+	app->search_count++;
 	text_append_regex_literal(&literal, text);
 	if (*text && (regcomp(pattern, text, flags) == 0 ||
 		      regcomp(pattern, buffer_string(&literal), flags) == 0))

@@ -9,6 +9,8 @@ bool compare_is_active(const struct model *model);
 /* Drops the model's sums, as this may find functions that they have no place for. */
 MUST_CHECK struct error *compare_load(struct model *model, bool by_location,
 				      struct comparison **ret);
+/* By function, and then NULL: labels that are the same for every build. The caller frees them. */
+char **compared_labels(const struct comparison *comparison);
 
 /* For each of the model's measures, the columns of each side. */
 void compared_add_columns(const struct model *model, const struct comparison *comparison,

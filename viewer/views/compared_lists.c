@@ -68,15 +68,15 @@ static site_id find_entry(void *context, const struct node *node)
 }
 
 /* The usual labels tell the builds of a function apart, so only true namesakes keep theirs. */
-static void name_functions(struct list *list)
+char **compared_labels(const struct comparison *comparison)
 {
-	const struct session *session = list->model->session;
-	const function_id *matches = list->comparison->matches;
+	const struct session *session = comparison->session;
+	const function_id *matches = comparison->matches;
 	AUTO_DEINIT(map_deinit) struct map uses = { 0 };
+	char **labels = naming_labels(&session->naming, session->symbols);
 
-	list->labels = naming_labels(&session->naming, session->symbols);
 	for (int pass = 0; pass < 2; pass++) {
-		for (function_id id = 0; list->labels[id]; id++) {
+		for (function_id id = 0; labels[id]; id++) {
 			const struct function *function = symbols_function(session->symbols, id);
 
 			if (matches[id] != id || function->is_stripped)
@@ -86,9 +86,10 @@ static void name_functions(struct list *list)
 			if (!pass)
 				++*count;
 			else if (*count == 1)
-				string_replace(&list->labels[id], name);
+				string_replace(&labels[id], name);
 		}
 	}
+	return labels;
 }
 
 static bool is_listed(const struct list *list, site_id id)
@@ -166,7 +167,7 @@ static struct error *fill(struct model *model, const struct view_request *reques
 			     sizeof(*list.known));
 	vector_push(&list.entries, (struct entry){ .function = TOTAL_FUNCTION });
 	comparison_sum(list.comparison, find_entry, &list);
-	name_functions(&list);
+	list.labels = compared_labels(list.comparison);
 	rank_entries(&list);
 
 	table->title =
