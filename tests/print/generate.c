@@ -8,7 +8,9 @@
  *   random EVENTS STACKS            events of 1 ms on a random tree of calls
  *   elf PATH BUILD-ID|- ARCHIVE|-   the file that later frames of the form 0xADDRESS are in
  *   point MS USER-MS RSS [LABEL]    a sample point
+ *   cause NUMBER                    of the next point, such as 4 for a pause
  *   thread ID CPU                   where later events are; the thread's tid is 100 + ID
+ *   at MS                           when the next event starts
  *   warning TEXT
  *   stolen MS                       the kernel counted that much less than the samples
  *   future                          what a later release might add: a record, a kind and a metric
@@ -40,7 +42,7 @@ enum {
 static struct writer *writer;
 static uint32_t generated_object, elf_object;
 static struct map offsets; /* by the hash of a function's name */
-static uint64_t now, quality[QUALITY_ITEM_END], fields[CLOCK_FIELD_COUNT], points;
+static uint64_t now, quality[QUALITY_ITEM_END], fields[CLOCK_FIELD_COUNT], points, cause;
 static stack_id last_stack;
 static uint32_t thread, cpu;
 
@@ -220,7 +222,8 @@ static void add_point(char *rest)
 	record_number(&record, POINT_TIME, number(&rest) * NS_PER_MS);
 	record_number(&record, POINT_FIRST_USAGE + USAGE_USER_TIME, number(&rest) * NS_PER_MS);
 	record_number(&record, POINT_FIRST_USAGE + USAGE_RSS, number(&rest));
-	record_number(&record, POINT_CAUSE, rest ? CAUSE_MANUAL : CAUSE_PERIODIC);
+	record_number(&record, POINT_CAUSE, cause ?: rest ? CAUSE_MANUAL : CAUSE_PERIODIC);
+	cause = 0;
 	record_number(&record, POINT_NUMBER, points++);
 	record_text(&record, POINT_LABEL, rest);
 	writer_add_record(writer, &record);
@@ -333,6 +336,10 @@ static void run_line(char *rest)
 		add_elf(rest);
 	else if (text_equal(command, "point"))
 		add_point(rest);
+	else if (text_equal(command, "cause"))
+		cause = number(&rest);
+	else if (text_equal(command, "at"))
+		now = number(&rest) * NS_PER_MS;
 	else if (text_equal(command, "thread"))
 		switch_thread(rest);
 	else if (text_equal(command, "warning"))

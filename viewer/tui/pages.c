@@ -18,6 +18,9 @@ const struct page_ops *const all_pages[] = {
 	/* Source and code */
 
 	/* Time, threads and samples */
+	&timeline_page,
+	&samples_page,
+	&usage_page,
 	&statistics_page,
 	&threads_page,
 	&cpus_page,

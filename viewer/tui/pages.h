@@ -13,7 +13,7 @@ extern const struct page_ops flame_page, flame_diff_page, compare_page, experime
 /* Source and code */
 
 /* Time, threads and samples */
-extern const struct page_ops statistics_page;
+extern const struct page_ops timeline_page, samples_page, usage_page, statistics_page;
 extern const struct page_ops threads_page, cpus_page, processes_page, seconds_page,
 	index_objects_page;
 

@@ -56,6 +56,7 @@ static struct error *fill(struct page *page)
 	struct list *list = list_of(page);
 	AUTO_FREE char *selected = xstrdup(list_selected(list) ? list_selected(list)->name : "");
 
+	page->tab = &timeline_page;
 	table_deinit(&list->table);
 	self->filters.count = 0;
 	struct error *err =

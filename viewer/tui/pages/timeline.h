@@ -1,0 +1,76 @@
+/* The state of the timeline, which timeline.c changes and timeline_draw.c shows. */
+#pragma once
+
+#include "viewer/analysis/profile.h"
+#include "viewer/tui/app.h"
+#include "viewer/tui/charts.h"
+
+struct timeline_row {
+	const struct lane *lane;
+	char *name;
+	bool is_heading; /* of the process that the lane is in */
+	bool is_first;	 /* of its thread */
+	uint64_t process_weight, thread_weight;
+	size_t order;
+};
+
+enum thread_order {
+	ORDER_UNCHOSEN,
+	ORDER_BY_NUMBER,
+	ORDER_BY_WORK,
+};
+
+struct timeline_view {
+	unsigned version; /* of the app, or 0 if it is not filled */
+	struct timeline timeline;
+	enum thread_order order;
+	VECTOR(struct timeline_row) rows;
+	size_t row, top;
+	struct lane_key {
+		size_t experiment;
+		uint64_t thread, kind;
+	} chosen; /* the lane of `row`, to find it after a change */
+	int name_width;
+
+	uint64_t time; /* of the cursor */
+	struct slicing slicing;
+	bool is_zoomed, has_caliper;
+	uint64_t caliper; /* the first, while the second is to come */
+
+	bool knows_event; /* the one under the cursor has been looked for */
+	struct timeline_event event;
+	struct placer *placer;
+	struct table stack;
+	bool is_in_stack;
+	size_t frame, top_frame;
+	char *filter, *filter_title; /* for the thread of `row` */
+
+	struct canvas axis, names, plot, frames; /* where they were last drawn */
+};
+
+static inline const struct lane *timeline_lane(const struct timeline_view *view)
+{
+	return view->rows.count ? view->rows.items[view->row].lane : NULL;
+}
+
+/* The first row of `stack` stands for all of it. */
+static inline size_t timeline_frame_count(const struct timeline_view *view)
+{
+	return MAX(view->stack.rows.count, 1) - 1;
+}
+
+static inline const struct row *timeline_frame(const struct timeline_view *view, size_t frame)
+{
+	return &view->stack.rows.items[frame + 1];
+}
+
+/* The interval that the calipers have put in the filter last. False if there is none. */
+bool timeline_calipers(const struct app *app, struct period *ret);
+/* Fit the slices to @columns and to the cursor, and find the event under it. */
+void timeline_settle(struct app *app, struct timeline_view *view, size_t columns);
+/* Make the rows, and keep the cursor on its lane. */
+void timeline_arrange(struct timeline_view *view);
+void timeline_drop_rows(struct timeline_view *view);
+void timeline_draw(struct page *page, struct timeline_view *view, const struct canvas *canvas);
+/* The fields and the stack of the event under the cursor. */
+void timeline_draw_event(struct timeline_view *view, const struct canvas *canvas);
