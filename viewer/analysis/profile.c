@@ -342,11 +342,9 @@ struct error *profile_build(const struct session *session, const struct selectio
 	return err;
 }
 
-void profile_destroy(struct profile *profile)
+static void release(struct profile *profile, size_t metric_count)
 {
-	if (!profile)
-		return;
-	for (size_t metric = 0; metric < profile->session->metrics.count; metric++) {
+	for (size_t metric = 0; metric < metric_count; metric++) {
 		free(profile->exclusive[metric]);
 		free(profile->inclusive[metric]);
 	}
@@ -361,7 +359,14 @@ void profile_destroy(struct profile *profile)
 	free(profile);
 }
 
+void profile_destroy(struct profile *profile)
+{
+	if (profile)
+		release(profile, profile->session->metrics.count);
+}
+
 struct placer {
+	size_t experiment_count, metric_count; /* it may be destroyed after its session */
 	struct builder builder;
 	struct resolved **frames; /* by experiment, then by frame; NULL until needed */
 	node_id **nodes;	  /* the same by stack; the root for one that is not placed yet */
@@ -374,6 +379,8 @@ struct placer *placer_create(const struct session *session)
 
 	placer->builder =
 		(struct builder){ profile_create(session), .by_location = true, .slot_bits = 1 };
+	placer->experiment_count = session->experiments.count;
+	placer->metric_count = session->metrics.count;
 	placer->frames = xcalloc(session->experiments.count, sizeof(*placer->frames));
 	placer->nodes = xcalloc(session->experiments.count, sizeof(*placer->nodes));
 	make_room(&placer->builder, FIRST_ROOM);
@@ -382,7 +389,9 @@ struct placer *placer_create(const struct session *session)
 
 void placer_destroy(struct placer *placer)
 {
-	for (size_t i = 0; i < placer->builder.profile->session->experiments.count; i++) {
+	if (!placer)
+		return;
+	for (size_t i = 0; i < placer->experiment_count; i++) {
 		free(placer->frames[i]);
 		free(placer->nodes[i]);
 	}
@@ -391,7 +400,7 @@ void placer_destroy(struct placer *placer)
 	vector_deinit(&placer->pending);
 	free(placer->builder.slots);
 	map_deinit(&placer->builder.lines);
-	profile_destroy(placer->builder.profile);
+	release(placer->builder.profile, placer->metric_count);
 	free(placer);
 }
 
