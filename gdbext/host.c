@@ -93,24 +93,30 @@ static void warn_unrecorded(struct host *host, struct error *err)
 	error_destroy(err);
 }
 
-static struct error *run_report(struct host *host, size_t count, const char *const *words)
+static struct error *flush_latest(struct host *host, const char **ret_experiment)
 {
 	AUTO_DEINIT(reply_deinit) struct reply status = { 0 };
-	uint64_t functions;
 	bool flushed;
-	struct error *err = control_parse_report(count, words, &functions);
-
-	if (err)
-		return err;
-
 	struct session *session =
 		host->current ? host->current : sessions_latest(&host->sessions, host->inferior);
 	if (!session)
 		return error_new("nothing has been recorded yet: start with collector enable");
 	/* Any command puts the data on disk. */
-	err = session_command(session, 1, (const char *[]){ "status" }, &status, &flushed);
+	struct error *err =
+		session_command(session, 1, (const char *[]){ "status" }, &status, &flushed);
 	buffer_append_string(&host->unsaid.warnings, buffer_string(&status.warnings));
-	return err ? err : report_functions(session->experiment, functions, &host->unsaid);
+	*ret_experiment = session->experiment;
+	return err;
+}
+
+static struct error *run_report(struct host *host, size_t count, const char *const *words)
+{
+	const char *experiment = NULL;
+	uint64_t functions;
+	struct error *err =
+		control_parse_report(count, words, &functions) ?: flush_latest(host, &experiment);
+
+	return err ? err : report_functions(experiment, functions, &host->unsaid);
 }
 
 /* The open experiment's own settings, but for those that only concern the next one. */
@@ -333,6 +339,18 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 		script_fail(script, err->message);
 	else if (host->call.strings.size)
 		call_begin(script);
+}
+
+struct error *host_prepare_report(struct host *host, const struct request *request,
+				  struct buffer *script, const char **ret)
+{
+	sessions_check(&host->sessions, &host->unsaid);
+	find_current(host, request);
+
+	struct error *err = flush_latest(host, ret);
+	AUTO_FREE char *text = take_unsaid(host);
+	script_echo(script, text);
+	return err;
 }
 
 static struct error *record_run(struct host *host, pid_t pid, unsigned execs)

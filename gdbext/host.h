@@ -29,6 +29,9 @@ void host_init(struct host *host);
 
 /* Append the GDB commands that answer @request. */
 void host_answer(struct host *host, struct request *request, struct buffer *script);
+/* Put all data of the open or else the last experiment on disk, and name it. */
+MUST_CHECK struct error *host_prepare_report(struct host *host, const struct request *request,
+					     struct buffer *script, const char **ret);
 /* The launcher's socket is readable. */
 void host_accept_run(struct host *host);
 /* The launcher is watching. */

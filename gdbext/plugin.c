@@ -11,6 +11,7 @@
 
 #include "gdbext/bridge.h"
 #include "gdbext/host.h"
+#include "gdbext/inspect.h"
 #include "gdbext/script.h"
 #include "gdbext/systrace.h"
 
@@ -32,7 +33,7 @@ static void answer_request(struct buffer *script)
 		err = request_parse(buffer_string(&text), &request);
 	if (err)
 		script_fail(script, err->message);
-	else if (!systrace_answer(&request, script))
+	else if (!systrace_answer(&request, script) && !inspect_answer(&host, &request, script))
 		host_answer(&host, &request, script);
 }
 

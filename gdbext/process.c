@@ -10,6 +10,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
+#include "collector/base/install.h"
 #include "collector/base/vector.h"
 
 enum {
@@ -39,19 +40,10 @@ pid_t process_parent(pid_t pid)
 
 struct error *process_find_dwell(char **ret)
 {
-	/* In a build tree, an installed tree wherever it now is, and an unusual layout. */
-	static const char *const places[] = { "dwell", "../../bin/dwell", DWELL_BINDIR "/dwell" };
+	static const char anchor;
 	Dl_info plugin;
-	AUTO_FREE char *here = path_directory(dladdr(places, &plugin) ? plugin.dli_fname : "/");
 
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		AUTO_FREE char *candidate = path_join(here, places[i]);
-
-		*ret = realpath(candidate, NULL);
-		if (*ret)
-			return NULL;
-	}
-	return error_new("dwell is not installed in %s", DWELL_BINDIR);
+	return install_find_dwell(dladdr(&anchor, &plugin) ? plugin.dli_fname : "/", ret);
 }
 
 /* The child gets neither this thread's blocked signals nor GDB's ignored ones. */

@@ -9,7 +9,10 @@
 
 #include "collector/base/alloc.h"
 #include "collector/base/file.h"
+#include "collector/base/text.h"
 #include "gdbext/process.h"
+
+#define VIEWER_PREFIX "dwell print: "
 
 enum {
 	MAX_REPORT_SIZE = 256 << 20,
@@ -23,7 +26,7 @@ static struct error *read_back(int fd, struct buffer *text)
 }
 
 /* The output is captured, so that it goes where GDB's own does: to MI, a log or a pipe. */
-static struct error *run_viewer(const char *const *arguments, struct reply *reply)
+struct error *report_run_viewer(const char *const *arguments, struct reply *reply)
 {
 	AUTO_CLOSE int output = memfd_create("dwell", MFD_CLOEXEC);
 	AUTO_CLOSE int errors = memfd_create("dwell", MFD_CLOEXEC);
@@ -45,6 +48,8 @@ static struct error *run_viewer(const char *const *arguments, struct reply *repl
 	char *complaint = buffer_string(&complaints);
 	if (WIFSIGNALED(status))
 		return error_new("the report was cut short: %s", strsignal(WTERMSIG(status)));
+	if (status && text_starts_with(complaint, VIEWER_PREFIX))
+		complaint += strlen(VIEWER_PREFIX);
 	if (status)
 		return error_new("%.*s", (int)strcspn(complaint, "\n"), complaint);
 	buffer_append_string(&reply->output, complaint);
@@ -56,6 +61,6 @@ struct error *report_functions(const char *experiment, uint64_t count, struct re
 	/* <Total> takes a row. */
 	AUTO_FREE char *rows = xasprintf("%" PRIu64, count + 1);
 
-	return run_viewer(
+	return report_run_viewer(
 		(const char *[]){ "print", "-limit", rows, "-functions", experiment, NULL }, reply);
 }

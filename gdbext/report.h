@@ -5,3 +5,5 @@
 
 MUST_CHECK struct error *report_functions(const char *experiment, uint64_t count,
 					  struct reply *reply);
+/* Add what `dwell @arguments...` prints to @reply. */
+MUST_CHECK struct error *report_run_viewer(const char *const *arguments, struct reply *reply);

@@ -90,13 +90,13 @@ static void unwrap_stream_records(char *text)
 }
 
 /* The line reads "_DWELL_ARGUMENTS = : WORD...". */
-static void parse_arguments(char *line, struct words *words)
+static void parse_arguments(char *line, struct request *request)
 {
 	const char *colon = strchr(line, ':');
 
 	*strchrnul(line, '\n') = '\0';
-	if (colon)
-		words_split(words, colon + 1);
+	request->arguments = colon ? colon + 1 + strspn(colon + 1, " ") : "";
+	words_split(&request->words, request->arguments);
 }
 
 struct error *request_parse(char *text, struct request *ret)
@@ -125,6 +125,6 @@ struct error *request_parse(char *text, struct request *ret)
 	ret->exec_wrapper = quoted_value(sections[SECTION_WRAPPER], ret->in_mi_syntax);
 	ret->user_commands = sections[SECTION_USER_COMMANDS];
 	parse_inferiors(sections[SECTION_INFERIORS], ret);
-	parse_arguments(sections[SECTION_ARGUMENTS], &ret->words);
+	parse_arguments(sections[SECTION_ARGUMENTS], ret);
 	return NULL;
 }

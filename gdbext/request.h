@@ -16,8 +16,9 @@ enum inferior_kind {
 
 struct request {
 	const char *event;
-	struct words words; /* of the event `command` */
-	const char *text;   /* of any other, unless it is described */
+	struct words words;    /* of the event `command` */
+	const char *text;      /* of any other, unless it is described */
+	const char *arguments; /* the words after the subcommand, as typed; if it is described */
 
 	/* The frequent events come without the rest, since asking GDB costs a fork. */
 	bool described;

@@ -35,6 +35,15 @@ void script_echo(struct buffer *script, const char *text)
 	}
 }
 
+/* In a command of their own, since `pipe` would end them at a bar. */
+void script_ask(struct buffer *script, const char *event, const char *commands)
+{
+	buffer_printf(script,
+		      "server define _dwell_question\necho %s\\036\\n\n%s\nend\n"
+		      "_dwell_set $_dwell_asks 1\n",
+		      event, commands);
+}
+
 /* A backslash after a dollar hides $arg0 from `eval`. */
 static bool is_special(const char *text, const char *at)
 {

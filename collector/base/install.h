@@ -5,3 +5,5 @@
 
 /* The absolute path of the private file @name, such as the viewer or the GDB plugin. */
 MUST_CHECK struct error *install_find(const char *name, char **ret);
+/* The `dwell` that belongs to the private file at @path. */
+MUST_CHECK struct error *install_find_dwell(const char *path, char **ret);

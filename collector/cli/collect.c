@@ -2,6 +2,8 @@
 #include "config.h"
 
 #include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
 
 #include "collector/agent/agent.h"
 #include "collector/agent/launch.h"
@@ -148,11 +150,12 @@ static int record(struct collect_options *options, const char *path, int message
 	return parent_finish(&parent);
 }
 
-static void record_until_told(struct agent *agent, struct attachment *attachment)
+static void record_until_told(struct agent *agent, struct attachment *attachment, int viewer_fd)
 {
 	struct pollfd fds[] = {
 		{ .fd = agent->pidfd, .events = POLLIN },
 		{ .fd = attachment->signal_fd, .events = POLLIN },
+		{ .fd = viewer_fd, .events = POLLIN },
 	};
 	const char *reason = NULL;
 
@@ -164,6 +167,8 @@ static void record_until_told(struct agent *agent, struct attachment *attachment
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[1].revents)
 			reason = attachment_handle_signals(attachment, &agent->notices);
+		if (fds[2].revents)
+			reason = "the analyzer was closed";
 		if (fds[0].revents) {
 			reason = END_REASON_EXITED;
 			reply_say(&agent->notices, "Process %d has exited.", agent->target.pid);
@@ -196,7 +201,10 @@ static int record_attached(struct collect_options *options, int message_fd)
 	show(&agent.notices, message_fd);
 	show(&reply, message_fd);
 	show(&remarks, message_fd);
-	record_until_told(&agent, &attachment);
+	if (options->has_viewer)
+		send(STDIN_FILENO, agent.experiment_name, strlen(agent.experiment_name),
+		     MSG_NOSIGNAL);
+	record_until_told(&agent, &attachment, options->has_viewer ? STDIN_FILENO : -1);
 	return agent.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -260,7 +268,7 @@ static int run(struct collect_options *options)
 			    : record(options, path, message_fd);
 }
 
-int collect_main(int argc, char **argv)
+static int collect(int argc, char **argv, bool has_viewer)
 {
 	fill_closed_streams();
 
@@ -271,6 +279,9 @@ int collect_main(int argc, char **argv)
 		error_report(PROGRAM, err);
 		return EXIT_USAGE;
 	}
+	options.has_viewer = has_viewer;
+	if (has_viewer && options.program)
+		return error_report(PROGRAM, error_new("dwell view records only with -P PID"));
 	if (options.action == COLLECT_VERSION) {
 		puts(PACKAGE_STRING);
 		return EXIT_SUCCESS;
@@ -286,4 +297,14 @@ int collect_main(int argc, char **argv)
 	else
 		collect_options_print_help(stderr);
 	return EXIT_USAGE;
+}
+
+int collect_main(int argc, char **argv)
+{
+	return collect(argc, argv, false);
+}
+
+int view_collect_main(int argc, char **argv)
+{
+	return collect(argc, argv, true);
 }

@@ -22,8 +22,9 @@ struct collect_options {
 	const char *message_file;
 	bool is_verbose;
 	bool stops_at_exec;
-	char **program; /* and its arguments; NULL if there is none */
-	pid_t pid;	/* to attach to instead; 0 if there is none */
+	bool has_viewer; /* on standard input: it is told the experiment, and its end is ours */
+	char **program;	 /* and its arguments; NULL if there is none */
+	pid_t pid;	 /* to attach to instead; 0 if there is none */
 };
 
 /* Call collect_options_deinit also after an error. */

@@ -11,6 +11,8 @@ int gdb_launch_main(int argc, char **argv);
 int gdb_tracepoints_main(int argc, char **argv);
 int agent_main(int argc, char **argv);
 int collect_main(int argc, char **argv);
+/* `dwell collect -P` for `dwell view`, which holds the other end of standard input. */
+int view_collect_main(int argc, char **argv);
 int ctl_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int import_main(int argc, char **argv);

@@ -26,6 +26,7 @@ static void print_help(FILE *out)
 	      "\n"
 	      "  status                  describe the open experiment\n"
 	      "  report [N]              the N (10) hottest functions so far\n"
+	      "  print COMMAND...        any report of dwell print, so far\n"
 	      "  pause [thread TID]      stop recording, everything or one thread\n"
 	      "  resume [thread TID]     record again\n"
 	      "  sample record [NAME]    take a sample point\n"
@@ -91,23 +92,39 @@ static struct error *run_subcommand(const struct registered_agent *agent, size_t
 						: NULL;
 }
 
-static int run_report(const struct registered_agent *agent, size_t count, const char **words)
+/* The first command may come without its dash. */
+static int run_print(const struct registered_agent *agent, size_t count, const char **words)
 {
 	AUTO_DEINIT(packet_deinit) struct packet answer = { 0 };
+	/* Any subcommand puts the data on disk. */
+	struct error *err = count ? ask(agent, 1, (const char *[]){ "status" }, &answer)
+				  : error_new("usage: print COMMAND [ARGUMENT...]");
+
+	if (err)
+		return error_report(PROGRAM, err);
+	if (!*string_of(&answer, REPLY_EXPERIMENT))
+		return error_report(PROGRAM, error_new("nothing has been recorded yet"));
+
+	AUTO_FREE char *first = xasprintf("-%s", words[0] + (words[0][0] == '-'));
+	AUTO_FREE const char **arguments = xcalloc(count + 2, sizeof(*arguments));
+	arguments[0] = "print";
+	arguments[1] = string_of(&answer, REPLY_EXPERIMENT);
+	for (size_t i = 0; i < count; i++)
+		arguments[i + 2] = i ? words[i] : first;
+	return viewer_main((int)count + 2, (char **)arguments);
+}
+
+static int run_report(const struct registered_agent *agent, size_t count, const char **words)
+{
 	uint64_t functions;
 	struct error *err = control_parse_report(count, words, &functions);
 
-	/* Any subcommand puts the data on disk. */
-	if (err || (err = ask(agent, 1, (const char *[]){ "status" }, &answer)))
+	if (err)
 		return error_report(PROGRAM, err);
 
 	/* <Total> takes a row. */
 	AUTO_FREE char *rows = xasprintf("%" PRIu64, functions + 1);
-	AUTO_FREE char *experiment = xstrdup(string_of(&answer, REPLY_EXPERIMENT));
-	char *arguments[] = { "print", "-limit", rows, "-functions", experiment };
-	if (!*experiment)
-		return error_report(PROGRAM, error_new("nothing has been recorded yet"));
-	return viewer_main(ARRAY_SIZE(arguments), arguments);
+	return run_print(agent, 3, (const char *[]){ "-limit", rows, "-functions" });
 }
 
 int ctl_main(int argc, char **argv)
@@ -131,5 +148,7 @@ int ctl_main(int argc, char **argv)
 		return error_report(PROGRAM, err);
 	if (text_equal(words[0], "report"))
 		return run_report(&agent, count - 1, words + 1);
+	if (text_equal(words[0], "print"))
+		return run_print(&agent, count - 1, words + 1);
 	return error_report(PROGRAM, run_subcommand(&agent, count, words));
 }

@@ -5,6 +5,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/archive/archive.h"
+#include "viewer/cli/gdb_reports.h"
 #include "viewer/cli/label.h"
 #include "viewer/cli/manage.h"
 #include "viewer/cli/src.h"
@@ -16,9 +17,18 @@ static const struct {
 	const char *name;
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
-	{ "print", print_main },   { "view", view_main },	{ "src", src_main },
-	{ "cp", copy_main },	   { "mv", move_main },		{ "rm", remove_main },
-	{ "export", export_main }, { "archive", archive_main }, { "label", label_main },
+	{ "print", print_main },
+	{ "view", view_main },
+	{ "src", src_main },
+	{ "cp", copy_main },
+	{ "mv", move_main },
+	{ "rm", remove_main },
+	{ "export", export_main },
+	{ "archive", archive_main },
+	{ "label", label_main },
+	{ "gdb-view", gdb_view_main },
+	{ "gdb-print", gdb_print_main },
+	{ "gdb-list", gdb_list_main },
 };
 
 int main(int argc, char **argv)

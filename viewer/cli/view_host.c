@@ -2,6 +2,7 @@
 
 #include "viewer/cli/view_host.h"
 
+#include "viewer/cli/recording.h"
 #include "viewer/print/line.h"
 #include "viewer/print/text.h"
 
@@ -97,6 +98,7 @@ struct view_host view_host_of(struct printer *printer, enum tab_set tabs)
 		.complete = commands_starting_with,
 		.run_line = run_line,
 		.reload = reload,
+		.control = recording_control,
 		.write_report = write_report,
 	};
 

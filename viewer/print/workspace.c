@@ -160,6 +160,14 @@ static void repeat_settings(struct printer *printer, bool keeps_ids)
 	printer->is_quiet = was_quiet;
 }
 
+static bool is_live(const struct session *session)
+{
+	vector_for_each (experiment, &session->experiments)
+		if ((*experiment)->state == EXPERIMENT_LIVE)
+			return true;
+	return false;
+}
+
 /* Takes over the lists if it succeeds, and leaves the old ones in their place. */
 static struct error *load(struct printer *printer, owned_texts *paths, owned_texts *dropped,
 			  bool keeps_ids)
@@ -177,6 +185,9 @@ static struct error *load(struct printer *printer, owned_texts *paths, owned_tex
 	*paths = printer->workspace.paths;
 	*dropped = printer->workspace.dropped;
 	printer->workspace = next;
+	/* A recording is read again and again. Any other reload looks for the files anew. */
+	if (keeps_ids && is_live(printer->model->session))
+		symbols_inherit(model->session->symbols, printer->model->session->symbols);
 	printer_close_model(printer, !keeps_ids);
 	printer->model = model;
 	workspace_reset_metrics(&printer->workspace, model);

@@ -17,7 +17,8 @@
 
 struct debug_info {
 	const char *name;
-	text_list *warnings; /* NULL after the first */
+	text_list *warnings;
+	char *warning; /* the first, and the only one that is told */
 	struct dwarf_sections own, shared;
 	struct elf_file linked; /* the shared file, if it was found by its path */
 	bool lacks_shared;
@@ -33,10 +34,9 @@ struct debug_info {
 
 static void warn(struct debug_info *info, const char *lack, struct error *err)
 {
-	if (err && info->warnings) {
-		vector_push(info->warnings,
-			    xasprintf("%s for %s: %s", lack, info->name, err->message));
-		info->warnings = NULL;
+	if (err && !info->warning) {
+		info->warning = xasprintf("%s for %s: %s", lack, info->name, err->message);
+		vector_push(info->warnings, xstrdup(info->warning));
 	}
 	error_destroy(err);
 }
@@ -153,6 +153,14 @@ struct debug_info *debug_info_create(struct image *image, const char *name, text
 	return info;
 }
 
+void debug_info_hand_over(struct debug_info *info, const char *name, text_list *warnings)
+{
+	info->name = name;
+	info->warnings = warnings;
+	if (info->warning)
+		vector_push(warnings, xstrdup(info->warning));
+}
+
 Dwarf *debug_info_dwarf(const struct debug_info *info)
 {
 	return info->own.dwarf;
@@ -166,6 +174,7 @@ void debug_info_destroy(struct debug_info *info)
 		free(((struct source_function *)entry->pointer)->name);
 		free(entry->pointer);
 	}
+	free(info->warning);
 	map_deinit(&info->by_identity);
 	map_deinit(&info->by_origin);
 	map_deinit(&info->entry_points);

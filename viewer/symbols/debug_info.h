@@ -27,6 +27,8 @@ struct debug_info;
  */
 struct debug_info *debug_info_create(struct image *image, const char *name, text_list *warnings);
 void debug_info_destroy(struct debug_info *info);
+/* Replace what it was created with. A problem that it has told is told again. */
+void debug_info_hand_over(struct debug_info *info, const char *name, text_list *warnings);
 /* For what is not about code. NULL if there is none. */
 struct Dwarf *debug_info_dwarf(const struct debug_info *info);
 

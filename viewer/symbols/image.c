@@ -70,6 +70,11 @@ static struct function_table *functions_of(struct image *image)
 	return image->functions;
 }
 
+void image_hand_over(struct image *image, const struct load_object *object)
+{
+	image->object = object;
+}
+
 void image_add_archives(struct image *image, const char *folder)
 {
 	vector_for_each (known, &image->search.archives)

@@ -14,6 +14,8 @@ MUST_CHECK struct error *image_open(const char *path, const struct load_object *
 				    bool is_copy, struct image **ret);
 void image_destroy(struct image *image);
 DEFINE_AUTO(struct image, image_destroy)
+/* @object is the same build, in an experiment that is to outlive the present one. */
+void image_hand_over(struct image *image, const struct load_object *object);
 
 /*
  * The function that holds @address. Stripped code has no name. For a clone it is the original,

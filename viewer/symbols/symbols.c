@@ -124,6 +124,37 @@ static void offer_files(struct module *module, const struct experiment *experime
 		vector_push(&module->originals, object->path);
 }
 
+/* *@ret_key is where it is, or would be. */
+static struct module *find_module(const struct symbols *symbols, const char *identity,
+				  uint64_t *ret_key)
+{
+	struct module *module;
+
+	*ret_key = hash_bytes(identity, strlen(identity));
+	while ((module = map_get(&symbols->modules, *ret_key)) &&
+	       !text_equal(module->identity, identity))
+		*ret_key = hash_next(*ret_key);
+	return module;
+}
+
+void symbols_inherit(struct symbols *symbols, struct symbols *old)
+{
+	map_for_each (entry, &old->modules) {
+		struct module *module = entry->pointer;
+		uint64_t key;
+		struct module *heir = find_module(symbols, module->identity, &key);
+
+		if (!heir || heir->is_loaded || !module->image)
+			continue;
+		heir->image = TAKE(module->image);
+		heir->debug_info = TAKE(module->debug_info);
+		image_hand_over(heir->image, heir->object);
+		if (heir->debug_info)
+			debug_info_hand_over(heir->debug_info, path_base(heir->object->path),
+					     &symbols->warnings);
+	}
+}
+
 struct module *symbols_module(struct symbols *symbols, const struct experiment *experiment,
 			      uint32_t object)
 {
@@ -131,12 +162,9 @@ struct module *symbols_module(struct symbols *symbols, const struct experiment *
 		return NULL;
 	const struct load_object *stored = &experiment->objects.items[object];
 	AUTO_FREE char *identity = identity_of(stored);
-	uint64_t key = hash_bytes(identity, strlen(identity));
-	struct module *module;
+	uint64_t key;
+	struct module *module = find_module(symbols, identity, &key);
 
-	while ((module = map_get(&symbols->modules, key)) &&
-	       !text_equal(module->identity, identity))
-		key = hash_next(key);
 	if (!module) {
 		module = map_insert(&symbols->modules, key)->pointer = NEW(struct module);
 		module->identity = TAKE(identity);

@@ -57,6 +57,8 @@ void symbols_destroy(struct symbols *symbols);
  */
 struct module *symbols_module(struct symbols *symbols, const struct experiment *experiment,
 			      uint32_t object);
+/* Take over the files and the DWARF that @old has read. It can then only be destroyed. */
+void symbols_inherit(struct symbols *symbols, struct symbols *old);
 /* The function that owns the code, which takes no DWARF. */
 function_id symbols_resolve(struct symbols *symbols, struct module *module,
 			    const struct frame *frame);

@@ -16,6 +16,8 @@ struct app {
 	size_t current; /* in `history`; later ones are the way forward */
 	VECTOR(const struct page_ops *) offered, tabs;
 	filter_steps filters;
+	struct live *live;
+	VECTOR(struct breakpoint) breakpoints;
 
 	regex_t *pattern;      /* of the last search, or NULL */
 	unsigned search_count; /* changes with the pattern */

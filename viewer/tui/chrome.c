@@ -3,7 +3,9 @@
 #include "viewer/tui/chrome.h"
 
 #include "viewer/analysis/filter/criteria.h"
+#include "viewer/tui/breakpoints.h"
 #include "viewer/tui/keys.h"
+#include "viewer/tui/live.h"
 
 enum {
 	/* The lines that the terminal needs for each part to be shown. */
@@ -84,9 +86,10 @@ static void put_right(const struct canvas *line, int after, struct paint paint, 
 		canvas_put(line, 0, x, paint, text);
 }
 
-static void draw_quality(const struct quality *quality, const struct canvas *line)
+static void draw_quality(const struct app *app, const struct canvas *line)
 {
-	int x = 1;
+	const struct quality *quality = &app->quality;
+	int x = live_draw_state(app, line) + 1;
 
 	if (*quality->condition)
 		x = canvas_printf(line, 0, x, theme_style(STYLE_ALERT), "%s; ", quality->condition);
@@ -133,6 +136,8 @@ static void draw_last_line(const struct app *app, struct canvas line)
 	const struct canvas position = canvas_take_right(&line, canvas_measure(page->position) + 2);
 	canvas_put(&position, 0, 1, theme_style(STYLE_FAINT), page->position);
 	int x = chrome_draw_hints(&line, 1, first);
+	x = chrome_draw_hints(&line, x, breakpoints_hints(app));
+	x = chrome_draw_hints(&line, x, live_hints(app));
 	x = chrome_draw_hints(&line, x, page->ops->keys);
 	for (const struct binding *binding = bindings; binding->run; binding++)
 		x = chrome_draw_hints(&line, x, (struct key_help[]){ binding->help, { 0 } });
@@ -150,6 +155,8 @@ struct screen_parts chrome_draw(struct app *app)
 		canvas_take_top(&rest, *app->quality.filter && height > LINES_FOR_BARS);
 	const struct canvas last = canvas_take_bottom(&rest, height > 1);
 	const struct canvas quality = canvas_take_bottom(&rest, height >= LINES_FOR_QUALITY);
+	const struct canvas marks =
+		canvas_take_bottom(&rest, app->breakpoints.count && height > LINES_FOR_BARS);
 
 	draw_tabs(app, &tabs);
 	draw_filter(app, filter);
@@ -159,7 +166,8 @@ struct screen_parts chrome_draw(struct app *app)
 			      page->ops->title, page->problem);
 	else
 		page->ops->draw(page, &rest);
-	draw_quality(&app->quality, &quality);
+	breakpoints_draw(app, &marks);
+	draw_quality(app, &quality);
 	draw_last_line(app, last);
 	return (struct screen_parts){ rest, last };
 }

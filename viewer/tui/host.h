@@ -17,6 +17,7 @@ struct host {
 	struct listing_settings *listings;
 	const char *tabs; /* the names of the pages that get one, between colons; NULL for all */
 	bool has_quit;
+	const char *breakpoint_file; /* that GDB reads when we end; NULL outside GDB */
 
 	/* Run a command that makes a setting. @word may be NULL. */
 	struct error *(*set)(struct host *host, const char *command, const char *word,
@@ -25,6 +26,8 @@ struct host {
 	struct error *(*run_line)(struct host *host, const char *line, struct buffer *output);
 	/* Read the experiments again. */
 	struct error *(*reload)(struct host *host, struct buffer *output);
+	/* Run a `collector` subcommand in the recording of @experiment. @word may be NULL. */
+	struct error *(*control)(const char *experiment, const char *subcommand, const char *word);
 	/* Write @table, unless it is NULL, and the quality of the data, as `dwell print` would. */
 	void (*write_report)(struct host *host, const struct table *table, FILE *out);
 	/* Add the names of the commands that start with @text. */

@@ -3,8 +3,10 @@
 #include "viewer/tui/keys.h"
 
 #include "collector/base/text.h"
+#include "viewer/tui/breakpoints.h"
 #include "viewer/tui/choosers.h"
 #include "viewer/tui/chrome.h"
+#include "viewer/tui/live.h"
 #include "viewer/tui/menu.h"
 #include "viewer/tui/prompt.h"
 #include "viewer/tui/save.h"
@@ -206,6 +208,9 @@ const struct binding bindings[] = {
 	{ { ':' }, { ":", "run any command of dwell print", NULL }, run_command },
 	{ { 'w' }, { "w", "save this view as text", NULL }, save },
 	{ { 'r' }, { "r", "read the experiment again", NULL }, reload },
+	{ { 'p' }, { "p", "pause the recording, or resume it", NULL }, live_switch_pause },
+	{ { 'R' }, { "R", "record a sample point", NULL }, live_take_sample },
+	{ { 'b' }, { "b", "in GDB: mark a breakpoint, or unmark it", NULL }, breakpoints_switch },
 	{ { CONTROL('l') }, { "Ctrl-L", "redraw", NULL }, redraw },
 	{ { '?', INPUT_HELP }, { "?", "this help", NULL }, show_help },
 	{ { 'q', CONTROL('c') }, { "q", "quit", NULL }, quit },

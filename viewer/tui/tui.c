@@ -3,8 +3,10 @@
 #include "viewer/tui/tui.h"
 
 #include "viewer/reader/progress.h"
+#include "viewer/tui/breakpoints.h"
 #include "viewer/tui/chrome.h"
 #include "viewer/tui/keys.h"
+#include "viewer/tui/live.h"
 #include "viewer/tui/terminal.h"
 
 static void show_progress(const char *what, size_t percent)
@@ -41,12 +43,13 @@ static void greet(struct app *app)
 static void serve(struct app *app)
 {
 	while (!app->is_done) {
+		live_notice(app);
 		/* Over a slow link, keys that have piled up cost one screen in all. */
 		chrome_draw(app);
 		if (!input_is_waiting())
 			canvas_show();
 
-		const struct input input = input_read(WAIT_FOREVER);
+		const struct input input = live_await_input(app);
 		if (input.key == INPUT_GONE)
 			return;
 		if (input.key == INPUT_REDRAW || input.key == INPUT_TIMEOUT)
@@ -64,10 +67,13 @@ bool tui_run(struct host *host)
 		return false;
 	progress_divert(show_progress);
 	app_init(&app, host);
+	app.live = live_create();
 	app_open(&app, app.tabs.items[0]);
 	app_refresh(&app);
 	greet(&app);
 	serve(&app);
+	live_destroy(app.live);
+	breakpoints_deinit(&app);
 	app_deinit(&app);
 	progress_divert(NULL);
 	terminal_close();

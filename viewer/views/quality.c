@@ -95,7 +95,8 @@ static uint64_t excess_of_samples(const uint64_t *sum)
 										: 0;
 }
 
-static void describe_alerts(const struct session *session, const uint64_t *sum, struct buffer *out)
+static void describe_alerts(const struct session *session, const uint64_t *sum, bool tells_live,
+			    struct buffer *out)
 {
 	const uint64_t dropped = sum[QUALITY_DROPPED], excess = excess_of_samples(sum);
 	AUTO_FREE char *stolen = xasprintf("CPU times %.0f%% too high, as when a host steals time",
@@ -110,7 +111,7 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	}
 	add_alert(out, is_damaged, "damaged");
 	add_alert(out, is_cut, "incomplete");
-	add_alert(out, is_live, "still recording");
+	add_alert(out, is_live && tells_live, "still recording");
 	add_alert(out, dropped, drops);
 	add_alert(out, excess, stolen);
 	heap_add_alerts(session, out);
@@ -119,7 +120,7 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 struct quality quality_of(const struct session *session)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer source = { 0 }, accuracy = { 0 };
-	struct buffer alert = { 0 };
+	struct buffer alert = { 0 }, condition = { 0 };
 	uint64_t sum[QUALITY_ITEM_END] = { 0 };
 
 	vector_for_each (experiment, &session->experiments)
@@ -131,14 +132,16 @@ struct quality quality_of(const struct session *session)
 		describe_accuracy(sum, &accuracy);
 	if (imported)
 		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);
-	describe_alerts(session, sum, &alert);
+	describe_alerts(session, sum, true, &alert);
+	describe_alerts(session, sum, false, &condition);
 
-	char *condition = xstrdup(buffer_string(&alert)), *filter = criteria_summary(session);
+	char *filter = criteria_summary(session);
 	if (filter)
 		buffer_printf(&alert, "%sfiltered by %s", alert.size ? ", " : "", filter);
 	return (struct quality){ text_printable(buffer_string(&source)),
 				 text_printable(buffer_string(&accuracy)),
-				 buffer_take_string(&alert), condition, filter ?: xstrdup("") };
+				 buffer_take_string(&alert), buffer_take_string(&condition),
+				 filter ?: xstrdup("") };
 }
 
 /* Elapsed time is the measure: a busy program may well have idle threads, or a waiting parent. */

@@ -8,7 +8,7 @@ struct quality {
 	char *source;		  /* "test.1.er: perf engine, 1 ms interval" */
 	char *accuracy;		  /* "4000 samples, 0 lost, ..." */
 	char *alert;		  /* "still recording", or "" if all is well */
-	char *condition, *filter; /* the two parts of that */
+	char *condition, *filter; /* the two parts of that, without "still recording" */
 };
 
 struct quality quality_of(const struct session *session);
