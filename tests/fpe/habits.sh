@@ -7,7 +7,7 @@
 
 ulimit -c 0
 build fpe_habits -lm
-for habit in blocking timer sent trapping resetting environment contexts children masking; do
+for habit in blocking timer sent trapping resetting environment contexts linking children masking; do
 	expect_same $habit '' ./fpe_habits $habit
 	expect_divisions $habit
 done

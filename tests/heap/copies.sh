@@ -29,8 +29,8 @@ expect_text target.out restored
 
 attached heap.er on_heap
 expect_text agent.log 'unless a call that cannot be traced'
-for report in leaks heaperrors; do
-	dwell print -$report heap.er >report 2>err
+for view in leaks heaperrors; do
+	dwell print -$view heap.er >report 2>err
 	expect_text report 'Tracing began late'
 done
 end_target

@@ -167,6 +167,24 @@ static void trapping(void)
 	in_thread("after ldmxcsr");
 }
 
+static void linking(void)
+{
+	static char stacks[2][64 << 10];
+	static ucontext_t first, second, last;
+
+	getcontext(&first);
+	getcontext(&second);
+	first.uc_stack = (stack_t){ .ss_sp = stacks[0], .ss_size = sizeof(stacks[0]) };
+	first.uc_link = &second;
+	second.uc_stack = (stack_t){ .ss_sp = stacks[1], .ss_size = sizeof(stacks[1]) };
+	second.uc_link = &last;
+	second.uc_sigmask = all;
+	makecontext(&first, counted, 0);
+	makecontext(&second, maybe_counted, 0);
+	swapcontext(&last, &first);
+	in_thread("after the links");
+}
+
 /* As the kernel has it: all zeroes is the default. */
 static void resetting(void)
 {
@@ -329,11 +347,22 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} habits[] = { HABIT(blocking), HABIT(timer),	  HABIT(sent),
-		       HABIT(trapping), HABIT(resetting), HABIT(environment),
-		       HABIT(contexts), HABIT(children),  HABIT(plain),
-		       HABIT(masking),	HABIT(integers),  HABIT(blocked_integers),
-		       HABIT(enabled),	HABIT(attached),  HABIT(paused),
+	} habits[] = { HABIT(blocking),
+		       HABIT(timer),
+		       HABIT(sent),
+		       HABIT(trapping),
+		       HABIT(resetting),
+		       HABIT(linking),
+		       HABIT(environment),
+		       HABIT(contexts),
+		       HABIT(children),
+		       HABIT(plain),
+		       HABIT(masking),
+		       HABIT(integers),
+		       HABIT(blocked_integers),
+		       HABIT(enabled),
+		       HABIT(attached),
+		       HABIT(paused),
 		       HABIT(flood) };
 
 	sigfillset(&all);

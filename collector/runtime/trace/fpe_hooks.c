@@ -12,6 +12,7 @@
 #include "collector/runtime/trace/fpe_trap.h"
 #include "collector/runtime/trace/fpe_watch.h"
 #include "collector/runtime/trace/hooks.h"
+#include "collector/runtime/trace/readable.h"
 
 /* Each name, and what wraps it. All take at most six integers or pointers. */
 #define WRAPPED(X) \
@@ -67,6 +68,7 @@
 
 enum {
 	MAX_BIRTHS = 4096, /* threads that are made but have not yet run */
+	MAX_LINKS = 8,	   /* contexts that follow one another; they may form a ring */
 };
 
 typedef long any_function(long, long, long, long, long, long);
@@ -248,18 +250,44 @@ static long jump(PARAMETERS)
 }
 
 /* The program may have given a mask of its own to a context that was saved armed. */
-static void prepare_context(ucontext_t *context)
+static void disarm_if_blocking(ucontext_t *context)
 {
 	struct _libc_fpstate *state = &context->__fpregs_mem;
 
-	if (context->uc_mcontext.fpregs != state)
-		return;
-	follow_saved_mask(&context->uc_sigmask);
-	fpe_thread.flags = state->mxcsr & ALL_FLAGS;
 	if (fpe_blocks(&context->uc_sigmask) && fpe_ours(fpe_control_of(state))) {
 		state->mxcsr = fpe_disarmed(fpe_control_of(state));
 		fpe_tell_gap();
 	}
+}
+
+static bool was_saved_by_libc(const ucontext_t *context)
+{
+	return context->uc_mcontext.fpregs == &context->__fpregs_mem;
+}
+
+/* Or NULL. Only a context on the stack that makecontext was given has one; it may be gone. */
+static ucontext_t *link_of(const ucontext_t *context)
+{
+	const uint64_t sp = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
+	ucontext_t *link = context->uc_link;
+
+	return link && sp - (uint64_t)context->uc_stack.ss_sp < context->uc_stack.ss_size &&
+			       readable_probe((uint64_t)link) &&
+			       readable_probe((uint64_t)&link->__fpregs_mem.mxcsr) &&
+			       was_saved_by_libc(link)
+		       ? link
+		       : NULL;
+}
+
+/* libc goes on to a context's link by a call that no hook sees. */
+static void prepare_context(ucontext_t *context)
+{
+	if (!was_saved_by_libc(context))
+		return;
+	follow_saved_mask(&context->uc_sigmask);
+	fpe_thread.flags = context->__fpregs_mem.mxcsr & ALL_FLAGS;
+	for (int i = 0; context && i < MAX_LINKS; i++, context = link_of(context))
+		disarm_if_blocking(context);
 }
 
 static long set_context(PARAMETERS)
