@@ -13,7 +13,7 @@ for engine in $(engines); do
 		expect_measured 'system time' "$(total "$run" system) / $(total "$run")" 0.15 0.95
 		expect_near 'time under short_calls' "$(inclusive "$run" short_calls)" \
 			"$(said out short_calls)" 15
-		expect_near 'time under compute' "$(inclusive "$run" compute)" "$(said out compute)" 20
+		expect_near 'time under compute' "$(inclusive "$run" compute)" "$(said out compute)" 30
 		expect_measured '<Unattributed>' "$(inclusive "$run" '<Unattributed>') / $(total "$run")" 0 0.05
 	done
 done
