@@ -42,9 +42,9 @@ open_view experiment_list a.er
 keys + Enter
 see 'Added b\.er'
 keys C
-see '^ 0\.300 .* leaf$'
+see '^ 0\.300 +0\.300 +0\. +x +1\.000 .* leaf$'
 keys x
-see 'Ratios to the first'
+see 'compare on'
 keys D
 see '^\[-a.{26}\]\[\+b.{26}\]\[same'
 keys Up
@@ -52,6 +52,8 @@ see '^ 0\.300 s -> 0 s  -0\.300 s  gone'
 resize 200 50
 keys x
 see '^.\+b.{146}\]\[same'
+keys C
+see ' 0\.300 +0\. +-0\.300 +x +0\.000? +\* +a$'
 keys E -
 see 'Add another'
 unsee 'a\.er'

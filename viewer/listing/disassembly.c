@@ -52,7 +52,8 @@ static void add_instruction(struct disassembly *work, const struct piece *piece,
 	if (map_find(&work->branch_targets, instruction->address))
 		vector_push(&listing->entries,
 			    (struct entry){ ENTRY_BRANCH_TARGET, false, source,
-					    instruction->address, 0, xstrdup("<branch target>") });
+					    instruction->address, 0,
+					    .text = xstrdup("<branch target>") });
 	if (listing->style->shows_bytes) {
 		for (size_t i = 0; i < instruction->size; i++)
 			buffer_printf(&text, "%02x ", instruction->bytes[i]);
@@ -62,7 +63,9 @@ static void add_instruction(struct disassembly *work, const struct piece *piece,
 	name_target(work, piece, instruction, &text);
 	vector_push(&listing->entries,
 		    (struct entry){ ENTRY_INSTRUCTION, true, source, instruction->address,
-				    instruction->size, buffer_take_string(&text) });
+				    instruction->size, buffer_take_string(&text),
+				    instruction->target, instruction->is_call,
+				    .inlined = vector_last(&work->frames).inlined });
 }
 
 static void add_source(struct disassembly *work, struct source_line source)
@@ -75,9 +78,10 @@ static void add_source(struct disassembly *work, struct source_line source)
 
 	if (is_first)
 		listing_add_remarks(listing, file, source.line);
-	if (!listing->style->hides_source && source.line <= file->lines.count)
-		listing_add_line(listing, file, source.line,
-				 is_first && listing->style->annotates_source);
+	if (listing->style->hides_source || source.line > file->lines.count)
+		return;
+	listing_add_line(listing, file, source.line, is_first && listing->style->annotates_source);
+	vector_last(&listing->entries).inlined = vector_last(&work->frames).inlined;
 }
 
 /* Returns the first instruction after the piece. */
@@ -97,9 +101,11 @@ static size_t add_piece(struct disassembly *work, const struct piece *piece, siz
 			const bool is_same_file = same_file(source.file, last.file);
 			const bool is_own = same_file(source.file, piece->definition.file);
 
-			if (!is_same_file)
+			if (!is_same_file) {
 				listing_add_index(work->listing, piece,
 						  is_own ? NULL : source.file);
+				vector_last(&work->listing->entries).changes_file = true;
+			}
 			if (!is_same_file || source.line != last.line)
 				add_source(work, source);
 			last = source;

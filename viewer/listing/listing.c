@@ -20,6 +20,13 @@ struct listing listing_start(const struct session *session, const struct listing
 				 .map = code_map_of(session->symbols, target) };
 }
 
+void entries_deinit(entry_list *entries)
+{
+	vector_for_each (entry, entries)
+		free(entry->text);
+	vector_deinit(entries);
+}
+
 void listing_deinit(struct listing *listing)
 {
 	map_for_each (entry, &listing->files) {
@@ -31,9 +38,7 @@ void listing_deinit(struct listing *listing)
 		free(file);
 	}
 	map_deinit(&listing->files);
-	vector_for_each (entry, &listing->entries)
-		free(entry->text);
-	vector_deinit(&listing->entries);
+	entries_deinit(&listing->entries);
 	vector_for_each (heading, &listing->headings)
 		free(*heading);
 	vector_deinit(&listing->headings);

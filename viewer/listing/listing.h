@@ -18,7 +18,15 @@ struct entry {
 	struct source_line source;
 	uint64_t address, size;
 	char *text; /* not safe on a terminal */
+
+	uint64_t target; /* of a direct jump or call, or 0 */
+	bool is_call;
+	bool changes_file;			 /* an index within a function's code */
+	const struct source_function *inlined;	 /* in a disassembly: the innermost, or NULL */
+	double exclusive_share, inclusive_share; /* of the sort metric; set by listings_build() */
 };
+
+typedef VECTOR(struct entry) entry_list;
 
 /* A source file, split into lines. */
 struct listed_file {
@@ -36,13 +44,14 @@ struct listing {
 	struct search_places search;
 	struct code_map map;
 	VECTOR(char *) headings; /* with the warnings; not safe on a terminal */
-	VECTOR(struct entry) entries;
+	entry_list entries;
 	struct map files; /* by the hash of their path */
 };
 
 struct listing listing_start(const struct session *session, const struct listing_target *target,
 			     const struct listing_settings *settings, enum listing_kind kind);
 void listing_deinit(struct listing *listing);
+void entries_deinit(entry_list *entries);
 
 MUST_CHECK struct error *listing_add_source(struct listing *listing);
 MUST_CHECK struct error *listing_add_disassembly(struct listing *listing);

@@ -16,6 +16,11 @@ const struct page_ops *const all_pages[] = {
 	&flame_page,
 
 	/* Source and code */
+	&source_page,
+	&disasm_page,
+	&source_disasm_page,
+	&lines_page,
+	&pcs_page,
 
 	/* Time, threads and samples */
 	&timeline_page,

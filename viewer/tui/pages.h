@@ -11,6 +11,7 @@ extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;
 extern const struct page_ops flame_page, flame_diff_page, compare_page, experiments_page;
 
 /* Source and code */
+extern const struct page_ops source_page, disasm_page, source_disasm_page, lines_page, pcs_page;
 
 /* Time, threads and samples */
 extern const struct page_ops timeline_page, samples_page, usage_page, statistics_page;

@@ -2,6 +2,7 @@
 
 #include "viewer/views/compared.h"
 
+#include "collector/base/text.h"
 #include "viewer/views/measures.h"
 
 #define NOISE_NOTE \
@@ -111,6 +112,74 @@ struct cell *compared_fill(const struct model *model, const struct comparison *c
 		}
 	}
 	return cells;
+}
+
+/* Where a column of the new table comes from. */
+struct origin {
+	size_t column, base;
+	enum compare_mode mode;
+};
+
+typedef VECTOR(struct origin) origin_list;
+
+static origin_list origins_of_changes(const struct table *table)
+{
+	origin_list origins = { 0 };
+	size_t base = 0;
+
+	for (size_t i = 0; i < table->columns.count; i++) {
+		const struct column *column = &table->columns.items[i];
+		const bool is_value = column->heading && *column->unit != '%';
+
+		if (column->heading || *column->unit != '%')
+			vector_push(&origins, (struct origin){ i, i, COMPARE_ON });
+		if (is_value && text_ends_with(column->key, "@1")) {
+			base = i;
+		} else if (is_value) {
+			vector_push(&origins, (struct origin){ i, base, COMPARE_DELTA });
+			vector_push(&origins, (struct origin){ i, base, COMPARE_RATIO });
+		}
+	}
+	return origins;
+}
+
+void compared_show_changes(struct table *table)
+{
+	origin_list origins = origins_of_changes(table);
+	struct table old = *table;
+
+	table->columns = (__typeof__(table->columns)){ 0 };
+	table->cells = (__typeof__(table->cells)){ 0 };
+	table->sides = (text_list){ 0 };
+	vector_for_each (origin, &origins) {
+		struct column column = old.columns.items[origin->column];
+		const char *unit = origin->mode == COMPARE_DELTA ? "delta" : "ratio";
+
+		if (origin->mode != COMPARE_ON)
+			column = (struct column){
+				.key = table_text(table, "%s:%s", column.key, unit), .unit = unit
+			};
+		vector_push(&table->columns, column);
+		vector_push(&table->sides, table_side(&old, origin->column));
+	}
+	for (size_t row = 0; row < old.rows.count; row++) {
+		vector_for_each (origin, &origins) {
+			const struct cell own = table_cells(&old, row)[origin->column];
+			const struct cell base = table_cells(&old, row)[origin->base];
+
+			if (origin->mode == COMPARE_ON || own.type == CELL_BLANK)
+				vector_push(&table->cells, own);
+			else if (base.type == CELL_BLANK)
+				vector_push(&table->cells, base);
+			else
+				vector_push(&table->cells,
+					    relative_cell(origin->mode, own, base.number));
+		}
+	}
+	vector_deinit(&old.columns);
+	vector_deinit(&old.cells);
+	vector_deinit(&old.sides);
+	vector_deinit(&origins);
 }
 
 uint64_t compared_largest(const struct comparison *comparison, struct quantity quantity)

@@ -18,6 +18,8 @@ void compared_add_columns(const struct model *model, const struct comparison *co
 /* Fill those columns for an entry, and return the cell after them. */
 struct cell *compared_fill(const struct model *model, const struct comparison *comparison,
 			   site_id entry, struct cell *cells);
+/* Make a table of `compare on` show each side's value, delta and ratio, in place of percentages. */
+void compared_show_changes(struct table *table);
 /* The highest value that any side has. */
 uint64_t compared_largest(const struct comparison *comparison, struct quantity quantity);
 /* What a reader of @table must know about comparing, in whole lines; or "". */

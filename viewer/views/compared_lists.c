@@ -176,8 +176,10 @@ static struct error *fill(struct model *model, const struct view_request *reques
 	compared_add_columns(model, list.comparison, table);
 	list.entries.count = view_limit(request, list.entries.count, table);
 	vector_for_each (entry, &list.entries) {
+		const struct source_line last = { entry->source.file, entry->last_line };
 		const struct row row = { .name = name_of(&list, entry, table),
-					 .function = entry->function };
+					 .function = entry->function,
+					 .frame = last.file ? site_frame(last, 0, table) : NULL };
 
 		compared_fill(model, list.comparison, entry->id, table_add_row(table, row));
 	}

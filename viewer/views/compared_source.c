@@ -130,8 +130,21 @@ static uint64_t largest_in(const struct comparison *comparison, const struct mea
 						   measure->flavor != FLAVOR_EXCLUSIVE });
 }
 
+static void set_shares(const struct comparison *comparison, size_t metric, size_t row,
+		       struct entry *entry)
+{
+	const double total =
+		(double)(compared_largest(comparison, (struct quantity){ TOTAL_SITE, metric, true })
+				 ?: 1);
+	struct quantity quantity = { entry_of_row(row), metric, false };
+
+	entry->exclusive_share = (double)compared_largest(comparison, quantity) / total;
+	quantity.is_inclusive = true;
+	entry->inclusive_share = (double)compared_largest(comparison, quantity) / total;
+}
+
 void compared_source_fill(const struct model *model, const struct comparison *comparison,
-			  const struct listing *listing, struct table *table)
+			  struct listing *listing, struct table *table)
 {
 	AUTO_FREE uint64_t *peaks = xcalloc(model->measures.count, sizeof(*peaks));
 	const double threshold = listing_style_threshold(listing->style);
@@ -159,6 +172,9 @@ void compared_source_fill(const struct model *model, const struct comparison *co
 		}
 		if (has_values)
 			compared_fill(model, comparison, entry_of_row(row), cells + 1);
+		if (model->measures.count)
+			set_shares(comparison, model_sort_measure(model)->metric, row,
+				   &listing->entries.items[row]);
 	}
 }
 

@@ -114,9 +114,16 @@ static void mark_hot_rows(const struct listing_values *values, const struct meas
 	}
 }
 
-static void fill_values(const struct model *model, struct profile *profile,
-			const struct listing *listing, struct table *table)
+static void set_shares(struct entry *entry, struct function_value value, uint64_t total)
 {
+	entry->exclusive_share = (double)value.exclusive / (double)total;
+	entry->inclusive_share = (double)value.inclusive / (double)total;
+}
+
+static void fill_values(const struct model *model, struct profile *profile, struct listing *listing,
+			struct table *table)
+{
+	const struct measure *sort = model_sort_measure(model);
 	AUTO_DEINIT(listing_values_deinit)
 	struct listing_values values = listing_values_of(listing, profile);
 
@@ -128,10 +135,34 @@ static void fill_values(const struct model *model, struct profile *profile,
 		vector_for_each (measure, &model->measures)
 			cells = measure_fill(model, measure, value_of(&values, i, measure),
 					     profile->totals[measure->metric], cells);
+		if (sort && profile->totals[sort->metric])
+			set_shares(&listing->entries.items[i],
+				   listing_value(&values, i, sort->metric),
+				   profile->totals[sort->metric]);
 	}
 	vector_for_each (measure, &model->measures)
 		if (measure->shows_value || measure->shows_percent)
 			mark_hot_rows(&values, measure, table);
+}
+
+static struct listing_parts take_parts(struct listing *listing)
+{
+	const char *path = listing->target->file;
+	const struct source_file *file = path ? &listing_file(listing, path)->file : NULL;
+	const bool is_found = file && file->found_at;
+	const struct listing_parts parts = {
+		listing->entries, listing->map.first_line, listing->map.last_line, !is_found,
+		is_found && !file->is_archived ? xstrdup(file->found_at) : NULL
+	};
+
+	listing->entries = (entry_list){ 0 };
+	return parts;
+}
+
+void listing_parts_deinit(struct listing_parts *parts)
+{
+	entries_deinit(&parts->entries);
+	free(parts->found_at);
 }
 
 struct error *listings_build(struct model *model, struct profile *profile,
@@ -172,5 +203,7 @@ struct error *listings_build(struct model *model, struct profile *profile,
 		compared_source_fill(model, request->comparison, &listing, table);
 	else if (profile)
 		fill_values(model, profile, &listing, table);
+	if (request->parts)
+		*request->parts = take_parts(&listing);
 	return NULL;
 }

@@ -114,11 +114,27 @@ const char *site_name(const struct model *model, const struct sites *sites, site
 	return name;
 }
 
+const struct row_frame *site_frame(struct source_line source, uint64_t offset, struct table *table)
+{
+	struct row_frame *frame = NEW(struct row_frame);
+
+	*frame = (struct row_frame){ .file = source.file, .line = source.line, .offset = offset };
+	vector_push(&table->strings, (char *)frame);
+	return frame;
+}
+
 void site_add_row(struct model *model, struct sites *sites, site_id id, struct table *table)
 {
+	const struct site *site = &sites->list.items[id];
+	const struct function *function = symbols_function(model->session->symbols, site->function);
+	const struct row_frame *frame =
+		function->module
+			? site_frame(site->source, site->address - function->address, table)
+			: NULL;
 	struct cell *cells =
 		table_add_row(table, (struct row){ .name = site_name(model, sites, id, table),
-						   .function = sites->list.items[id].function });
+						   .function = site->function,
+						   .frame = frame });
 
 	vector_for_each (measure, &model->measures)
 		cells = measure_fill(model, measure, value_of(sites, measure, id),

@@ -13,5 +13,7 @@ const char *site_name(const struct model *model, const struct sites *sites, site
 		      struct table *table);
 /* The name of a line in the function called @name, or of its code without lines. */
 const char *site_line_name(const char *name, struct source_line source, struct table *table);
+/* For a row: its place, with the offset from the function's address. It lives as long as @table. */
+const struct row_frame *site_frame(struct source_line source, uint64_t offset, struct table *table);
 /* A row with the model's measures, for a table that has their columns. */
 void site_add_row(struct model *model, struct sites *sites, site_id id, struct table *table);

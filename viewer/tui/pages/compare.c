@@ -1,38 +1,40 @@
 /* The functions of several experiments side by side, whether or not `compare` is on. */
 #include "config.h"
 
-#include "viewer/analysis/comparison.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
+#include "viewer/views/compared.h"
 
-static const struct {
-	const char *name, *title;
-	enum compare_mode next;
-} modes[] = {
-	[COMPARE_ON] = { "on", "Values", COMPARE_DELTA },
-	[COMPARE_DELTA] = { "delta", "Changes from the first", COMPARE_RATIO },
-	[COMPARE_RATIO] = { "ratio", "Ratios to the first", COMPARE_ON },
+static const char *const modes[] = {
+	[COMPARE_OFF] = "off",
+	[COMPARE_ON] = "on",
+	[COMPARE_DELTA] = "delta",
+	[COMPARE_RATIO] = "ratio",
 };
 
-static enum compare_mode mode_of(const struct page *page)
+/* By the first change that is more than noise. */
+static struct paint paint_of(const struct table *table, size_t row)
 {
-	return app_model(page->app)->compare ?: COMPARE_DELTA;
+	const struct cell *cells = table_cells(table, row);
+	int64_t change = 0;
+
+	for (size_t i = 0; i < table->columns.count; i++) {
+		if (cells[i].type == CELL_CHANGE || cells[i].type == CELL_TIME_CHANGE)
+			change = cells[i].change;
+		if (change && *table->columns.items[i].unit == '*' && cells[i].type == CELL_TEXT)
+			return theme_ink(change > 0 ? HUE_RED : HUE_BLUE);
+	}
+	return theme_style(STYLE_PLAIN);
 }
 
 static void draw_name(const struct list *list, size_t row, const struct canvas *canvas)
 {
-	const struct cell *cells = table_cells(&list->table, row);
 	const char *name = list->table.rows.items[row].name;
 	const regex_t *pattern = list->page->app->pattern;
-	enum style style = STYLE_PLAIN;
+	const bool matches = pattern && regexec(pattern, name, 0, NULL, 0) == 0;
+	const struct paint paint = matches ? theme_style(STYLE_MATCH) : paint_of(&list->table, row);
 
-	for (size_t i = 0; i < list->table.columns.count; i++)
-		if (*list->table.columns.items[i].unit == '*' && cells[i].type == CELL_TEXT)
-			style = STYLE_STRONG;
-	if (pattern && regexec(pattern, name, 0, NULL, 0) == 0)
-		style = STYLE_MATCH;
-	canvas_name(canvas, 0, 0, list_paint(list, row, theme_style(style)),
-		    canvas_skip(name, list->shift));
+	canvas_name(canvas, 0, 0, list_paint(list, row, paint), canvas_skip(name, list->shift));
 }
 
 static struct error *fill(struct page *page)
@@ -41,29 +43,34 @@ static struct error *fill(struct page *page)
 	struct model *model = app_model(page->app);
 	const enum compare_mode chosen = model->compare;
 
-	model->compare = mode_of(page);
+	model->compare = COMPARE_ON;
 	struct error *err =
 		list_page_show(page, &functions_view, &(struct view_request){ 0 }, &style);
 	model->compare = chosen;
-	return err;
+	if (err)
+		return err;
+	compared_show_changes(&list_of(page)->table);
+	list_update(list_of(page), page, &style);
+	return NULL;
 }
 
 static void draw(struct page *page, const struct canvas *canvas)
 {
 	struct canvas rest = *canvas;
 	const struct canvas foot = canvas_take_bottom(&rest, canvas->height > 4);
-	const int x =
-		canvas_put(&foot, 0, 1, theme_style(STYLE_HEADING), modes[mode_of(page)].title);
 
-	canvas_put(&foot, 0, x + 2, theme_style(STYLE_FAINT),
-		   "* a change that noise cannot explain (p < 0.001)");
+	canvas_printf(
+		&foot, 0, 1, theme_style(STYLE_FAINT),
+		"* is more than noise (p < 0.001). In Functions, Lines and Source: compare %s",
+		modes[app_model(page->app)->compare]);
 	list_page_draw(page, &rest);
 }
 
 static bool handle(struct page *page, const struct input *input)
 {
 	if (input->key == 'x')
-		app_set(page->app, "compare", modes[modes[mode_of(page)].next].name);
+		app_set(page->app, "compare",
+			modes[(app_model(page->app)->compare + 1) % ARRAY_SIZE(modes)]);
 	else if (list_handle(list_of(page), input))
 		return true;
 	else if (is_activation(input))
@@ -83,10 +90,12 @@ const struct page_ops compare_page = {
 	.title = "Compare",
 	.summary = "each function's change from the first experiment",
 	.key = 'C',
-	.keys = (const struct key_help[]){ { "x", "set compare to ratio, on or delta", "mode" },
-					   { "Enter", "the differential flame graph", "flame" },
-					   { "E", "add or drop experiments", "experiments" },
-					   { 0 } },
+	.keys =
+		(const struct key_help[]){
+			{ "x", "how other views compare: on, delta, ratio or off", "mode" },
+			{ "Enter", "the differential flame graph", "flame" },
+			{ "E", "add or drop experiments", "experiments" },
+			{ 0 } },
 	.size = sizeof(struct list_page),
 	.is_offered = is_offered,
 	.fill = fill,

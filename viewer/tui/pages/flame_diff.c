@@ -116,6 +116,7 @@ static struct error *fill(struct page *page)
 	const struct measure *measure = model_sort_measure(model);
 	AUTO(comparison_destroy) struct comparison *comparison = NULL;
 
+	page->tab = &compare_page;
 	if (!measure)
 		return error_new("there is no metric to draw; m chooses one");
 	struct error *err = compare_load(model, false, &comparison);
