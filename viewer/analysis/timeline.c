@@ -349,8 +349,8 @@ static void spread(const struct stretch *stretch, const struct slicing *slicing,
 	}
 }
 
-void timeline_slice(const struct timeline *timeline, const struct lane *lane, enum layer layer,
-		    const struct slicing *slicing, struct slice *slices)
+uint64_t timeline_slice(const struct timeline *timeline, const struct lane *lane, enum layer layer,
+			const struct slicing *slicing, struct slice *slices)
 {
 	const bool is_close =
 		!is_fine_enough(lane->whole, slicing) && close_up_holds(timeline, slicing);
@@ -363,6 +363,7 @@ void timeline_slice(const struct timeline *timeline, const struct lane *lane, en
 			break;
 		spread(stretch, slicing, slices);
 	}
+	return track->grain;
 }
 
 struct search {

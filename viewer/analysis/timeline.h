@@ -73,8 +73,9 @@ struct slice {
 /* Read whatever detail @lane lacks for such slices. */
 MUST_CHECK struct error *timeline_sharpen(struct timeline *timeline, const struct lane *lane,
 					  const struct slicing *slicing);
-void timeline_slice(const struct timeline *timeline, const struct lane *lane, enum layer layer,
-		    const struct slicing *slicing, struct slice *slices);
+/* Returns how far in time events may have been spread from their places. */
+uint64_t timeline_slice(const struct timeline *timeline, const struct lane *lane, enum layer layer,
+			const struct slicing *slicing, struct slice *slices);
 
 /* Events are ordered by their ends, and then by where they are stored. */
 struct event_place {

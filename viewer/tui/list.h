@@ -17,6 +17,7 @@ struct list_style {
 	/* Instead of scrolling: set `lines` to at most @height, the cursor's among them. */
 	void (*choose_lines)(struct list *list, size_t height);
 	bool has_no_bars;
+	bool puts_bars_first; /* before further columns, where there is no room for both */
 };
 
 /* A line of the list: a row, or the caption above one. */

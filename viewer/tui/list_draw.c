@@ -55,7 +55,10 @@ static struct frame_of_columns choose_columns(struct list *list, int width)
 {
 	const struct table *table = &list->table;
 	const size_t count = table->columns.count,
-		     room = (size_t)MAX(width - MAX(NAME_ROOM, width * 2 / 5), 0);
+		     room = (size_t)MAX(
+			     width - MAX(NAME_ROOM, width * 2 / 5) -
+				     (list->style->puts_bars_first ? BAR_WIDTH + 2 * MARGIN : 0),
+			     0);
 	struct frame_of_columns frame = { .share_column = find_share_column(table) };
 	size_t first = 0, end;
 

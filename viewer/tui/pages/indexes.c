@@ -52,6 +52,7 @@ static const struct index_type *type_of(const struct index_page *self)
 
 static struct error *fill(struct page *page)
 {
+	static const struct list_style style = { .puts_bars_first = true };
 	struct index_page *self = (struct index_page *)page;
 	struct list *list = list_of(page);
 	AUTO_FREE char *selected = xstrdup(list_selected(list) ? list_selected(list)->name : "");
@@ -62,7 +63,7 @@ static struct error *fill(struct page *page)
 	struct error *err =
 		index_fill_with_filters(app_model(page->app), type_of(self),
 					&(struct view_request){ 0 }, &list->table, &self->filters);
-	list_update(list, page, NULL);
+	list_update(list, page, &style);
 	for (size_t row = 0; row < list->table.rows.count; row++)
 		if (text_equal(list->table.rows.items[row].name, selected))
 			list_select(list, row);

@@ -101,20 +101,25 @@ static void place_by_time(struct sample_page *self, const struct canvas *axis,
 			  const struct canvas *labels)
 {
 	const struct experiment *experiment = sample_page_experiment(self);
-	const struct point *first = experiment->points.items;
+	const struct point *points = experiment->points.items;
 	const size_t count = MAX(self->columns.count, 1);
 	const struct slicing slicing = {
-		first->time, time_between(first, &vector_last(&experiment->points)) / count + 1,
+		points->time, time_between(points, &vector_last(&experiment->points)) / count + 1,
 		count
 	};
 
 	for (size_t x = 0; x < self->columns.count; x++) {
 		const uint64_t start = slicing.start + x * slicing.step;
+		const size_t first = sample_end_at(experiment, start);
+		const size_t last = sample_end_at(experiment, start + slicing.step - 1);
 
+		/* A sample that has a neighbouring column to itself is left to that one. */
+		const bool runs_on = last > first &&
+				     points[last].time >= start + 2 * slicing.step && x + 1 < count;
+		const bool ran_before =
+			last > first + runs_on && points[first - 1].time + slicing.step <= start;
 		self->columns.items[x] =
-			(struct sample_range){ sample_end_at(experiment, start),
-					       sample_end_at(experiment,
-							     start + slicing.step - 1) };
+			(struct sample_range){ first + ran_before, last - runs_on };
 	}
 	chart_axis(axis, &slicing);
 	chart_points(labels, &slicing, experiment);

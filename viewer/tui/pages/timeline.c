@@ -1,20 +1,13 @@
-/* What each thread did when: the cursor, the zoom and the calipers. */
+/* What each thread did when: the page, and its keys. */
 #include "config.h"
 
 #include "viewer/tui/pages/timeline.h"
 
 #include <inttypes.h>
 
-#include "collector/base/clock.h"
-#include "collector/base/text.h"
 #include "viewer/analysis/filter/criteria.h"
-#include "viewer/reader/progress.h"
 #include "viewer/tui/list.h"
 #include "viewer/tui/pages.h"
-#include "viewer/views/stack_rows.h"
-
-#define INTERVAL_START "TSTAMP >= "
-#define INTERVAL_END " && TSTAMP < "
 
 enum {
 	WHEEL_ROWS = 3
@@ -29,195 +22,6 @@ struct timeline_page {
 	struct page page;
 	bool is_sharer;
 };
-
-static char *interval_filter(struct period interval)
-{
-	return xasprintf(INTERVAL_START "%" PRIu64 INTERVAL_END "%" PRIu64, interval.start,
-			 interval.end);
-}
-
-bool timeline_calipers(const struct app *app, struct period *ret)
-{
-	const char *text = app_model(app)->session->criteria->filter ?: "";
-	bool found = false;
-
-	for (char *next; (text = strstr(text, INTERVAL_START)); text = next) {
-		const uint64_t start = strtoull(text + strlen(INTERVAL_START), &next, 10);
-
-		if (!text_starts_with(next, INTERVAL_END))
-			continue;
-		*ret = (struct period){ start, strtoull(next + strlen(INTERVAL_END), NULL, 10) };
-		found = ret->start < ret->end;
-	}
-	return found;
-}
-
-/* A new interval takes the place of one that was the last step, so that it can grow too. */
-static void filter_to(struct app *app, struct period interval, uint64_t precision)
-{
-	AUTO_FREE char *expression = interval_filter(interval);
-	AUTO_FREE char *title =
-		xasprintf("%s s to %s s", chart_time(interval.start, precision).text,
-			  chart_time(interval.end, precision).text);
-	struct period old;
-
-	if (app->filters.count && timeline_calipers(app, &old)) {
-		AUTO_FREE char *alone = interval_filter(old);
-		AUTO_FREE char *joined = xasprintf(" && (%s)", alone);
-		const char *last = vector_last(&app->filters).expression;
-
-		if (text_equal(last, alone) || text_ends_with(last, joined))
-			filters_undo(app);
-	}
-	filters_narrow(app, expression, title);
-}
-
-static void set_caliper(struct app *app, struct timeline_view *view)
-{
-	const struct period interval = { MIN(view->caliper, view->time),
-					 MAX(view->caliper, view->time) };
-
-	view->has_caliper = !view->has_caliper;
-	view->caliper = view->time;
-	if (view->has_caliper)
-		app_say(app, "Move to the other end and press Space again; Esc cancels");
-	else if (interval.start < interval.end)
-		filter_to(app, interval, MIN(view->slicing.step, NS_PER_MS));
-}
-
-static void show_event(struct timeline_view *view)
-{
-	table_deinit(&view->stack);
-	view->frame = view->top_frame = 0;
-	view->knows_event = true;
-	if (view->event.exists && view->event.stack != EMPTY_STACK)
-		stack_rows_add_entry(&view->stack, view->placer,
-				     placer_node(view->placer, timeline_lane(view)->experiment,
-						 (uint32_t)view->event.stack),
-				     "");
-	view->is_in_stack &= timeline_frame_count(view) > 0;
-}
-
-static bool find_event(struct app *app, const struct timeline_view *view, struct event_place from,
-		       int step, struct timeline_event *ret)
-{
-	progress_begin();
-	return !app_fail(app, timeline_next_event(&view->timeline, timeline_lane(view), from, step,
-						  ret)) &&
-	       ret->exists;
-}
-
-/* The event at the cursor's time or, failing that, another in its column. */
-static void look_under_cursor(struct app *app, struct timeline_view *view)
-{
-	const struct slicing *slicing = &view->slicing;
-	const uint64_t start = view->time - (view->time - slicing->start) % slicing->step;
-	const struct event_place here = { view->time,
-					  timeline_lane(view)->has_states ? UINT64_MAX : 0 };
-	struct timeline_event *event = &view->event;
-
-	event->exists =
-		(find_event(app, view, here, 1, event) && event->start < start + slicing->step) ||
-		(find_event(app, view, here, -1, event) && event->place.end >= start);
-	show_event(view);
-}
-
-void timeline_settle(struct app *app, struct timeline_view *view, size_t columns)
-{
-	struct slicing *slicing = &view->slicing;
-	const uint64_t end = view->timeline.period.end, widest = end / columns + 1;
-
-	view->time = MIN(view->time, end);
-	view->is_zoomed &= slicing->step < widest;
-	if (!view->is_zoomed)
-		*slicing = (struct slicing){ .step = widest };
-	slicing->count = columns;
-
-	const uint64_t length = slicing->step * columns;
-	if (view->time < slicing->start || view->time - slicing->start >= length)
-		slicing->start = view->time - MIN(view->time, columns / 2 * slicing->step);
-	slicing->start = MIN(slicing->start, end + 1 - MIN(end + 1, length));
-	if (!view->knows_event && timeline_lane(view))
-		look_under_cursor(app, view);
-}
-
-static void move_to(struct timeline_view *view, uint64_t time)
-{
-	view->time = MIN(time, view->timeline.period.end);
-	view->knows_event = false;
-}
-
-static uint64_t shifted(uint64_t time, int step, uint64_t distance)
-{
-	return step > 0 ? time + distance : time - MIN(time, distance);
-}
-
-static void pan(struct timeline_view *view, int step)
-{
-	const uint64_t distance = (view->slicing.count + 1) / 2 * view->slicing.step;
-
-	view->slicing.start = shifted(view->slicing.start, step, distance);
-	move_to(view, shifted(view->time, step, distance));
-}
-
-/* The cursor stays in its column. */
-static void zoom(struct timeline_view *view, bool is_inwards)
-{
-	struct slicing *slicing = &view->slicing;
-	const uint64_t column = (view->time - slicing->start) / slicing->step;
-
-	slicing->step = is_inwards ? (slicing->step + 1) / 2 : slicing->step * 2;
-	slicing->start = view->time - MIN(view->time, column * slicing->step);
-	view->is_zoomed = true;
-}
-
-static void zoom_to_calipers(struct app *app, struct timeline_view *view)
-{
-	struct period interval;
-
-	if (!timeline_calipers(app, &interval)) {
-		app_say(app, "Select an interval first: press Space at each end");
-		return;
-	}
-	view->slicing.start = interval.start;
-	view->slicing.step = (interval.end - interval.start) / view->slicing.count + 1;
-	view->is_zoomed = true;
-	move_to(view, interval.start);
-}
-
-static void step_to_event(struct app *app, struct timeline_view *view, int step)
-{
-	const struct event_place here =
-		view->event.exists ? view->event.place : (struct event_place){ view->time, 0 };
-	struct timeline_event event;
-
-	if (!find_event(app, view, here, step, &event)) {
-		if (!app->status)
-			app_say(app, "This row has no %s event", step > 0 ? "later" : "earlier");
-		return;
-	}
-	view->event = event;
-	view->time = timeline_lane(view)->has_states ? event.start : event.place.end;
-	show_event(view);
-}
-
-static void step_to_point(struct app *app, struct timeline_view *view, int step)
-{
-	const struct experiment *experiment =
-		view->timeline.session->experiments.items[timeline_lane(view)->experiment];
-	const struct point *found = NULL;
-
-	vector_for_each (point, &experiment->points)
-		if (COMPARE(point->time, view->time) == step && (step < 0 || !found))
-			found = point;
-	if (!found) {
-		app_say(app, "There is no %s sample point", step > 0 ? "later" : "earlier");
-		return;
-	}
-	move_to(view, found->time);
-	app_say(app, "Sample point %" PRIu64 ": %s%s%s", found->number,
-		point_cause_name(found->cause), *found->label ? ", " : "", found->label);
-}
 
 static void select_row(struct timeline_view *view, long wanted)
 {
@@ -262,7 +66,6 @@ static struct error *fill(struct page *page)
 	if (view->version == page->app->version)
 		return NULL;
 	view->version = 0;
-	view->knows_event = false;
 	placer_destroy(view->placer);
 	view->placer = placer_create(session);
 
@@ -271,9 +74,8 @@ static struct error *fill(struct page *page)
 		return err;
 	arrange(view);
 	view->version = page->app->version;
-	/* Keys may come before the first drawing. */
-	timeline_settle(page->app, view, MAX(view->slicing.count, 1));
-	view->knows_event = false;
+	timeline_fit_slices(view);
+	timeline_find_event_again(page->app, view);
 	return NULL;
 }
 
@@ -330,14 +132,14 @@ static bool handle_mouse(struct page *page, struct timeline_view *view, const st
 	if (!is_on_axis && !canvas_holds(&view->plot, input, &y, &x))
 		return false;
 	if (is_on_axis && wheel) {
-		pan(view, wheel);
+		timeline_pan(view, wheel);
 		return true;
 	}
-	move_to(view, view->slicing.start + (uint64_t)x * view->slicing.step);
+	timeline_move_to(view, view->slicing.start + (uint64_t)x * view->slicing.step);
 	if (wheel)
-		zoom(view, wheel < 0);
+		timeline_zoom(view, wheel < 0);
 	else if (is_on_axis)
-		set_caliper(page->app, view);
+		timeline_set_caliper(page->app, view);
 	else
 		select_row(view, (long)view->top + y);
 	return true;
@@ -358,8 +160,7 @@ static bool handle_motion(struct timeline_view *view, enum motion motion)
 	};
 
 	if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
-		move_to(view,
-			shifted(view->time, motion == MOTION_RIGHT ? 1 : -1, view->slicing.step));
+		timeline_move_by_column(view, motion == MOTION_RIGHT ? 1 : -1);
 	else if (motion && view->is_in_stack)
 		select_frame(view, (long)view->frame + rows[motion]);
 	else if (motion)
@@ -386,45 +187,42 @@ static void switch_order(struct app *app, struct timeline_view *view)
 						  : "Threads are in the order of their numbers");
 }
 
-static bool handle(struct page *page, const struct input *input)
+static bool handle_input(struct page *page, struct timeline_view *view, const struct input *input)
 {
-	struct timeline_view *view = &shared;
 	const int key = input->key;
 
-	if (!view->rows.count)
-		return false;
 	if (key >= INPUT_CLICK && key <= INPUT_WHEEL_DOWN)
 		return handle_mouse(page, view, input);
 	switch (key) {
 	case '+':
 	case '=':
 	case '-':
-		zoom(view, key != '-');
+		timeline_zoom(view, key != '-');
 		break;
 	case '0':
 		view->is_zoomed = false;
 		break;
 	case 'z':
-		zoom_to_calipers(page->app, view);
+		timeline_zoom_to_calipers(page->app, view);
 		break;
 	case '<':
 	case '>':
-		pan(view, key == '>' ? 1 : -1);
+		timeline_pan(view, key == '>' ? 1 : -1);
 		break;
 	case '^':
 	case '$':
-		move_to(view, key == '^' ? 0 : UINT64_MAX);
+		timeline_move_to(view, key == '^' ? 0 : UINT64_MAX);
 		break;
 	case ',':
 	case '.':
-		step_to_event(page->app, view, key == '.' ? 1 : -1);
+		timeline_step_to_event(page->app, view, key == '.' ? 1 : -1);
 		break;
 	case '{':
 	case '}':
-		step_to_point(page->app, view, key == '}' ? 1 : -1);
+		timeline_step_to_point(page->app, view, key == '}' ? 1 : -1);
 		break;
 	case ' ':
-		set_caliper(page->app, view);
+		timeline_set_caliper(page->app, view);
 		break;
 	case 'x':
 		switch_order(page->app, view);
@@ -434,7 +232,7 @@ static bool handle(struct page *page, const struct input *input)
 		app_open(page->app, key == 'P' ? &samples_page : &usage_page);
 		break;
 	case 'I':
-	case 'E':
+	case 'X':
 		app_open(page->app, key == 'I' ? &threads_page : &statistics_page);
 		break;
 	case INPUT_ENTER:
@@ -445,6 +243,18 @@ static bool handle(struct page *page, const struct input *input)
 	default:
 		return handle_motion(view, input_motion(key));
 	}
+	return true;
+}
+
+static bool handle(struct page *page, const struct input *input)
+{
+	struct app *app = page->app;
+
+	if (!shared.rows.count || !handle_input(page, &shared, input))
+		return false;
+	/* Now, while the screen still has something to show under the progress. */
+	if (shared.version == app->version && app_page(app)->ops == &timeline_page)
+		timeline_prepare(app, &shared);
 	return true;
 }
 
@@ -518,7 +328,7 @@ const struct page_ops timeline_page = {
 			  "stack" },
 			{ "x", "the busiest threads first, or by number", NULL },
 			{ "P, U", "the samples between the points; charts of usage", NULL },
-			{ "I, E", "threads and other index objects; execution statistics", NULL },
+			{ "I, X", "threads and other index objects; execution statistics", NULL },
 			{ 0 },
 		},
 	.size = sizeof(struct timeline_page),

@@ -1,4 +1,4 @@
-/* The state of the timeline, which timeline.c changes and timeline_draw.c shows. */
+/* The state of the timeline, which its files share. */
 #pragma once
 
 #include "viewer/analysis/profile.h"
@@ -66,8 +66,21 @@ static inline const struct row *timeline_frame(const struct timeline_view *view,
 
 /* The interval that the calipers have put in the filter last. False if there is none. */
 bool timeline_calipers(const struct app *app, struct period *ret);
-/* Fit the slices to @columns and to the cursor, and find the event under it. */
-void timeline_settle(struct app *app, struct timeline_view *view, size_t columns);
+/* Bring the cursor into the plot, and read the events that it takes to draw it. */
+void timeline_prepare(struct app *app, struct timeline_view *view);
+
+/* A @step is 1 for later and -1 for earlier. */
+void timeline_set_caliper(struct app *app, struct timeline_view *view);
+void timeline_fit_slices(struct timeline_view *view);
+void timeline_move_to(struct timeline_view *view, uint64_t time);
+void timeline_pan(struct timeline_view *view, int step);
+void timeline_zoom(struct timeline_view *view, bool is_inwards);
+void timeline_zoom_to_calipers(struct app *app, struct timeline_view *view);
+void timeline_step_to_event(struct app *app, struct timeline_view *view, int step);
+void timeline_step_to_point(struct app *app, struct timeline_view *view, int step);
+void timeline_find_event_again(struct app *app, struct timeline_view *view);
+void timeline_move_by_column(struct timeline_view *view, int step);
+
 /* Make the rows, and keep the cursor on its lane. */
 void timeline_arrange(struct timeline_view *view);
 void timeline_drop_rows(struct timeline_view *view);

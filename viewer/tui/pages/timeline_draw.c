@@ -1,7 +1,6 @@
 /* Draws the timeline: the axis, the sample points, the lanes and their legend. */
 #include "config.h"
 
-#include "viewer/reader/progress.h"
 #include "viewer/tui/pages/timeline.h"
 
 /* Below a full cell, so that rows stay apart. */
@@ -30,6 +29,8 @@ struct drawing {
 	int cursor, caliper;	 /* their columns; -1 for none */
 	unsigned states, causes; /* a bit for each that is shown */
 	bool has_marks, has_pause;
+	struct slice under_cursor;
+	uint64_t grain;
 };
 
 static const struct experiment *experiment_of(const struct timeline_view *view,
@@ -90,6 +91,17 @@ static struct mark mark_of(struct drawing *drawing, const struct lane *lane,
 			      theme_ink(hues[lane->kind->id % ARRAY_SIZE(hues)]) };
 }
 
+/* Not every terminal can dim. */
+static struct mark faded(struct mark mark, const struct lane *lane)
+{
+	const bool is_asleep = mark.paint.foreground == theme_ink(HUE_GREY).foreground;
+
+	if (mark.text && lane->has_states && theme_has_colour() && !is_asleep)
+		mark.text = glyph("\u2591", mark.text);
+	mark.paint.attributes |= PAINT_DIM;
+	return mark;
+}
+
 static const char *pause_glyph(void)
 {
 	return glyph("\u2571", "/");
@@ -119,22 +131,25 @@ static void draw_lane(struct drawing *drawing, const struct lane *lane, bool is_
 		      const struct canvas *line)
 {
 	struct timeline_view *view = drawing->view;
-	struct timeline *timeline = &view->timeline;
+	const struct timeline *timeline = &view->timeline;
 
-	/* After a failure or Esc, the whole run is what can be shown without reading. */
-	if (!drawing->app->status_is_error || !drawing->app->status)
-		view->is_zoomed &=
-			!app_fail(drawing->app, timeline_sharpen(timeline, lane, &view->slicing));
-	for (enum layer layer = 0; layer < LAYER_COUNT; layer++)
-		timeline_slice(timeline, lane, layer, &view->slicing, drawing->slices[layer]);
+	for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
+		const uint64_t grain = timeline_slice(timeline, lane, layer, &view->slicing,
+						      drawing->slices[layer]);
+
+		drawing->grain = MAX(drawing->grain, grain);
+	}
 	draw_pauses(drawing, experiment_of(view, lane), line);
 	for (int x = 0; x < line->width; x++) {
 		struct mark mark = mark_of(drawing, lane, &drawing->slices[LAYER_KEPT][x]);
 
 		if (!mark.text) {
 			mark = mark_of(drawing, lane, &drawing->slices[LAYER_ALL][x]);
-			mark.paint.attributes |= timeline->is_filtered ? PAINT_DIM : 0;
+			if (timeline->is_filtered)
+				mark = faded(mark, lane);
 		}
+		if (x == drawing->cursor && is_selected && lane->has_states)
+			drawing->under_cursor = drawing->slices[LAYER_ALL][x];
 		if (x == drawing->cursor && is_selected)
 			mark = (struct mark){ glyph("\u25c6", "X"), theme_style(STYLE_ACTIVE_TAB) };
 		else if (x == drawing->cursor || x == drawing->caliper)
@@ -167,14 +182,7 @@ static void draw_name(const struct drawing *drawing, size_t index, const struct 
 static void draw_rows(struct drawing *drawing, const struct canvas *area)
 {
 	struct timeline_view *view = drawing->view;
-	const size_t height = (size_t)MAX(area->height, 1);
-	const bool is_headed =
-		view->row && view->rows.items[view->row - 1].is_heading && height > 1;
 
-	view->top = MIN(view->top, view->row - is_headed);
-	view->top = MAX(view->top, view->row + 1 - MIN(view->row + 1, height));
-	view->top = MIN(view->top, view->rows.count - MIN(view->rows.count, height));
-	progress_begin();
 	for (int y = 0; y < area->height && view->top + (size_t)y < view->rows.count; y++) {
 		const size_t index = view->top + (size_t)y;
 		const struct timeline_row *row = &view->rows.items[index];
@@ -196,17 +204,23 @@ static void draw_axis(const struct drawing *drawing, const struct canvas *line)
 	const struct timeline_view *view = drawing->view;
 	const struct canvas corner = canvas_part(line, 0, 0, 1, view->names.width - 1);
 	const struct canvas axis = canvas_part(line, 0, view->names.width, 1, view->plot.width);
-	const struct paint paint = theme_block(HUE_YELLOW, 1);
-	struct period interval;
 
 	canvas_printf(&corner, 0, MARGIN, theme_style(STYLE_STRONG), "%s s",
 		      chart_time(view->time, view->slicing.step).text);
 	chart_axis(&axis, &view->slicing);
+}
+
+static void draw_calipers(const struct drawing *drawing, const struct canvas *line)
+{
+	const struct slicing *slicing = &drawing->view->slicing;
+	const struct paint paint = theme_block(HUE_YELLOW, 1);
+	struct period interval;
+
 	if (timeline_calipers(drawing->app, &interval)) {
-		canvas_fill(&axis, 0, column_of(&view->slicing, interval.start), 1, paint, "[");
-		canvas_fill(&axis, 0, column_of(&view->slicing, interval.end), 1, paint, "]");
+		canvas_fill(line, 0, column_of(slicing, interval.start), 1, paint, "[");
+		canvas_fill(line, 0, column_of(slicing, interval.end - 1), 1, paint, "]");
 	}
-	canvas_fill(&axis, 0, drawing->caliper, 1, paint,
+	canvas_fill(line, 0, drawing->caliper, 1, paint,
 		    drawing->caliper <= drawing->cursor ? "[" : "]");
 }
 
@@ -225,8 +239,25 @@ static void draw_points(struct drawing *drawing, const struct canvas *line)
 	else
 		canvas_put(&corner, 0, MARGIN, theme_style(STYLE_FAINT), "samples");
 	chart_points(&points, &view->slicing, experiment);
+	draw_calipers(drawing, &points);
 	vector_for_each (point, &experiment->points)
 		drawing->causes |= point->cause <= CAUSE_END ? 1U << point->cause : 0;
+}
+
+/* With its share of the cell under the cursor, which can show only one state. */
+static int draw_state_legend(const struct drawing *drawing, const struct canvas *line, int x,
+			     enum thread_state state)
+{
+	const double percent =
+		100 * drawing->under_cursor.times[state] / (double)drawing->view->slicing.step;
+	AUTO_FREE char *name = percent >= 1
+				       ? xasprintf("%s %.0f%%", chart_state_name(state), percent)
+				       : xstrdup(chart_state_name(state));
+
+	if (percent < 1 && !(drawing->states >> state & 1))
+		return x;
+	return chart_legend(line, x, theme_ink(chart_state_hue(state)),
+			    chart_state_glyph(state, FULL_LEVEL), name);
 }
 
 static void draw_legend(const struct drawing *drawing, const struct canvas *line)
@@ -235,11 +266,11 @@ static void draw_legend(const struct drawing *drawing, const struct canvas *line
 		xasprintf("%s%s%s", event_glyph(1), event_glyph(2), event_glyph(MANY_EVENTS));
 	int x = MARGIN;
 
+	if (drawing->grain > 2 * drawing->view->slicing.step)
+		x = chart_legend(line, x, theme_style(STYLE_ALERT), "averaged over",
+				 chart_amount(UNIT_NANOSECONDS, (double)drawing->grain).text);
 	for (enum thread_state state = 0; state < STATE_COUNT; state++)
-		if (drawing->states >> state & 1)
-			x = chart_legend(line, x, theme_ink(chart_state_hue(state)),
-					 chart_state_glyph(state, FULL_LEVEL),
-					 chart_state_name(state));
+		x = draw_state_legend(drawing, line, x, state);
 	if (drawing->has_pause)
 		x = chart_legend(line, x, theme_style(STYLE_FAINT), pause_glyph(), "paused");
 	if (drawing->causes >> CAUSE_DEBUGGER_STOP & 1)
@@ -278,7 +309,11 @@ void timeline_draw(struct page *page, struct timeline_view *view, const struct c
 		canvas_part(&rest, 0, name_width, rest.height, rest.width - name_width - MARGIN);
 	view->axis =
 		canvas_part(canvas, 0, name_width, axis.height + points.height, view->plot.width);
-	timeline_settle(page->app, view, (size_t)MAX(view->plot.width, 1));
+	timeline_prepare(page->app, view);
+	/* That may have shown its progress. */
+	struct canvas screen = canvas_over_screen();
+	const struct canvas last_line = canvas_take_bottom(&screen, 1);
+	canvas_clear(&last_line);
 
 	AUTO_FREE struct slice *slices =
 		xcalloc(LAYER_COUNT * view->slicing.count, sizeof(*slices));

@@ -148,7 +148,7 @@ static void draw_strip(const struct sample_page *base, const struct strip *strip
 
 		if (values[x] == 0)
 			canvas_fill(area, area->height - 1, label.width + x, 1,
-				    theme_style(STYLE_FAINT), glyph("\u2508", "-"));
+				    theme_style(STYLE_FAINT), glyph("_", "-"));
 		for (int y = 0; y < height; y++)
 			canvas_fill(area, area->height - 1 - y, label.width + x, 1,
 				    theme_ink(strip->hue), chart_level(height - y));
