@@ -147,6 +147,15 @@ struct page *app_open(struct app *app, const struct page_ops *ops)
 	return page;
 }
 
+void app_start_over(struct app *app)
+{
+	while (app->history.count)
+		page_destroy(app->history.items[--app->history.count]);
+	app->current = 0;
+	app->focus = (struct focus){ 0 };
+	app_open(app, app->tabs.items[0]);
+}
+
 bool app_travel(struct app *app, int step)
 {
 	if (app->current + (size_t)step >= app->history.count)

@@ -50,6 +50,8 @@ bool app_fail(struct app *app, struct error *err);
  * may still set its state. NULL, with a message, if the experiment lacks its data.
  */
 struct page *app_open(struct app *app, const struct page_ops *ops);
+/* Go to the first tab, with no selection and no way back. */
+void app_start_over(struct app *app);
 /* @step is -1 for back and 1 for forward. */
 bool app_travel(struct app *app, int step);
 /* Bring `focus` up to date. */

@@ -30,7 +30,7 @@ enum live_state {
 struct live {
 	enum live_state state;
 	struct watch watch;
-	bool has_noticed;
+	bool has_noticed, has_had_input;
 	unsigned generation; /* of the host, when it last did */
 	uint64_t cost;	     /* in CPU time, of the last reading */
 	uint64_t not_before;
@@ -130,6 +130,8 @@ void live_notice(struct app *app)
 	}
 	if (is_open(live) && state == LIVE_ENDED)
 		tell_end(app, all);
+	live->has_had_input |=
+		state < LIVE_PAUSED; /* one that is added later finds the user busy */
 	live->state = state;
 }
 
@@ -151,6 +153,9 @@ static void follow(struct app *app)
 	if (!app_fail(app, app->host->reload(app->host, &warnings)) && warnings.size)
 		app_say(app, "%s", buffer_string(&warnings));
 	app_changed(app);
+	/* What was hottest in the first moment is no place of the user's. */
+	if (!live->has_had_input)
+		app_start_over(app);
 	app_refresh(app);
 	live->cost = clock_read(CLOCK_PROCESS_CPUTIME_ID) - start;
 	postpone(live, MAX(SHORTEST_REST, REST_PER_WORK * live->cost));
@@ -185,7 +190,10 @@ struct input live_await_input(struct app *app)
 	/* Whoever is typing is not held up by a reading that would be felt. */
 	if (live->cost > UNNOTICED_TIME)
 		postpone(live, MIN(SHORTEST_REST + 2 * live->cost, LONGEST_COURTESY));
-	return input_read(0);
+
+	const struct input input = input_read(0);
+	live->has_had_input |= input.key != INPUT_TIMEOUT && input.key != INPUT_REDRAW;
+	return input;
 }
 
 int live_draw_state(const struct app *app, const struct canvas *line)

@@ -68,7 +68,7 @@ bool tui_run(struct host *host)
 	progress_divert(show_progress);
 	app_init(&app, host);
 	app.live = live_create();
-	app_open(&app, app.tabs.items[0]);
+	app_start_over(&app);
 	app_refresh(&app);
 	greet(&app);
 	serve(&app);
