@@ -8,6 +8,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/listing/stem.h"
 
 static void breakpoint_deinit(struct breakpoint *breakpoint)
 {
@@ -33,11 +34,26 @@ static struct breakpoint *find(const struct app *app, const char *symbol, const 
 	return NULL;
 }
 
+/* GDB knows an inlined template neither by its symbol nor with its return type. */
+static const char *without_return_type(const char *name)
+{
+	const char *start = name;
+
+	for (const char *at = name; at && *at; at = name_skip_part(at)) {
+		if (text_starts_with(at, "operator") || (*at == '(' && at > start && at[-1] != ':'))
+			break;
+		if (*at == ' ')
+			start = at + 1;
+	}
+	return start;
+}
+
 /* Its `symbol` is NULL if GDB could not know it. */
 static struct breakpoint at_function(struct symbols *symbols, function_id id)
 {
 	const struct function function = *symbols_function(symbols, id);
-	const char *symbol = function.is_inlined ? function.name : function.symbol;
+	const char *symbol =
+		function.is_inlined ? without_return_type(function.name) : function.symbol;
 
 	if (!function.module || !symbol || text_equal(function.object_path, GENERATED_PATH))
 		return (struct breakpoint){ 0 };

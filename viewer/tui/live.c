@@ -17,6 +17,7 @@
 
 enum {
 	REST_PER_WORK = 9, /* so following takes at most a tenth of a core */
+	STOPPED_SLOWDOWN = 20,
 };
 
 /* Of several experiments, the highest counts. */
@@ -142,11 +143,20 @@ static void postpone(struct live *live, uint64_t time)
 	live->not_before = MAX(live->not_before, then);
 }
 
+static uint64_t sample_count(const struct app *app)
+{
+	uint64_t count = 0;
+
+	vector_for_each (experiment, &app_model(app)->session->experiments)
+		count += (*experiment)->quality[QUALITY_SAMPLES];
+	return count;
+}
+
 static void follow(struct app *app)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer warnings = { 0 };
 	struct live *live = app->live;
-	const uint64_t start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+	const uint64_t start = clock_read(CLOCK_PROCESS_CPUTIME_ID), samples = sample_count(app);
 
 	watch_acknowledge(&live->watch);
 	app_before_change(app);
@@ -158,7 +168,11 @@ static void follow(struct app *app)
 		app_start_over(app);
 	app_refresh(app);
 	live->cost = clock_read(CLOCK_PROCESS_CPUTIME_ID) - start;
-	postpone(live, MAX(SHORTEST_REST, REST_PER_WORK * live->cost));
+
+	/* While GDB holds the program, only its stopped time grows. */
+	const bool is_held = app->host->breakpoint_file && sample_count(app) == samples;
+	postpone(live, MAX(SHORTEST_REST, REST_PER_WORK * live->cost) *
+			       (is_held ? STOPPED_SLOWDOWN : 1));
 }
 
 /* False if there is something for the terminal instead. */
@@ -233,6 +247,7 @@ static bool send_command(struct app *app, const char *subcommand, const char *wo
 	if (!is_open(app->live))
 		return !app_fail(app, error_new("nothing is being recorded; dwell view -P PID "
 						"records a process"));
+	app->live->not_before = 0;
 	for (size_t i = 0; i < all->count; i++)
 		if (state_at(all, i) &&
 		    app_fail(app, app->host->control(all->items[i]->path, subcommand, word)))
