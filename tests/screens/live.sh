@@ -29,8 +29,8 @@ keys R
 see 'A sample point was recorded'
 keys p
 see '^ Paused '
-dwell ctl live.er status >status
-expect_text status paused
+dwell ctl live.er status >state
+expect_text state paused
 dwell ctl live.er print limit 30 -functions >report
 expect_text report ' late$'
 dwell ctl live.er resume

@@ -237,9 +237,10 @@ static void drop_idle_columns(struct table *table)
 		is_kept[i] = !i || (columns[i].heading
 					    ? columns[i].is_sort_key || !has_only_zeroes(table, i)
 					    : is_kept[i - 1]);
-	for (size_t i = 0; i < table->cells.count; i++)
-		if (is_kept[i % count])
-			table->cells.items[kept++] = table->cells.items[i];
+	for (size_t row = 0; row < table->rows.count; row++)
+		for (size_t i = 0; i < count; i++)
+			if (is_kept[i])
+				table->cells.items[kept++] = table_cells(table, row)[i];
 	table->cells.count = kept;
 	table->columns.count = 0;
 	for (size_t i = 0; i < count; i++)

@@ -171,8 +171,8 @@ static void follow(struct app *app)
 
 	/* While GDB holds the program, only its stopped time grows. */
 	const bool is_held = app->host->breakpoint_file && sample_count(app) == samples;
-	postpone(live, MAX(SHORTEST_REST, REST_PER_WORK * live->cost) *
-			       (is_held ? STOPPED_SLOWDOWN : 1));
+	postpone(live,
+		 MAX(SHORTEST_REST, REST_PER_WORK * live->cost) * (is_held ? STOPPED_SLOWDOWN : 1));
 }
 
 /* False if there is something for the terminal instead. */
