@@ -52,6 +52,8 @@ static struct error *open_experiment(void *host, const struct settings *settings
 	string_replace(&agent->experiment_name, collection->name);
 	api_start(agent);
 	switches_start(agent);
+	if (settings->between)
+		agent_obey(agent, 1, (const char *[]){ "pause" });
 	agent->target.at_exec = false;
 	agent->target.arguments = NULL;
 	reply_say(reply, "Creating experiment %s (process %d)", collection->name,
@@ -105,7 +107,13 @@ static struct error *take_sample(void *host, const char *label)
 static struct error *reconfigure(void *host, const struct settings *settings,
 				 struct reply *reply UNUSED)
 {
-	return recorder_configure(((struct agent *)host)->recorder, settings);
+	const struct agent *agent = host;
+	const bool *debugger_asks = agent->target.debugger_asks;
+
+	if (!text_equal(settings->between ?: "", agent->control.settings.between ?: "") &&
+	    !(debugger_asks && *debugger_asks))
+		return error_new("`between` sets breakpoints, so it works only in GDB");
+	return recorder_configure(agent->recorder, settings);
 }
 
 static void report_status(void *host, struct reply *reply)
@@ -113,6 +121,9 @@ static void report_status(void *host, struct reply *reply)
 	const struct agent *agent = host;
 
 	recorder_flush(agent->recorder);
+	if (!recorder_await_judgement(agent->recorder))
+		reply_warn(reply, "the latest events are held back while the function of `during` "
+				  "is looked for");
 	summary_of_open(recorder_collection(agent->recorder), reply);
 }
 

@@ -6,12 +6,17 @@
 #include "collector/agent/sources.h"
 #include "collector/agent/summary.h"
 #include "collector/base/clock.h"
+#include "collector/base/text.h"
+#include "collector/sources/during/during.h"
 #include "collector/sources/family.h"
 #include "collector/sources/generated/lookout.h"
 #include "collector/writer/store.h"
 
 /* Under a second, so that a kill at any moment costs less than one. */
 #define FLUSH_PERIOD (900 * NS_PER_MS)
+#define FINDER_PERIOD (10 * NS_PER_MS)
+/* Less than a controller waits for its reply. */
+#define FINDER_PATIENCE (10 * NS_PER_SECOND)
 #define NEVER UINT64_MAX
 
 struct recorder {
@@ -24,6 +29,51 @@ static void drain(struct recorder *recorder)
 {
 	lookout_round(recorder->collection);
 	sources_drain(recorder->collection);
+	during_serve(recorder->collection);
+}
+
+bool recorder_await_judgement(struct recorder *recorder)
+{
+	const uint64_t deadline = clock_now() + FINDER_PATIENCE;
+
+	while (during_is_busy(recorder->collection) && clock_now() < deadline) {
+		finder_doze();
+		drain(recorder);
+	}
+	return !during_is_busy(recorder->collection);
+}
+
+/* *@ret is NULL if @function is. A process that is under way shows whether the name is right. */
+static struct error *find_function(struct recorder *recorder, const char *function,
+				   struct finder **ret)
+{
+	struct collection *collection = recorder->collection;
+	const uint64_t deadline = clock_now() + FINDER_PATIENCE;
+	AUTO(finder_destroy) struct finder *finder = NULL;
+	struct error *err = function ? finder_create(function, &finder) : NULL;
+
+	if (!finder)
+		return err;
+	map_for_each (entry, &collection->processes)
+		finder_ask_all(finder, ((struct process *)entry->pointer)->space);
+	while (finder_poll(finder), finder_is_busy(finder) && clock_now() < deadline) {
+		finder_doze();
+		drain(recorder);
+	}
+	if (!collection->founder->awaits_exec && (err = finder_judge(finder, collection->notices)))
+		return err;
+	*ret = TAKE(finder);
+	return NULL;
+}
+
+/* What has happened so far is judged by the function that was in force then. */
+static void aim_at(struct recorder *recorder, struct finder *finder)
+{
+	recorder_flush(recorder);
+	recorder_await_judgement(recorder);
+	during_settle(recorder->collection);
+	during_warn_if_unmatched(recorder->collection);
+	during_aim(recorder->collection, finder);
 }
 
 static void schedule_point(struct recorder *recorder, uint64_t after)
@@ -38,11 +88,14 @@ struct error *recorder_open(const struct target *target, const struct settings *
 {
 	const struct store_names names = { settings->directory, settings->experiment,
 					   settings->group };
+	AUTO(finder_destroy) struct finder *finder = NULL;
 	struct collection *collection;
-	struct error *err = collection_create(target, settings, notices, &collection);
+	struct error *err = settings->during ? finder_create(settings->during, &finder) : NULL;
 
-	if (err)
+	if (err || (err = collection_create(target, settings, notices, &collection)))
 		return err;
+	if (finder)
+		during_aim(collection, TAKE(finder));
 
 	struct recorder *recorder = NEW(struct recorder);
 	recorder->collection = collection;
@@ -117,6 +170,8 @@ uint64_t recorder_watch(struct recorder *recorder, poll_list *list)
 
 	deadline = MIN(deadline, MIN(start_time(recorder), close_time(recorder)));
 	deadline = MIN(deadline, lookout_deadline(recorder->collection));
+	if (during_is_busy(recorder->collection))
+		deadline = MIN(deadline, clock_now() + FINDER_PERIOD);
 	const uint64_t due = sources_watch(recorder->collection, list);
 	return MIN(deadline, due);
 }
@@ -184,13 +239,18 @@ struct error *recorder_configure(struct recorder *recorder, const struct setting
 {
 	struct collection *collection = recorder->collection;
 	AUTO_DEINIT(settings_deinit) struct settings before = { 0 };
+	AUTO(finder_destroy) struct finder *finder = NULL;
+	struct error *err = NULL;
 
 	settings_copy(&before, &collection->settings);
+	if (!text_equal(settings->during ?: "", before.during ?: "")) {
+		if ((err = find_function(recorder, settings->during, &finder)))
+			return err;
+		aim_at(recorder, TAKE(finder));
+	}
 	drain(recorder);
 	collection_configure(collection, settings);
-
-	struct error *err = sources_follow(recorder->collection);
-	if (err) {
+	if ((err = sources_follow(recorder->collection))) {
 		collection_configure(collection, &before);
 		collection_fail(collection, sources_follow(recorder->collection));
 		return err;

@@ -22,6 +22,8 @@ uint64_t recorder_watch(struct recorder *recorder, poll_list *list);
 const char *recorder_service(struct recorder *recorder);
 /* Put everything up to now on disk. */
 void recorder_flush(struct recorder *recorder);
+/* Go on recording until no event waits for `during` to judge it. False if that takes too long. */
+bool recorder_await_judgement(struct recorder *recorder);
 
 MUST_CHECK struct error *recorder_set_paused(struct recorder *recorder, bool paused);
 MUST_CHECK struct error *recorder_configure(struct recorder *recorder,

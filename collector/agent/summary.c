@@ -79,6 +79,31 @@ static char *contents(const struct collection *collection)
 	return buffer_take_string(&text);
 }
 
+static void tell_restriction(const struct collection *collection, struct reply *reply)
+{
+	const uint64_t *quality = collection->quality;
+	const uint64_t left_out = quality[QUALITY_OUTSIDE] + quality[QUALITY_UNJUDGED];
+	const uint64_t all = quality[QUALITY_SAMPLED_CPU] + quality[QUALITY_INFERRED_CPU] +
+			     quality[QUALITY_UNATTRIBUTED_CPU];
+	const uint64_t unjudged = quality[QUALITY_UNJUDGED_CPU];
+
+	if (collection->settings.during || left_out)
+		reply_say(reply,
+			  "Of that, `during %s` has kept %.3f s of CPU time, and left out %" PRIu64
+			  " event%s.",
+			  collection->settings.during ?: "FUNCTION",
+			  seconds_from_ns(all - MIN(all, quality[QUALITY_OUTSIDE_CPU] + unjudged)),
+			  left_out, plural(left_out));
+	if (collection->settings.between)
+		reply_say(reply, "That is only what ran between %s.", collection->settings.between);
+	if (percent(unjudged, all) >= NOTABLE_PERCENT && unjudged > NOTABLE_TIME)
+		reply_warn(
+			reply,
+			"%.3f s of CPU time is left out because its stacks are too incomplete to "
+			"show whether it was beneath the function",
+			seconds_from_ns(unjudged));
+}
+
 static void warn_of_flaws(const struct collection *collection, struct reply *reply)
 {
 	const uint64_t *quality = collection->quality;
@@ -86,6 +111,7 @@ static void warn_of_flaws(const struct collection *collection, struct reply *rep
 	const double unattributed =
 		percent(quality[QUALITY_UNATTRIBUTED_CPU], quality[QUALITY_KERNEL_CPU]);
 
+	tell_restriction(collection, reply);
 	if (quality[QUALITY_LOST])
 		reply_warn(reply, "%" PRIu64 " event%s lost: the agent could not keep up",
 			   quality[QUALITY_LOST], quality[QUALITY_LOST] == 1 ? " was" : "s were");

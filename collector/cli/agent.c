@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <sys/socket.h>
 
@@ -194,6 +195,18 @@ static bool answer_environment(const struct agent *agent)
 	return sent;
 }
 
+static bool answer_progress(const struct agent *agent)
+{
+	const struct collection *collection = recorder_collection(agent->recorder);
+
+	recorder_flush(agent->recorder);
+
+	AUTO_FREE char *text =
+		xasprintf("%" PRIu64 " %" PRIu64, collection_time(collection, clock_now()),
+			  collection->quality[QUALITY_SAMPLED_CPU]);
+	return send_answer(agent, 1, (const char *[]){ text });
+}
+
 static bool has_closed(const struct agent *agent)
 {
 	return agent->experiment && !agent->recorder;
@@ -220,6 +233,8 @@ static bool serve_packet(struct debugged *debugged)
 		return true; /* the last notice says so */
 	if (packet.type == PACKET_ASK_RECORDS && agent->recorder)
 		return answer_records(agent, &packet);
+	if (packet.type == PACKET_ASK_PROGRESS && agent->recorder)
+		return answer_progress(agent);
 	if (packet.type == PACKET_ASK_ENVIRONMENT && agent->recorder)
 		return answer_environment(agent);
 	if (packet.type == PACKET_ASK_CALL && agent->recorder &&

@@ -17,6 +17,7 @@
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
+#include "collector/sources/during/finder.h"
 #include "collector/writer/store.h"
 
 #define PROGRAM "dwell collect"
@@ -257,6 +258,10 @@ static int run(struct collect_options *options)
 		path = running_name(options->pid);
 	else if ((err = allow_for_privileges(options, path)))
 		return error_report(PROGRAM, err);
+	if (options->control.settings.during &&
+	    (err = finder_check(options->control.settings.during, options->pid, path,
+				&options->warnings)))
+		return error_report(PROGRAM, error_wrap(err, "--during"));
 	if ((err = open_messages(options->message_file, &message_fd)))
 		return error_report(PROGRAM, err);
 	show(&options->warnings, message_fd);

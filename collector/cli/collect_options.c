@@ -15,6 +15,7 @@ enum {
 	OPTION_STATES,
 	OPTION_ENGINE,
 	OPTION_TASK,
+	OPTION_DURING,
 	OPTION_SYSCALLS,
 	OPTION_FAULTS,
 	OPTION_ADDRSPACE,
@@ -28,6 +29,7 @@ static const struct option long_options[] = {
 	{ "stack-depth", required_argument, NULL, OPTION_STACK_DEPTH },
 	{ "states", required_argument, NULL, OPTION_STATES },
 	{ "engine", required_argument, NULL, OPTION_ENGINE },
+	{ "during", required_argument, NULL, OPTION_DURING },
 	{ "task", required_argument, NULL, OPTION_TASK },
 	{ "syscalls", required_argument, NULL, OPTION_SYSCALLS },
 	{ "faults", required_argument, NULL, OPTION_FAULTS },
@@ -54,6 +56,7 @@ static const struct {
 	{ OPTION_STATES, "states", NULL },
 	{ OPTION_ENGINE, "engine", NULL },
 	{ 'F', "follow", NULL },
+	{ OPTION_DURING, "during", NULL },
 	{ OPTION_TASK, "task", NULL },
 	{ 'H', "heaptrace", NULL },
 	{ 'i', "iotrace", NULL },
@@ -77,6 +80,7 @@ void collect_options_print_help(FILE *out)
 	      "  --states on|off   also record where threads wait, sleep and block (default on)\n"
 	      "  --engine NAME     auto (default), perf, ptrace or signal\n"
 	      "  -F on|off|=REGEX  descendants: all (default), none, or by program or lineage\n"
+	      "  --during FUNCTION keep only the events beneath it, inlined copies included\n"
 	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
 	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
 	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"

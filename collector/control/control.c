@@ -252,6 +252,8 @@ static struct error *malformed(const char *topic)
 	for (const struct setting *setting = setting_table; setting->topic; setting++)
 		if (text_equal(setting->topic, topic))
 			append_usage(&usage, topic, setting->option, setting->syntax);
+	if (text_equal(topic, "finish") || text_equal(topic, "next"))
+		return error_new("`%s` moves the program, so it works only in GDB", topic);
 	if (!usage.size)
 		return error_new("unknown subcommand '%s'", topic);
 	return error_new("usage: %s", buffer_string(&usage));

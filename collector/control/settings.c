@@ -57,6 +57,8 @@ void settings_deinit(struct settings *settings)
 	string_replace(&settings->experiment, NULL);
 	string_replace(&settings->group, NULL);
 	string_replace(&settings->follow, NULL);
+	string_replace(&settings->during, NULL);
+	string_replace(&settings->between, NULL);
 }
 
 void settings_copy(struct settings *to, const struct settings *from)
@@ -69,6 +71,8 @@ void settings_copy(struct settings *to, const struct settings *from)
 	to->experiment = from->experiment ? xstrdup(from->experiment) : NULL;
 	to->group = from->group ? xstrdup(from->group) : NULL;
 	to->follow = from->follow ? xstrdup(from->follow) : NULL;
+	to->during = from->during ? xstrdup(from->during) : NULL;
+	to->between = from->between ? xstrdup(from->between) : NULL;
 }
 
 struct keyword {
@@ -432,6 +436,29 @@ static void format_text(const struct setting *setting, const struct settings *se
 	buffer_append_string(out, text ? text : "");
 }
 
+static struct error *parse_scope(const struct setting *setting, const char *value,
+				 struct settings *settings, struct reply *reply UNUSED)
+{
+	if (!value[strspn(value, " @")])
+		return error_new("usage: collector %s %s", setting->topic, setting->syntax);
+	string_replace((char **)((char *)settings + setting->offset),
+		       text_equal(value, "off") ? NULL : value);
+	return NULL;
+}
+
+static void format_scope(const struct setting *setting, const struct settings *settings,
+			 struct buffer *out)
+{
+	format_text(setting, settings, out);
+	if (!out->size)
+		buffer_append_string(out, "off");
+}
+
+#define SCOPE(field, value_syntax) \
+	{ \
+		.topic = #field, .syntax = (value_syntax), .parse = parse_scope, \
+		.format = format_scope, .offset = offsetof(struct settings, field) \
+	}
 #define SWITCH(name, field, yes_word, no_word) \
 	{ \
 		.topic = (name), .syntax = yes_word "|" no_word, .parse = parse_switch, \
@@ -462,6 +489,8 @@ const struct setting setting_table[] = {
 	  .format = format_engine,
 	  .for_next_experiment = true },
 	VALUE("follow", NULL, "on|off|=REGEX", follow),
+	SCOPE(during, "FUNCTION|off"),
+	SCOPE(between, "LOCATION LOCATION|off, in GDB"),
 	SWITCH("heaptrace", traces[TRACE_HEAP], "on", "off"),
 	SWITCH("synctrace", traces[TRACE_SYNC], "on", "off"),
 	VALUE("synctrace", "threshold", "calibrate|all|off|MICROSECONDS", threshold),

@@ -48,7 +48,9 @@ struct settings {
 	uint64_t interval;
 	uint32_t stack_depth;
 	enum engine_choice engine;
-	char *follow; /* NULL: every descendant; "off"; or "=" and a regular expression */
+	char *follow;  /* NULL: every descendant; "off"; or "=" and a regular expression */
+	char *during;  /* NULL, or the function beneath which events are kept */
+	char *between; /* NULL, or the two locations at which a debugger resumes and pauses */
 
 	bool traces[TRACE_KIND_COUNT];
 	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */

@@ -38,6 +38,8 @@ enum packet_type {
 	PACKET_ANSWER = 19,	     /* in place of a reply */
 	/* A struct call_report, a letter from `a` for each four bits; or "" if calls are missed. */
 	PACKET_SYSTEM_CALL = 30,
+	/* The answer has the time in the experiment and the CPU time sampled so far, in decimal. */
+	PACKET_ASK_PROGRESS = 24,
 	PACKET_SETTING = 20, /* ahead of a reply or notice: a subcommand that took effect */
 	/* A pid. The answer is enum call_string, or empty if none is needed; a reply is a failure.
 	 */

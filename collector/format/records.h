@@ -218,6 +218,11 @@ enum quality_item {
 	QUALITY_SAMPLED_CPU = 8,
 	QUALITY_INFERRED_CPU = 9,
 	QUALITY_UNATTRIBUTED_CPU = 10,
+	/* Under `during`: the events that were left out, and their CPU time. */
+	QUALITY_OUTSIDE = 11,
+	QUALITY_OUTSIDE_CPU = 12,
+	QUALITY_UNJUDGED = 13, /* their stacks do not show whether they were beneath the function */
+	QUALITY_UNJUDGED_CPU = 14,
 	QUALITY_ITEM_END,
 };
 

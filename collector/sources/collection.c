@@ -5,6 +5,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/sources/describe.h"
+#include "collector/sources/during/during.h"
 #include "collector/sources/family.h"
 #include "collector/sources/source.h"
 #include "collector/sources/trace/tracing.h"
@@ -68,6 +69,7 @@ void collection_discard(struct collection *collection)
 void collection_close(struct collection *collection, const struct ending *ending)
 {
 	family_end(collection, ending);
+	during_settle(collection);
 }
 
 static void forget_follow_pattern(struct collection *collection)
@@ -103,6 +105,7 @@ void collection_destroy(struct collection *collection)
 	if (!collection)
 		return;
 	family_destroy(collection);
+	during_destroy(collection->during);
 	if (collection->archiver)
 		error_destroy(archiver_finish(collection->archiver));
 	unwinder_destroy(collection->unwinder);

@@ -54,6 +54,7 @@ struct collection {
 	uint64_t drained_at; /* when their latest round began: the engine has told of all before */
 	struct deep_stacks deep;
 	struct tracing *tracing; /* NULL unless a kind is traced inside the target */
+	struct during *during;	 /* NULL until that setting is first in force */
 	struct source *tracer;	 /* the one that is every thread's, or NULL: see ptrace/engine.h */
 	struct call_totals calls;
 	uid_t uid;	       /* of the target */

@@ -99,12 +99,25 @@ void describe_setting(struct process *process, const char *name, const char *val
 	process_add_record(process, &record);
 }
 
+/* Most experiments never have one, and say nothing of it. */
+static void describe_restriction(struct process *process, const char *name, const char *value)
+{
+	const uint64_t key = hash_bytes(name, strlen(name));
+
+	if (text_equal(value, "off") && !map_find(&process->settings_written, key))
+		map_insert(&process->settings_written, key)->value =
+			hash_bytes(value, strlen(value)) | 1;
+	describe_setting(process, name, value);
+}
+
 static void describe_command(void *process, int count, const char *const *words)
 {
 	AUTO_FREE char *name =
 		count > 2 ? xasprintf("%s %s", words[0], words[1]) : xstrdup(words[0]);
 
-	if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
+	if (text_equal(name, "during") || text_equal(name, "between"))
+		describe_restriction(process, name, words[1]);
+	else if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
 		describe_setting(process, name, words[count - 1]);
 }
 

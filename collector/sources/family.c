@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/describe.h"
+#include "collector/sources/during/during.h"
 #include "collector/sources/states/poller.h"
 #include "collector/sources/trace/tracing.h"
 #include "collector/sources/word_size.h"
@@ -383,6 +384,8 @@ void family_end(struct collection *collection, const struct ending *ending)
 
 	/* Safe on disk before the wait for archives, and able to tell of their failure after it. */
 	process_flush(founder);
+	during_settle(collection);
+	during_warn_if_unmatched(collection);
 	AUTO(error_destroy) struct error *err = archiver_finish(TAKE(collection->archiver));
 	if (err)
 		collection_message(collection, SEVERITY_WARNING, "%s", err->message);

@@ -8,6 +8,8 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/sources/describe.h"
+#include "collector/sources/during/during.h"
+#include "collector/sources/during/sieve.h"
 #include "collector/sources/generated/lookout.h"
 #include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
@@ -46,6 +48,8 @@ void process_destroy(struct process *process)
 	vector_deinit(&process->threads);
 	ledger_deinit(&process->ledger);
 	writer_destroy(process->writer);
+	sieve_destroy(process->sieve);
+	vector_deinit(&process->objects);
 	map_deinit(&process->object_ids);
 	map_deinit(&process->settings_written);
 	vector_deinit(&process->functions);
@@ -67,6 +71,7 @@ struct error *process_open_experiment(struct process *process, const char *direc
 	if (err)
 		return err;
 	writer_add_kind(process->writer, &clock_kind);
+	during_enrol(process);
 	process->needs_description = true;
 	process->has_news = true;
 	return NULL;
@@ -75,8 +80,6 @@ struct error *process_open_experiment(struct process *process, const char *direc
 /* The records that change as the process runs. */
 static void bring_up_to_date(struct process *process, uint64_t time)
 {
-	struct record record = { .type = RECORD_QUALITY };
-
 	if (process->needs_description) {
 		describe_run(process);
 		describe_settings(process);
@@ -85,6 +88,12 @@ static void bring_up_to_date(struct process *process, uint64_t time)
 	    process->collection->settings.archive == ARCHIVE_ALL_SOURCES)
 		stacks_store_mapped_objects(process);
 	process->quality[QUALITY_TIME] = collection_time(process->collection, time);
+}
+
+static void add_quality(struct process *process)
+{
+	struct record record = { .type = RECORD_QUALITY };
+
 	for (unsigned item = QUALITY_TIME; item < QUALITY_ITEM_END; item++)
 		if (process->quality[item])
 			record_number(&record, item, process->quality[item]);
@@ -113,7 +122,15 @@ void process_flush(struct process *process)
 	if (!process->writer || !process->has_news)
 		return;
 	bring_up_to_date(process, now);
+	add_quality(process);
 	note_written(process, writer_flush(process->writer));
+}
+
+void process_finish_writing(struct process *process, struct record *end)
+{
+	add_quality(process);
+	note_written(process, writer_finish(process->writer, end));
+	writer_destroy(TAKE(process->writer));
 }
 
 void process_close_experiment(struct process *process, uint64_t time, const struct ending *ending)
@@ -131,8 +148,8 @@ void process_close_experiment(struct process *process, uint64_t time, const stru
 		record_number(&end, END_EXIT_CODE, WEXITSTATUS(ending->status));
 	if (ending->has_status && WIFSIGNALED(ending->status))
 		record_number(&end, END_SIGNAL, WTERMSIG(ending->status));
-	note_written(process, writer_finish(process->writer, &end));
-	writer_destroy(TAKE(process->writer));
+	if (!during_defer_close(process, &end))
+		process_finish_writing(process, &end);
 }
 
 static struct record thread_record(const struct thread *thread)
@@ -225,7 +242,10 @@ void process_add_event(struct process *process, const struct kind_spec *kind, st
 	if (!process->writer)
 		return;
 	event.time = collection_time(process->collection, event.time);
-	writer_add_event(process->writer, kind, &event);
+	if (process->sieve)
+		sieve_add(process->sieve, kind, &event);
+	else
+		writer_add_event(process->writer, kind, &event);
 	process->has_news = true;
 }
 

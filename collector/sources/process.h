@@ -14,6 +14,8 @@
 struct collection;
 struct ending;
 
+typedef VECTOR(const struct object *) object_list;
+
 struct thread {
 	struct process *process;
 	size_t position; /* in the process's list */
@@ -69,6 +71,8 @@ struct process {
 
 	struct writer *writer;	     /* NULL if it is not recorded, or no longer */
 	struct map object_ids;	     /* by index in the object cache */
+	object_list objects;	     /* by id in the experiment; NULL for declared code */
+	struct sieve *sieve;	     /* NULL until `during` is first in force */
 	VECTOR(uint64_t) functions;  /* by frame id: where the frame's function starts */
 	struct map settings_written; /* hash of a name -> hash of its value */
 	uint64_t size;		     /* as last counted into the collection's */
@@ -91,6 +95,8 @@ void process_destroy(struct process *process);
 MUST_CHECK struct error *process_open_experiment(struct process *process, const char *directory);
 void process_flush(struct process *process);
 void process_close_experiment(struct process *process, uint64_t time, const struct ending *ending);
+/* The last step of that. Releases @end. */
+void process_finish_writing(struct process *process, struct record *end);
 
 struct thread *process_add_thread(struct process *process, pid_t tid, uint64_t time,
 				  const char *name);

@@ -33,6 +33,8 @@ static uint32_t store_object(struct process *process, const struct object *objec
 	};
 	const uint32_t id = writer_add_object(process->writer, &stored);
 	map_insert(&process->object_ids, object->index)->value = id;
+	vector_extend(&process->objects, (size_t)id + 1);
+	process->objects.items[id] = object;
 	/* The vDSO has no file to fall back on. */
 	if (collection->archiver &&
 	    (collection->settings.archive != ARCHIVE_OFF || object->path[0] == '['))

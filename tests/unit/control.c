@@ -237,6 +237,8 @@ TEST(settings_travel_as_commands)
 		"states off",
 		"engine ptrace",
 		"follow =cc1.*",
+		"during solve",
+		"between off",
 		"heaptrace on",
 		"synctrace on",
 		"synctrace threshold 2.5",

@@ -370,6 +370,33 @@ bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *sy
 	return is_found;
 }
 
+void debug_info_find_copies(struct debug_info *info,
+			    bool (*is_wanted)(void *context, const char *name), void *context,
+			    code_ranges *ranges)
+{
+	vector_for_each (unit, &info->units) {
+		const uint32_t index = (uint32_t)(unit - info->units.items);
+
+		if (!unit->is_read)
+			warn(info, PARTLY_MISSING, unit_read(unit, &info->splits));
+		vector_for_each (span, &unit->spans) {
+			struct scope *scope = &unit->scopes.items[span->owner];
+
+			if (is_wanted(context, function_of(info, unit, &scope->die)->name) &&
+			    owner_of(info, span->start) == index)
+				code_ranges_add(ranges, span->start, span->end - span->start, NULL);
+		}
+		vector_for_each (call, &unit->calls) {
+			const char *name =
+				call->is_tail ? NULL : callee_of(info, unit, call).symbol;
+
+			if (name && is_wanted(context, name) &&
+			    owner_of(info, call->address) == index)
+				code_ranges_add(ranges, call->address, 1, NULL);
+		}
+	}
+}
+
 bool debug_info_find_md5(struct debug_info *info, const char *path, uint8_t ret[MD5_SIZE])
 {
 	return info->units.count && source_list_find_md5(info->own.dwarf, path, ret);

@@ -46,6 +46,13 @@ uint64_t debug_info_call_target(struct debug_info *info, uint64_t address);
  */
 bool debug_info_jumps_to(struct debug_info *info, uint64_t entry, const char *symbol,
 			 uint64_t target, uint64_t *ret_site);
+/*
+ * Add the inlined copies of the functions that @is_wanted accepts, and the last byte of each call
+ * of one: that is all that a stack keeps of a function which has left by a tail call.
+ */
+void debug_info_find_copies(struct debug_info *info,
+			    bool (*is_wanted)(void *context, const char *name), void *context,
+			    code_ranges *ranges);
 /* Whether the compiler took a checksum of the source file at @path. */
 bool debug_info_find_md5(struct debug_info *info, const char *path, uint8_t ret[MD5_SIZE]);
 /* In the order of addresses. With a @file, only its lines. */

@@ -124,10 +124,16 @@ static void add_quality(const struct experiment *experiment, struct table *table
 		[QUALITY_SAMPLED_CPU] = { "Sampled CPU time", UNIT_NANOSECONDS },
 		[QUALITY_INFERRED_CPU] = { "Inferred CPU time", UNIT_NANOSECONDS },
 		[QUALITY_UNATTRIBUTED_CPU] = { "Unattributed CPU time", UNIT_NANOSECONDS },
+		[QUALITY_OUTSIDE] = { "Events left out by during", UNIT_NUMBER },
+		[QUALITY_OUTSIDE_CPU] = { "CPU time left out", UNIT_NANOSECONDS },
+		[QUALITY_UNJUDGED] = { "Events not judged", UNIT_NUMBER },
+		[QUALITY_UNJUDGED_CPU] = { "CPU time not judged", UNIT_NANOSECONDS },
 	};
+	const size_t end =
+		experiment_setting(experiment, "during") ? QUALITY_ITEM_END : QUALITY_OUTSIDE;
 
 	table_add_section(table, "Quality:");
-	for (size_t i = QUALITY_SAMPLES; i < QUALITY_ITEM_END; i++)
+	for (size_t i = QUALITY_SAMPLES; i < end; i++)
 		table_add_field(table, items[i].name,
 				cell_of_unit(items[i].unit, experiment->quality[i]));
 }

@@ -95,6 +95,45 @@ static uint64_t excess_of_samples(const uint64_t *sum)
 										: 0;
 }
 
+/* The setting @name may have been in force for only a part of the data. */
+static void describe_restriction(const struct session *session, const char *name,
+				 struct buffer *out)
+{
+	const char *value = NULL;
+	bool is_partial = false;
+
+	vector_for_each (experiment, &session->experiments) {
+		is_partial |= !experiment_setting(*experiment, name);
+		vector_for_each (setting, &(*experiment)->settings) {
+			if (!text_equal(setting->name, name))
+				continue;
+			const bool is_off = text_equal(setting->value, "off");
+			is_partial |= is_off || setting->time > (*experiment)->run.start_time ||
+				      (value && !text_equal(value, setting->value));
+			value = is_off ? value : setting->value;
+		}
+	}
+	if (!value)
+		return;
+	AUTO_FREE char *shown = text_printable(value);
+	AUTO_FREE char *text =
+		xasprintf("%srecorded only %s %s", is_partial ? "in part " : "", name, shown);
+	add_alert(out, true, text);
+}
+
+static void describe_restrictions(const struct session *session, const uint64_t *sum,
+				  struct buffer *out)
+{
+	AUTO_FREE char *unjudged =
+		xasprintf("%" PRIu64 " event%s (%.3f s CPU) left out for incomplete stacks",
+			  sum[QUALITY_UNJUDGED], sum[QUALITY_UNJUDGED] == 1 ? "" : "s",
+			  seconds_from_ns(sum[QUALITY_UNJUDGED_CPU]));
+
+	describe_restriction(session, "during", out);
+	describe_restriction(session, "between", out);
+	add_alert(out, sum[QUALITY_UNJUDGED], unjudged);
+}
+
 static void describe_alerts(const struct session *session, const uint64_t *sum, bool tells_live,
 			    struct buffer *out)
 {
@@ -112,6 +151,7 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	add_alert(out, is_damaged, "damaged");
 	add_alert(out, is_cut, "incomplete");
 	add_alert(out, is_live && tells_live, "still recording");
+	describe_restrictions(session, sum, out);
 	add_alert(out, dropped, drops);
 	add_alert(out, excess, stolen);
 	heap_add_alerts(session, out);
@@ -151,7 +191,8 @@ char *quality_waiting_note(const struct model *model)
 	const int wall = session_find_metric(model->session, "wall");
 	AUTO_FREE char *filter = criteria_summary(model->session);
 
-	if (filter || !model->profile || cpu < 0 || wall < 0)
+	if (filter || common_setting(model->session, "during") || !model->profile || cpu < 0 ||
+	    wall < 0)
 		return NULL;
 	vector_for_each (measure, &model->measures)
 		if (measure->metric != (size_t)cpu)

@@ -41,6 +41,12 @@ static inline void add_event(const struct heap *heap, const struct trace_record 
 		[HEAP_FIELD_OWNER] = block->owner,
 	};
 
+	if (heap->process->sieve) {
+		process_add_event(
+			heap->process, &heap_kind,
+			(struct event){ heap->time, record->thread, record->cpu, stack, fields });
+		return;
+	}
 	/* Not by process_add_event: copying the event costs as much as all the matching. */
 	writer_add_event(heap->process->writer, &heap_kind,
 			 &(struct event){ collection_time(heap->process->collection, heap->time),
