@@ -4,11 +4,14 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "gdbext/between.h"
 #include "gdbext/call.h"
+#include "gdbext/during.h"
 #include "gdbext/hooks.h"
 #include "gdbext/process.h"
 #include "gdbext/report.h"
 #include "gdbext/script.h"
+#include "gdbext/stretch.h"
 #include "gdbext/systrace.h"
 
 static enum collector_state host_state(void *context)
@@ -30,12 +33,13 @@ static struct error *start_recording(struct host *host, pid_t pid, unsigned exec
 	if (err)
 		return err;
 	session->inferior = host->inferior;
+	between_forget(pid);
 	host->current = session;
 	sessions_add(&host->sessions, TAKE(session));
 	return NULL;
 }
 
-static struct error *check_recordable(const struct request *request)
+struct error *host_check_recordable(const struct request *request)
 {
 	if (request->inferior == INFERIOR_CORE)
 		return error_new("a core file cannot be recorded: use run or attach");
@@ -48,7 +52,7 @@ static struct error *host_open(void *context, const struct settings *settings UN
 			       struct reply *reply UNUSED)
 {
 	struct host *host = context;
-	struct error *err = check_recordable(host->request);
+	struct error *err = host_check_recordable(host->request);
 
 	return err ? err : start_recording(host, host->request->pid, 0);
 }
@@ -227,7 +231,7 @@ static void on_hook(struct host *host, const struct request *request)
 	    (host->awaits_process || sessions_any_open(&host->sessions)))
 		warn_unrecorded(host, host_open(host, NULL, NULL));
 	else if (text_equal(request->event, "run") && request->inferior == INFERIOR_REMOTE)
-		warn_unrecorded(host, check_recordable(request));
+		warn_unrecorded(host, host_check_recordable(request));
 }
 
 /* Bring GDB's wrapper and hooks in line with whether `enable` is in force. */
@@ -245,6 +249,7 @@ static void adjust_gdb(struct host *host, const struct request *request, struct 
 	if (armed)
 		hooks_install(request, script);
 	systrace_adjust(request, script);
+	between_adjust(request, script);
 }
 
 static void find_current(struct host *host, const struct request *request)
@@ -297,6 +302,21 @@ static struct error *attend_to_call(struct host *host, const struct request *req
 	return err;
 }
 
+static struct error *dispatch(struct host *host, struct request *request, struct buffer *script)
+{
+	struct error *err = NULL;
+
+	if (stretch_answer(host, request, script, &err) || between_answer(request, script, &err) ||
+	    (err = during_check(host, request)))
+		return err;
+	if (text_equal(request->event, "command"))
+		return on_command(host, request);
+	if (text_equal(request->event, "called"))
+		return on_called(host, request);
+	on_hook(host, request);
+	return NULL;
+}
+
 void host_answer(struct host *host, struct request *request, struct buffer *script)
 {
 	AUTO(error_destroy) struct error *err = NULL;
@@ -319,12 +339,7 @@ void host_answer(struct host *host, struct request *request, struct buffer *scri
 
 	find_current(host, request);
 	host->request = request;
-	if (text_equal(request->event, "command"))
-		err = on_command(host, request);
-	else if (text_equal(request->event, "called"))
-		err = on_called(host, request);
-	else
-		on_hook(host, request);
+	err = dispatch(host, request, script);
 	host->request = NULL;
 	if (request->described && !err)
 		err = attend_to_call(host, request, script);
@@ -415,6 +430,7 @@ void host_look_for_run(struct host *host)
 
 void host_finish(struct host *host)
 {
+	stretch_abandon(host);
 	sessions_check(&host->sessions, &host->unsaid);
 	vector_for_each (session, &host->sessions.list)
 		session_close(*session, &host->unsaid);

@@ -27,6 +27,8 @@ struct host {
 
 void host_init(struct host *host);
 
+/* An error if the current inferior is a core file or a remote target. */
+MUST_CHECK struct error *host_check_recordable(const struct request *request);
 /* Append the GDB commands that answer @request. */
 void host_answer(struct host *host, struct request *request, struct buffer *script);
 /* Put all data of the open or else the last experiment on disk, and name it. */

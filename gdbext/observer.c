@@ -127,14 +127,19 @@ static bool redirect(const struct program *program, const char *name, uintptr_t 
 	return !is_read_only || !mprotect(page, page_size, PROT_READ);
 }
 
-struct error *observer_install(const struct observer_ops *new_ops)
+bool observer_redirect(const char *name, uintptr_t function)
 {
 	struct program program = { 0 };
 
-	ops = new_ops;
 	dl_iterate_phdr(find_program, &program);
-	if (redirect(&program, "waitpid", (uintptr_t)observe_waitpid) &&
-	    redirect(&program, "ptrace", (uintptr_t)observe_ptrace))
+	return redirect(&program, name, function);
+}
+
+struct error *observer_install(const struct observer_ops *new_ops)
+{
+	ops = new_ops;
+	if (observer_redirect("waitpid", (uintptr_t)observe_waitpid) &&
+	    observer_redirect("ptrace", (uintptr_t)observe_ptrace))
 		return NULL;
 	return error_new("this GDB does not call ptrace and waitpid through the C library");
 }

@@ -15,5 +15,7 @@ struct observer_ops {
 	void (*escaped)(void);
 };
 
+/* Have GDB call @function in place of the C library's @name. False if it has no such call. */
+bool observer_redirect(const char *name, uintptr_t function);
 /* Call it only while GDB waits for us. It lasts for GDB's life. */
 MUST_CHECK struct error *observer_install(const struct observer_ops *ops);

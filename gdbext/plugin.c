@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "gdbext/between.h"
 #include "gdbext/bridge.h"
 #include "gdbext/host.h"
 #include "gdbext/inspect.h"
@@ -79,6 +80,7 @@ static struct error *start(void)
 		return err;
 	host_init(&host);
 	systrace_init(&host, &host_lock);
+	between_init(&host, &host_lock);
 	/* GDB expects its main thread to get every signal. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);

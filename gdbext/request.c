@@ -21,7 +21,23 @@ enum section {
 void request_deinit(struct request *request)
 {
 	words_deinit(&request->words);
+	free(TAKE(request->program));
 	free(TAKE(request->exec_wrapper));
+}
+
+bool request_is_command(const struct request *request, const char *topic)
+{
+	return request->words.list.count && text_equal(request->words.list.items[0], topic);
+}
+
+/* @rest is what follows the other columns, which are padded with blanks. */
+static char *parse_program(const char *rest, bool in_mi_syntax)
+{
+	size_t length = strcspn(rest, in_mi_syntax ? "\"" : "\n");
+
+	while (length && rest[length - 1] == ' ')
+		length--;
+	return *rest == '/' ? xstrndup(rest, length) : NULL;
 }
 
 /* The current row reads "* 1  process 123  1 (native)  /bin/ls", or the same in MI's syntax. */
@@ -35,6 +51,7 @@ static void parse_inferiors(const char *table, struct request *request)
 	const char *connection = strchr(row, '(');
 	const char *process = strstr(row, "process ");
 
+	request->program = parse_program(current + strlen(row), request->in_mi_syntax);
 	request->inferior_number = (int)strtol(row + strcspn(row, "0123456789"), NULL, 10);
 	if (connection && text_starts_with(connection, "(core")) {
 		request->inferior = INFERIOR_CORE;

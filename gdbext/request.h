@@ -25,6 +25,7 @@ struct request {
 	enum inferior_kind inferior; /* the current one */
 	int inferior_number;
 	pid_t pid;
+	char *program; /* its file, or NULL */
 	bool startup_with_shell;
 	char *exec_wrapper;
 	const char *user_commands; /* the output of `show user` */
@@ -34,3 +35,5 @@ struct request {
 /* @ret points into @text, which is changed. */
 MUST_CHECK struct error *request_parse(char *text, struct request *ret);
 void request_deinit(struct request *request);
+/* Whether it is the subcommand @topic. */
+bool request_is_command(const struct request *request, const char *topic);

@@ -84,7 +84,8 @@ static struct error *absorb(struct session *session, const struct packet *packet
 		return NULL;
 
 	const char *const *strings = packet->strings.items;
-	buffer_append_string(&reply->output, strings[REPLY_OUTPUT]);
+	if (!session->is_quiet)
+		buffer_append_string(&reply->output, strings[REPLY_OUTPUT]);
 	buffer_append_string(&reply->warnings, strings[REPLY_WARNINGS]);
 	if (*strings[REPLY_EXPERIMENT])
 		string_replace(&session->experiment, strings[REPLY_EXPERIMENT]);
@@ -216,6 +217,36 @@ static void tell(struct session *session, enum packet_type type, pid_t pid, stru
 
 	warn_of(ask(session, type, pid ? 1 : 0, (const char *[]){ number }, reply, &answered),
 		reply);
+}
+
+void session_set_paused(struct session *session, bool paused, struct reply *reply)
+{
+	bool done;
+
+	warn_of(session_command(session, 1, (const char *[]){ paused ? "pause" : "resume" }, reply,
+				&done),
+		reply);
+}
+
+void session_flush(struct session *session, struct reply *reply)
+{
+	AUTO_DEINIT(reply_deinit) struct reply status = { 0 };
+	bool done;
+
+	warn_of(session_command(session, 1, (const char *[]){ "status" }, &status, &done), reply);
+	buffer_append_string(&reply->warnings, buffer_string(&status.warnings));
+}
+
+bool session_ask_progress(struct session *session, struct progress *ret, struct reply *reply)
+{
+	char *rest;
+
+	tell(session, PACKET_ASK_PROGRESS, 0, reply);
+	if (!session_is_open(session))
+		return false;
+	ret->time = strtoull(buffer_string(&session->answer), &rest, 10);
+	ret->sampled_cpu = strtoull(rest, NULL, 10);
+	return true;
 }
 
 void session_ask_settings(struct session *session, struct reply *reply)

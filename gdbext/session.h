@@ -6,15 +6,21 @@
 #include "collector/control/control.h"
 
 struct session {
-	int channel;  /* -1 unless the experiment is open */
-	pid_t pid;    /* the founder */
-	int inferior; /* GDB's number for where it was last seen */
+	int channel;   /* -1 unless the experiment is open */
+	pid_t pid;     /* the founder */
+	int inferior;  /* GDB's number for where it was last seen */
+	bool is_quiet; /* of what the agent says, only warnings are shown */
 	enum collector_state state;
 	char *experiment;	    /* NULL until it has opened */
 	struct settings settings;   /* as the agent last told them */
 	struct settings *shared;    /* for later experiments; a change in this one goes there too */
 	struct buffer answer;	    /* the strings of the last PACKET_ANSWER */
 	struct buffer parting_call; /* those of a PACKET_PARTING_CALL, until the host takes them */
+};
+
+struct progress {
+	uint64_t time; /* in the experiment */
+	uint64_t sampled_cpu;
 };
 
 struct session *session_create(pid_t pid, struct settings *shared);
@@ -39,6 +45,10 @@ MUST_CHECK struct error *session_command(struct session *session, size_t count,
 
 /* These do nothing unless an experiment is open. */
 void session_take_notices(struct session *session, struct reply *reply);
+void session_set_paused(struct session *session, bool paused, struct reply *reply);
+/* Put the data on disk, also what `during` has held back. */
+void session_flush(struct session *session, struct reply *reply);
+bool session_ask_progress(struct session *session, struct progress *ret, struct reply *reply);
 /* Bring `settings` up to date. @session may be NULL. */
 void session_ask_settings(struct session *session, struct reply *reply);
 void session_target_stopped(struct session *session, struct reply *reply);

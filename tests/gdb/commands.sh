@@ -12,7 +12,7 @@ complete collector sample pe
 set trace-commands on
 collector profile timer 250u
 set trace-commands off
-collector dur 1-2m
+collector dura 1-2m
 collector store filename x.er
 complete collector engine p
 collector states off
