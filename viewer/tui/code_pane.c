@@ -7,13 +7,16 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/tui/app.h"
+#include "viewer/tui/breakpoints.h"
+#include "viewer/tui/notes.h"
+#include "viewer/views/compared.h"
 
 #define WARNING "\nWarning: "
 
 enum {
 	COMPACT_BELOW = 120, /* columns */
-	MAX_WARNING_LINES = 3,
 	LINES_FOR_TITLE = 5,
+	WIDE_INDENT = 8,
 };
 
 static const struct code_pane *pane_of(const struct list *list)
@@ -123,6 +126,7 @@ static int draw_place(const struct code_pane *pane, size_t index, const struct c
 static void draw_text(const struct list *list, size_t index, const struct canvas *canvas)
 {
 	const struct code_pane *pane = pane_of(list);
+	const struct entry *entry = &pane->code.rows.items[index].entry;
 	const char *text = canvas_skip(list->table.rows.items[index].name, list->shift);
 	AUTO_FREE char *note = note_of(pane, &pane->code.rows.items[index]);
 	const int start = draw_place(pane, index, canvas);
@@ -131,6 +135,9 @@ static void draw_text(const struct list *list, size_t index, const struct canvas
 
 	/* The list does not know of the margin. */
 	((struct list *)list)->has_more_text |= start + canvas_measure(text) > canvas->width;
+	if (entry->kind != ENTRY_REMARK &&
+	    breakpoints_has_line(list->page->app, entry->source.file, entry->source.line))
+		breakpoints_draw_mark(canvas, 0, start - 1);
 	if (note)
 		canvas_put(canvas, 0, x + 2, list_paint(list, index, theme_style(STYLE_FAINT)),
 			   note);
@@ -139,11 +146,17 @@ static void draw_text(const struct list *list, size_t index, const struct canvas
 static const char *text_of(struct code_pane *pane, const struct entry *entry)
 {
 	struct table *table = &pane->list.table;
+	const size_t indent = strspn(entry->text, " ");
 
-	if (entry->kind != ENTRY_SOURCE || pane->kind == LISTING_SOURCE)
+	if (entry->kind != ENTRY_SOURCE)
 		return table_text(table, "%s", entry->text);
+	if (pane->kind == LISTING_SOURCE)
+		return table_text(table, "%s",
+				  entry->text + (pane->is_compact && pane->has_wide_indents
+							 ? indent / 2
+							 : 0));
 	return table_text(table, "%s:%" PRIu32 "  %s", path_base(entry->source.file),
-			  entry->source.line, entry->text + strspn(entry->text, " "));
+			  entry->source.line, entry->text + indent);
 }
 
 /* Where code needs the room, a measure keeps its percentage; in a comparison, its value. */
@@ -185,7 +198,9 @@ static void copy_columns(struct code_pane *pane)
 
 static void make_list(struct code_pane *pane)
 {
-	static const struct list_style style = { .draw_name = draw_text, .has_no_bars = true };
+	static const struct list_style style = { .draw_name = draw_text,
+						 .name_heading = "",
+						 .has_no_bars = true };
 	const struct table *whole = &pane->code.table;
 
 	table_deinit(&pane->list.table);
@@ -241,14 +256,20 @@ struct error *code_pane_fill(struct code_pane *pane, const struct page *page,
 	struct error *err = code_rows_build(model, *request, &pane->code);
 	if (err)
 		return err;
+	pane->has_wide_indents = true;
 	vector_for_each (row, &pane->code.rows) {
+		const size_t indent = strspn(row->entry.text, " ");
+
+		pane->has_wide_indents &= indent < 2 || indent >= WIDE_INDENT;
 		line = MAX(line, row->entry.source.line);
 		address = MAX(address, row->entry.address);
 	}
 	pane->line_width = snprintf(NULL, 0, "%" PRIu32, line);
 	pane->address_width = snprintf(NULL, 0, "%" PRIx64, address);
 	pane->kind = request->kind;
-	pane->title = title_of(pane, model->session);
+	AUTO_FREE char *title = title_of(pane, model->session);
+	const bool sums = compare_is_active(model) && !request->comparison;
+	pane->title = xasprintf("%s%s", title, sums ? "; the experiments are summed" : "");
 	pane->list.page = page;
 	make_list(pane);
 	return NULL;
@@ -257,21 +278,15 @@ struct error *code_pane_fill(struct code_pane *pane, const struct page *page,
 /* Paths are long and the verdict comes after them, so a warning may take several lines. */
 static void draw_warnings(const struct code_pane *pane, struct canvas *canvas)
 {
-	const char *next = pane->code.table.title;
-	int room = MIN(MAX_WARNING_LINES, canvas->height / 4);
+	int room = canvas->height / 4;
 
-	while ((next = strstr(next, WARNING))) {
+	for (const char *next = pane->code.table.title; (next = strstr(next, WARNING));) {
+		const struct canvas lines = canvas_part(canvas, 0, 0, room, canvas->width);
+
 		next++;
-		AUTO_FREE char *text = xasprintf("%.*s", (int)strcspn(next, "\n"), next);
-
-		for (const char *rest = text; *rest && room > 0; room--) {
-			const struct canvas line = canvas_take_top(canvas, 1);
-			const char *end = canvas_skip(rest, line.width - 1);
-
-			canvas_printf(&line, 0, 1, theme_style(STYLE_ALERT), "%.*s",
-				      room > 1 ? (int)(end - rest) : (int)strlen(rest), rest);
-			rest = end;
-		}
+		AUTO_FREE char *text = xstrndup(next, strcspn(next, "\n"));
+		const int needed = notes_wrap(&lines, theme_style(STYLE_ALERT), text);
+		room -= canvas_take_top(canvas, MIN(room, needed)).height;
 	}
 }
 

@@ -11,7 +11,8 @@ struct code_pane {
 	enum listing_kind kind;
 	char *title;
 	int line_width, address_width;
-	bool is_compact; /* the list has one column for each measure */
+	bool is_compact;       /* the list has one column for each measure */
+	bool has_wide_indents; /* which a compact list halves */
 
 	/* For a disassembly beside its source: by row, the row of the source, or SIZE_MAX. */
 	size_t *links;

@@ -39,8 +39,8 @@ struct flame_graph {
 };
 
 #define FLAME_GRAPH_KEYS \
-	{ "Enter, +", "zoom in on this frame", "zoom" }, { "-", "zoom out by one caller", "out" }, \
-		{ "0", "show all again", NULL }, \
+	{ "Enter", "zoom in on this frame; so does +", "zoom" }, \
+		{ "-", "zoom out by one caller", "out" }, { "0", "show all again", NULL }, \
 		{ "Up, Down", "to a callee; to the caller", NULL }, \
 		{ "{ }", "to the frame beside this one, however narrow", NULL }, \
 	{ \

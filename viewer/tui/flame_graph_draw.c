@@ -9,10 +9,8 @@
 enum {
 	LINES_FOR_DETAILS = 6,
 	LINES_FOR_LEGEND = 10,
-	NAME_ROOM = 4, /* below this, a shortened name is all ellipsis */
+	NAME_ROOM = 20, /* below this, a name's scope and parameters are not worth their room */
 };
-
-static const struct paint selected = { .attributes = PAINT_REVERSE | PAINT_BOLD };
 
 static struct frame_look look_of(const struct flame_graph *graph, const struct flame_frame *frame)
 {
@@ -30,14 +28,37 @@ static struct frame_look look_of(const struct flame_graph *graph, const struct f
 	return look;
 }
 
+/* The line of details has the rest. */
+static void draw_name(const struct flame_graph *graph, function_id id, struct paint paint,
+		      const struct canvas *room)
+{
+	const struct function *function =
+		symbols_function(app_model(graph->page.app)->session->symbols, id);
+
+	if (room->width >= NAME_ROOM) {
+		canvas_name(room, 0, 0, paint,
+			    function->is_inlined ? function->name : graph->labels[id]);
+		return;
+	}
+
+	AUTO_FREE char *name = naming_name(&(struct naming){ .form = NAME_SHORT }, function);
+	const char *shown = name;
+	for (const char *scope;
+	     canvas_measure(shown) > room->width && (scope = strstr(shown, "::"));)
+		shown = scope + strlen("::");
+	if (canvas_measure(shown) > room->width)
+		shown += strspn(shown, "_");
+	if (room->width > 2 || canvas_measure(shown) <= room->width)
+		canvas_put(room, 0, 0, paint, shown);
+}
+
 static void draw_frame(const struct flame_graph *graph, const struct flame_frame *frame,
 		       const struct canvas *box)
 {
 	const bool is_selected = frame == &graph->flame.frames.items[graph->cursor];
 	const bool has_colour = theme_has_colour();
 	const struct frame_look look = look_of(graph, frame);
-	const struct paint paint = is_selected ? selected : look.paint;
-	const char *label = graph->labels[frame->function];
+	const struct paint paint = is_selected ? theme_style(STYLE_SELECTED_BLOCK) : look.paint;
 	const char *edge = has_colour ? glyph("\u258f", "|") : box->width > 1 ? "[" : "|";
 
 	if (flame_graph_is_narrow(graph, frame))
@@ -49,10 +70,9 @@ static void draw_frame(const struct flame_graph *graph, const struct flame_frame
 
 	const struct canvas inside = canvas_part(box, 0, 1, 1, box->width - 1 - !has_colour);
 	const int x = look.mark ? canvas_put(&inside, 0, 0, paint, look.mark) : 0;
-	if (inside.width - x >= NAME_ROOM)
-		canvas_name(&inside, 0, x, paint, label);
-	else if (inside.width - x > 1)
-		canvas_put(&inside, 0, x, paint, label);
+	const struct canvas room = canvas_part(&inside, 0, x, 1, inside.width);
+	if (room.width)
+		draw_name(graph, frame->function, paint, &room);
 }
 
 /* Returns whether the level has anything in view. */
@@ -76,7 +96,8 @@ static bool draw_level(const struct flame_graph *graph, uint32_t depth, const st
 	if (cursor->depth == depth && flame_graph_is_narrow(graph, cursor)) {
 		const double place = (double)(cursor->start - zoom->start) / (double)zoom->value;
 
-		canvas_fill(line, 0, (int)(place * line->width), 1, selected, ">");
+		canvas_fill(line, 0, (int)(place * line->width), 1,
+			    theme_style(STYLE_SELECTED_BLOCK), ">");
 	}
 	return has_frames;
 }
@@ -131,8 +152,7 @@ static void draw_details(const struct flame_graph *graph, const struct canvas *c
 	const int x =
 		canvas_name(&name, 0, 1, theme_style(STYLE_STRONG), graph->labels[frame->function]);
 	if (function->object_path)
-		canvas_printf(&name, 0, x + 2, theme_style(STYLE_FAINT), "%sin %s",
-			      function->is_inlined ? "inlined, " : "",
+		canvas_printf(&name, 0, x + 2, theme_style(STYLE_FAINT), "in %s",
 			      path_base(function->object_path));
 	graph->style->describe(graph, frame, &text);
 	describe_narrow_callees(graph, frame, &text);

@@ -16,6 +16,7 @@ struct list_style {
 	void (*draw_row)(const struct list *list, size_t row, const struct canvas *line);
 	/* Instead of scrolling: set `lines` to at most @height, the cursor's among them. */
 	void (*choose_lines)(struct list *list, size_t height);
+	const char *name_heading;
 	bool has_no_bars;
 	bool puts_bars_first; /* before further columns, where there is no room for both */
 };

@@ -1,6 +1,7 @@
 /* Draws a list so that names keep their room: columns that do not fit are scrolled to. */
 #include "config.h"
 
+#include "collector/base/text.h"
 #include "viewer/tui/app.h"
 #include "viewer/tui/breakpoints.h"
 #include "viewer/tui/list.h"
@@ -51,6 +52,13 @@ static int find_share_column(const struct table *table)
 	return found;
 }
 
+/* Whether the columns of a measure start here, in a comparison. */
+static bool is_base(const struct table *table, size_t column)
+{
+	return table_side(table, column) && table->columns.items[column].heading &&
+	       text_ends_with(table->columns.items[column].key, "@1");
+}
+
 static struct frame_of_columns choose_columns(struct list *list, int width)
 {
 	const struct table *table = &list->table;
@@ -70,6 +78,10 @@ static struct frame_of_columns choose_columns(struct list *list, int width)
 			break;
 		end = next_group(table, end);
 	}
+	/* A base is of no use without what is compared with it. */
+	for (size_t i = next_group(table, first), stop = end; i < stop && stop < count; i++)
+		if (is_base(table, i) && !is_base(table, stop))
+			end = i;
 	frame.end = start_of(list, end);
 	list->has_more_columns = end < count;
 
@@ -154,7 +166,7 @@ static void draw_headings(const struct list *list, const struct frame_of_columns
 		put_columns(&top, 0, frame, heading, &line, 0, SIZE_MAX);
 		put_columns(&top, 0, frame, theme_style(STYLE_SORT_HEADING), &line, from, to);
 	}
-	canvas_put(&top, 0, frame->name_x, heading, "Name");
+	canvas_put(&top, 0, frame->name_x, heading, list->style->name_heading ?: "Name");
 	if (from < to && from >= frame->start && to <= frame->end)
 		canvas_put(&top, 0, MARGIN + (int)(to - frame->start) - 2,
 			   theme_style(STYLE_SORT_HEADING),

@@ -113,6 +113,10 @@ struct paint theme_style(enum style style)
 		return depth == MANY_COLOURS ? theme_block(HUE_CYAN, 1) : with(plain, PAINT_BOLD);
 	case STYLE_SELECTED:
 		return band(238, 189);
+	case STYLE_SELECTED_BLOCK:
+		return depth == MANY_COLOURS
+			       ? (struct paint){ COLOUR(231), COLOUR(239), PAINT_BOLD }
+			       : with(plain, PAINT_REVERSE | PAINT_BOLD);
 	case STYLE_MATCH:
 		return with(theme_ink(HUE_MAGENTA), PAINT_BOLD | PAINT_UNDERLINE);
 	case STYLE_ALERT:

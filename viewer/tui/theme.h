@@ -25,6 +25,7 @@ enum style {
 	STYLE_TAB,
 	STYLE_ACTIVE_TAB,
 	STYLE_SELECTED,
+	STYLE_SELECTED_BLOCK, /* among those of theme_block() */
 	STYLE_MATCH,
 	STYLE_ALERT,
 	STYLE_KEY,

@@ -102,9 +102,10 @@ static void route_jumps(struct code_rows *code)
 }
 
 /* By location: its row plus one, or 0. Rows of source learn their function. */
-static size_t *place_locations(struct code_rows *code, const struct symbols *symbols,
+static size_t *place_locations(struct code_rows *code, const struct session *session,
 			       enum listing_kind kind)
 {
+	const struct symbols *symbols = session->symbols;
 	size_t *places = xcalloc(symbols_location_count(symbols), sizeof(*places));
 	AUTO_DEINIT(map_deinit) struct map lines = { 0 };
 
@@ -114,8 +115,10 @@ static size_t *place_locations(struct code_rows *code, const struct symbols *sym
 	for (location_id id = 1; id < symbols_location_count(symbols); id++) {
 		const struct location *location = symbols_location(symbols, id);
 		const struct map_entry *line = map_find(&lines, location->source.line);
+		const struct function *function = symbols_function(symbols, location->function);
 
-		if (symbols_function(symbols, location->function)->module != code->target.module)
+		if (function->module != code->target.module ||
+		    (function->is_inlined && session->folds_inlines))
 			continue;
 		if (kind == LISTING_DISASSEMBLY) {
 			places[id] = code_rows_find(code, location->address) + 1;
@@ -145,7 +148,7 @@ static void find_callees(struct code_rows *code, struct profile *profile, size_t
 	const struct symbols *symbols = profile->session->symbols;
 	const struct node *nodes = profile->nodes.items;
 	const uint64_t *values = profile_inclusive(profile, metric);
-	AUTO_FREE size_t *places = place_locations(code, symbols, kind);
+	AUTO_FREE size_t *places = place_locations(code, profile->session, kind);
 	AUTO_FREE uint64_t *highest = xcalloc(code->rows.count + 1, sizeof(*highest));
 	AUTO_DEINIT(map_deinit) struct map sums = { 0 };
 

@@ -164,8 +164,10 @@ static void tell_focus(const struct page *page, struct focus *focus)
 	const struct code_pane *pane = listing_active_pane(listing);
 	const struct code_row *row = code_pane_selected(pane);
 	const bool is_alone = pane->code.target.is_alone;
+	/* Other views have no values for a function that was met after their sums were made. */
+	const bool is_known = row->function && model_label(app_model(page->app), row->function);
 
-	focus->function = row->function && !is_alone ? row->function : listing->function;
+	focus->function = is_known && !is_alone ? row->function : listing->function;
 	focus->line = row->entry.source.line;
 	focus->file = focus->line ? row->entry.source.file : NULL;
 	focus->address = row->entry.address;

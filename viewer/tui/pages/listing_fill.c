@@ -155,7 +155,8 @@ static void aim_at_address(struct symbols *symbols, uint64_t address, struct lis
 static function_id latest_build(const struct comparison *comparison, function_id function)
 {
 	vector_for_each (node, &vector_last(&comparison->sides).profile->nodes)
-		if (comparison->matches[node->function] == comparison->matches[function])
+		if (node->function &&
+		    comparison->matches[node->function] == comparison->matches[function])
 			return node->function;
 	return function;
 }

@@ -1,8 +1,38 @@
 /* The lists of source lines and of instructions. */
 #include "config.h"
 
+#include <inttypes.h>
+
+#include "collector/base/file.h"
+#include "viewer/tui/breakpoints.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
+
+/* Shortening the whole name would cut the line out of it. */
+static void draw_name(const struct list *list, size_t index, const struct canvas *canvas)
+{
+	const struct row *row = &list->table.rows.items[index];
+	const struct app *app = list->page->app;
+	const bool matches = app->pattern && regexec(app->pattern, row->name, 0, NULL, 0) == 0;
+	const struct paint paint =
+		list_paint(list, index, theme_style(matches ? STYLE_MATCH : STYLE_PLAIN));
+	const char *end = row->frame && row->frame->file ? strstr(row->name, ", line ") : NULL;
+
+	if (!end || list->shift) {
+		canvas_name(canvas, 0, 0, paint, canvas_skip(row->name, list->shift));
+		return;
+	}
+
+	AUTO_FREE char *name = xstrndup(row->name, (size_t)(end - row->name));
+	AUTO_FREE char *place =
+		xasprintf(" %s:%" PRIu32, path_base(row->frame->file), row->frame->line);
+	const struct canvas left =
+		canvas_part(canvas, 0, 0, 1, canvas->width - canvas_measure(place));
+	const int x = canvas_name(&left, 0, 0, paint, name);
+	canvas_put(canvas, 0, x, list_paint(list, index, theme_style(STYLE_HEADING)), place);
+	if (breakpoints_has_line(app, row->frame->file, row->frame->line))
+		breakpoints_draw_mark(canvas, 0, x);
+}
 
 static bool is_focused(const struct row *row, const struct focus *focus)
 {
@@ -11,13 +41,15 @@ static bool is_focused(const struct row *row, const struct focus *focus)
 
 static struct error *fill(struct page *page)
 {
+	static const struct list_style style = { .draw_name = draw_name };
 	struct list *list = list_of(page);
 	const struct focus *focus = &page->app->focus;
 	const size_t was_at = list->lines.count ? list->cursor : SIZE_MAX;
 
 	page->tab = &source_page;
 	list->cursor = list->lines.count ? was_at : 1;
-	struct error *err = list_page_fill(page);
+	struct error *err =
+		list_page_show(page, page->ops->details, &(struct view_request){ 0 }, &style);
 	const struct row *rows = list->table.rows.items;
 	if (err)
 		return err;
