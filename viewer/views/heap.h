@@ -5,6 +5,7 @@
 #include "viewer/views/stack_rows.h"
 
 extern const struct view_ops allocs_view, leaks_view, heap_view, heapshort_view;
+extern const struct view_ops allocs_by_count_view, leaks_by_count_view;
 extern const struct view_ops heapruntime_view, heapunknown_view, mmaps_view;
 extern const struct view_ops heapstat_view, heaperrors_view;
 /* These are about one process: the request's experiment, or else that with the highest peak. */

@@ -99,17 +99,22 @@ static struct error *list_stacks(struct model *model, const struct view_request 
 	return NULL;
 }
 
-#define DEFINE_LIST(name, noun, count, ...) \
+#define DEFINE_SORTED_LIST(name, noun, sort, count, ...) \
 	static struct error *read_##name(struct model *model, const struct view_request *request, \
 					 struct table *table) \
 	{ \
-		static const struct report report = { noun, 1, count, { __VA_ARGS__ } }; \
+		static const struct report report = { noun, sort, count, { __VA_ARGS__ } }; \
 		return list_stacks(model, request, &report, table); \
 	} \
 	const struct view_ops name##_view = { .read = read_##name }
+#define DEFINE_LIST(name, noun, ...) DEFINE_SORTED_LIST(name, noun, 1, __VA_ARGS__)
 
 DEFINE_LIST(allocs, "Allocation", 2, INSTANCES(made, OF_BLOCKS, "Bytes Allocated"));
 DEFINE_LIST(leaks, "Leak", 2, INSTANCES(live, OF(HEAP_OF_PROGRAM), "Bytes Leaked"));
+DEFINE_SORTED_LIST(allocs_by_count, "Allocation", 0, 2,
+		   INSTANCES(made, OF_BLOCKS, "Bytes Allocated"));
+DEFINE_SORTED_LIST(leaks_by_count, "Leak", 0, 2,
+		   INSTANCES(live, OF(HEAP_OF_PROGRAM), "Bytes Leaked"));
 DEFINE_LIST(heapruntime, "Runtime Block", 2, INSTANCES(live, OF(HEAP_OF_RUNTIME), "Bytes Kept"));
 DEFINE_LIST(heapunknown, "Possible Leak", 2, INSTANCES(unknown, OF_BLOCKS, "Bytes"));
 DEFINE_LIST(mmaps, "Mapping", 4, INSTANCES(made, OF(HEAP_OF_MAPPINGS), "Bytes Mapped"),

@@ -14,6 +14,7 @@
 enum {
 	PAGE_BITS = 12,
 	LINES_FOR_MAP = 12,
+	LINES_FOR_DETAILS = 16,
 };
 
 /* One look of one process. */
@@ -73,6 +74,7 @@ static void show_stop(struct space_page *space, size_t index)
 	space->point = stop->look->point;
 	table_deinit(table);
 	address_space_fill_look(stop->experiment, stop->look, stop->before, table);
+	space->list.prefers_columns = true;
 	trace_list_update(&space->list, &space->trace.page, columns);
 
 	size_t row = table->rows.count - 1;
@@ -238,6 +240,8 @@ static void draw_segments(struct page *page, const struct canvas *canvas)
 
 	if (rest.height >= LINES_FOR_MAP)
 		draw_map(space, canvas_take_bottom(&rest, rest.height * 2 / 5), false);
+	if (rest.height >= LINES_FOR_DETAILS)
+		trace_list_draw_details(&space->list, &rest);
 	trace_list_draw(&space->list, &rest);
 	list_tell_position(&space->list.list, page);
 }

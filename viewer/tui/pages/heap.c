@@ -5,12 +5,23 @@
 #include "viewer/tui/pages/trace_report.h"
 #include "viewer/views/heap.h"
 
+static const struct trace_report leaks_by_count = {
+	&leaks_by_count_view,
+	.columns = { { "instances", "Blocks" }, { "bytes", "Leaked" } },
+};
+
 const struct page_ops leaks_page = {
 	.name = "leaks",
 	.title = "Heap",
 	.summary = "the stacks whose blocks were never freed",
-	.keys = report_keys_folding,
-	REPORT_PAGE(&leaks_view, .columns = { { "bytes", "Leaked" }, { "instances", "Blocks" } }),
+	.keys = report_keys_sorting,
+	REPORT_PAGE(&leaks_view, .resorted = &leaks_by_count,
+		    .columns = { { "bytes", "Leaked" }, { "instances", "Blocks" } }),
+};
+
+static const struct trace_report allocs_by_count = {
+	&allocs_by_count_view,
+	.columns = { { "instances", "Blocks" }, { "bytes", "Allocated" } },
 };
 
 const struct page_ops allocs_page = {
@@ -18,8 +29,8 @@ const struct page_ops allocs_page = {
 	.title = "Allocations",
 	.summary = "the stacks that allocated",
 	.has_no_tab = true,
-	.keys = report_keys_folding,
-	REPORT_PAGE(&allocs_view,
+	.keys = report_keys_sorting,
+	REPORT_PAGE(&allocs_view, .resorted = &allocs_by_count,
 		    .columns = { { "bytes", "Allocated" }, { "instances", "Blocks" } }),
 };
 

@@ -18,6 +18,7 @@ enum {
 	TICK_DISTANCE = 16,
 	LONG_STEP = 10,
 	EIGHTHS = 8,
+	MOST_LIT_LINES = 14,
 };
 
 struct interval {
@@ -182,8 +183,11 @@ static void draw_columns(const struct heap_chart *chart, const struct canvas *ra
 		const int x = (int)(column - chart->first) * chart->repeat;
 		const struct paint lit = theme_has_colour() ? theme_selected(theme_ink(HUE_YELLOW))
 							    : theme_style(STYLE_STRONG);
+		/* A lit column as high as a large screen would be slow to move. */
+		const bool is_lit =
+			is_chosen && (chart->has_mark || chart->plot.height <= MOST_LIT_LINES);
 
-		draw_column(&chart->plot, x, chart->repeat, is_chosen ? lit : theme_ink(HUE_BLUE),
+		draw_column(&chart->plot, x, chart->repeat, is_lit ? lit : theme_ink(HUE_BLUE),
 			    sum.highest, chart->heap->peak.bytes);
 		draw_column(rate, x, chart->repeat, is_chosen ? lit : theme_ink(HUE_GREEN),
 			    sum.made.count, busiest);
@@ -355,9 +359,7 @@ const struct page_ops heapsize_page = {
 	.has_no_tab = true,
 	.keys =
 		(const struct key_help[]){
-			{ "Space",
-			  "start an interval here, or drop it; f keeps what was allocated in it",
-			  "mark" },
+			{ "Space", "start an interval here for f, or drop it", "mark" },
 			{ "+ -", "zoom in or out; 0 shows all", "zoom" },
 			{ "Enter", "the heap's map at the end of the selection", "map" },
 			{ "*", "go to the peak", NULL },

@@ -32,7 +32,6 @@ struct heap_map {
 	VECTOR(struct tally) before; /* by area: the sums of those below it */
 	struct heap_area all;
 	struct address_grid grid;
-	struct placer *placer;
 	struct table notes;
 
 	struct heap_area held; /* the areas under the cursor */
@@ -71,14 +70,13 @@ static void forget(struct heap_map *map)
 	vector_deinit(&map->before);
 	table_deinit(&map->notes);
 	table_deinit(&map->holder);
-	if (map->placer)
-		placer_destroy(TAKE(map->placer));
 }
 
 static struct error *fill(struct page *page)
 {
 	struct heap_map *map = (struct heap_map *)page;
 	struct model *model = app_model(page->app);
+	const bool is_new = !map->grid.ranges.count;
 
 	trace_join_family(&map->trace);
 	forget(map);
@@ -91,10 +89,11 @@ static struct error *fill(struct page *page)
 	if (err)
 		return err;
 	heap_add_notes(model, false, &map->notes);
-	map->placer = placer_create(model->session);
 	map->all = map->held = (struct heap_area){ 0 };
 	vector_for_each (area, &map->areas) {
 		vector_push(&map->before, (struct tally){ map->all.live.bytes, map->all.leaked });
+		if (is_new && area->largest > map->all.largest)
+			map->grid.cursor = area->start;
 		heap_area_join(&map->all, area);
 	}
 	map->grid.finest = AREA_BITS;
@@ -178,12 +177,20 @@ static void find_holder(struct heap_map *map)
 	index -= index && map->areas.items[index - 1].end > cell.start;
 	for (; index < map->areas.count && map->areas.items[index].start < cell.end; index++)
 		heap_area_join(&held, &map->areas.items[index]);
+	const bool is_known = map->holder.rows.count && held.largest &&
+			      held.largest_stack == map->held.largest_stack;
 	map->held = held;
+	if (is_known)
+		return;
 	table_deinit(&map->holder);
-	if (held.largest)
-		stack_rows_add_entry(&map->holder, map->placer,
-				     placer_node(map->placer, map->experiment, held.largest_stack),
-				     "");
+	if (!held.largest)
+		return;
+
+	/* A placer must not outlive the session, and a page may. */
+	struct placer *placer = placer_create(app_model(map->trace.page.app)->session);
+	stack_rows_add_entry(&map->holder, placer,
+			     placer_node(placer, map->experiment, held.largest_stack), "");
+	placer_destroy(placer);
 }
 
 static void draw_holder(const struct heap_map *map, struct canvas part)
@@ -263,9 +270,8 @@ static bool handle(struct page *page, const struct input *input)
 	if (grid_handle(&map->grid, input)) {
 		find_holder(map);
 	} else if (input->key == ' ') {
-		app_focus(page->app);
 		map->moment = map->moment == MAP_AT_PEAK ? MAP_AT_END : MAP_AT_PEAK;
-		page->version--;
+		trace_fill_again(page);
 	} else if (is_activation(input) && map->holder.rows.count) {
 		trace_open_code(page->app);
 	} else {

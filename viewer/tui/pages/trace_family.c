@@ -14,7 +14,7 @@
 
 enum {
 	MOST_MEMBERS = 12,
-	MORE_WIDTH = 2,
+	GAP = 2,
 };
 
 struct member {
@@ -33,7 +33,7 @@ static const struct trace_family families[] = {
 	{ &heap_kind,
 	  "heap",
 	  { { 'K', "Leaks", &leaks_page },
-	    { 'A', "Allocs", &allocs_page },
+	    { 'J', "Allocs", &allocs_page },
 	    { 'P', "Peak", &heappeak_page },
 	    { 'B', "Brief", &heapshort_page },
 	    { 'V', "Errors", &heaperrors_page },
@@ -46,12 +46,12 @@ static const struct trace_family families[] = {
 	    { 'W', "Mappings", &mmaps_page } } },
 	{ &sync_kind,
 	  "sync",
-	  { { 'A', "Locks", &locks_page },
+	  { { 'J', "Locks", &locks_page },
 	    { 'K', "Holders and waiters", &lock_stacks_page },
 	    { 'U', "Durations", &duration_page } } },
 	{ &io_kind,
 	  "io",
-	  { { 'A', "Files", &io_files_page },
+	  { { 'J', "Files", &io_files_page },
 	    { 'V', "Descriptors", &io_descriptors_page },
 	    { 'K', "Stacks", &io_stacks_page },
 	    { 'I', "Stats", &io_statistics_page },
@@ -59,14 +59,14 @@ static const struct trace_family families[] = {
 	    { 'U', "Durations", &duration_page } } },
 	{ &syscall_kind,
 	  "syscall",
-	  { { 'A', "Calls", &syscalls_page }, { 'U', "Durations", &duration_page } } },
+	  { { 'J', "Calls", &syscalls_page }, { 'U', "Durations", &duration_page } } },
 	{ &fault_kind,
 	  "fault",
-	  { { 'A', "By segment", &faults_page }, { 'K', "By caller", &fault_callers_page } } },
+	  { { 'J', "By segment", &faults_page }, { 'K', "By caller", &fault_callers_page } } },
 	{ &segment_kind,
 	  "",
-	  { { 'A', "Segments", &addrspace_page }, { 'M', "Page map", &pagemap_page } } },
-	{ &fpe_kind, "fpe", { { 'A', "Exceptions", &fpe_page } } },
+	  { { 'J', "Segments", &addrspace_page }, { 'M', "Page map", &pagemap_page } } },
+	{ &fpe_kind, "fpe", { { 'J', "Exceptions", &fpe_page } } },
 };
 
 static size_t member_count(const struct trace_family *family)
@@ -122,9 +122,15 @@ struct trace_page *trace_open(struct trace_page *trace, const struct page_ops *o
 	return opened;
 }
 
+void trace_fill_again(struct page *page)
+{
+	app_focus(page->app);
+	page->version = page->app->version - 1;
+}
+
 static int width_of(const struct member *member)
 {
-	return (int)strlen(member->label) + 3;
+	return (int)strlen(member->label) + 2 + GAP;
 }
 
 struct canvas trace_draw_family(struct trace_page *trace, const struct canvas *canvas)
@@ -134,7 +140,7 @@ struct canvas trace_draw_family(struct trace_page *trace, const struct canvas *c
 	const size_t active = index_in(trace->family, trace->page.ops);
 	const struct canvas *line = &trace->line;
 	struct canvas rest = *canvas;
-	int x = 1 + width_of(&members[active]) + MORE_WIDTH;
+	int x = 1 + width_of(&members[active]);
 
 	trace->line = canvas_take_top(&rest, count > 1 && rest.height > 4);
 	for (trace->first = active; trace->first; trace->first--)
@@ -145,14 +151,14 @@ struct canvas trace_draw_family(struct trace_page *trace, const struct canvas *c
 	for (size_t i = trace->first; i < count; i++) {
 		struct paint paint = theme_style(i == active ? STYLE_STRONG : STYLE_FAINT);
 
-		if (i > active && x + width_of(&members[i]) > line->width - 1) {
+		if (i > active && x + width_of(&members[i]) - GAP > line->width - 1) {
 			canvas_put(line, 0, line->width - 1, theme_style(STYLE_KEY),
 				   glyph("\u203a", ">"));
 			break;
 		}
 		paint.attributes |= i == active ? PAINT_UNDERLINE : 0;
 		x = canvas_printf(line, 0, x, theme_style(STYLE_KEY), "%c ", members[i].key);
-		x = canvas_put(line, 0, x, paint, members[i].label) + 1;
+		x = canvas_put(line, 0, x, paint, members[i].label) + GAP;
 	}
 	return rest;
 }

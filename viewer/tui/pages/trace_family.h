@@ -15,7 +15,7 @@ struct trace_page {
 
 #define TRACE_KEY_HELP \
 	{ \
-		"x, X", "the next or previous view of the top line", "next view" \
+		"x, X", "the next or previous view of the top line", NULL \
 	}
 
 bool trace_is_offered(const struct page_ops *ops, const struct model *model);
@@ -25,6 +25,9 @@ void trace_join_family(struct trace_page *trace);
 const char *trace_metric_prefix(const struct trace_page *trace);
 /* Go to another page of the family. NULL as for app_open(). */
 struct trace_page *trace_open(struct trace_page *trace, const struct page_ops *ops);
+
+/* Have the page filled before it is next drawn. */
+void trace_fill_again(struct page *page);
 
 /* Returns what is left of @canvas. */
 struct canvas trace_draw_family(struct trace_page *trace, const struct canvas *canvas);

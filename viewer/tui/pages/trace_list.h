@@ -32,6 +32,7 @@ struct trace_list {
 	uint64_t sources[TRACE_MOST_COLUMNS]; /* by column: a bit for each of the table's */
 	int widths[TRACE_MOST_COLUMNS];	      /* 0 for one that has no values */
 	uint64_t most;			      /* in the first column */
+	bool prefers_columns;		      /* to the bar, where both do not fit */
 	size_t shown_columns;
 	int bar_x, name_x;
 
@@ -61,9 +62,9 @@ void trace_list_measure(struct trace_list *list);
 void trace_list_draw(struct trace_list *list, const struct canvas *canvas);
 /* The selected row in full, in lines taken off the bottom of @canvas. */
 void trace_list_draw_details(const struct trace_list *list, struct canvas *canvas);
-/* The function, and then where in it, from @x to the end of the line. */
-void trace_draw_frame(const struct canvas *line, int x, struct paint name, struct paint place,
-		      const struct row_frame *frame);
+/* The function, and then where in it, from @x to the end of the line. Returns their end. */
+int trace_draw_frame(const struct canvas *line, int x, struct paint name, struct paint place,
+		     const struct row_frame *frame);
 
 /* Set the function and the line of @row, which may be NULL. */
 void trace_tell_focus(const struct page *page, const struct row *row, struct focus *focus);

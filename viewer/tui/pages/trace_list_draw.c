@@ -13,12 +13,16 @@
 
 enum {
 	GAP = 2,
+	MAIN_COLUMNS = 4, /* these matter more than the bar */
 	NAME_ROOM = 26,
 	ROOM_FOR_BAR = 34,
 	ROOM_FOR_WIDE_BAR = 90,
 	BAR_WIDTH = 6,
 	WIDE_BAR_WIDTH = 20,
 	FRAME_ROOM = 44,
+	CALLER_ROOM = 8,
+	LONGEST_CALLER = 32,
+	MANY_COLUMNS = 9,
 	LINES_FOR_HEADING = 3,
 	LINES_FOR_DETAILS = 10,
 	FIELD_WIDTH = 34,
@@ -118,7 +122,10 @@ static void place_columns(struct trace_list *list, int width)
 	for (list->bar_x = GAP; list->columns[count].keys; count++) {
 		const int needed = list->widths[count] ? list->widths[count] + GAP : 0;
 
-		if (count && list->bar_x + needed > width - NAME_ROOM)
+		if (count &&
+		    list->bar_x + needed > width - (count < MAIN_COLUMNS || list->prefers_columns
+							    ? NAME_ROOM
+							    : ROOM_FOR_BAR))
 			break;
 		list->bar_x += needed;
 	}
@@ -162,8 +169,8 @@ static void draw_values(const struct trace_list *list, size_t index, const struc
 			   list_paint(&list->list, index, theme_heat(share)), share);
 }
 
-void trace_draw_frame(const struct canvas *line, int x, struct paint name, struct paint place,
-		      const struct row_frame *frame)
+int trace_draw_frame(const struct canvas *line, int x, struct paint name, struct paint place,
+		     const struct row_frame *frame)
 {
 	AUTO_FREE char *where =
 		frame->file && frame->line
@@ -175,8 +182,7 @@ void trace_draw_frame(const struct canvas *line, int x, struct paint name, struc
 	const struct canvas part = canvas_part(line, 0, 0, 1, line->width - (fits ? needed : 0));
 
 	x = canvas_name(&part, 0, x, name, frame->function);
-	if (fits)
-		canvas_put(line, 0, x, place, where);
+	return fits ? canvas_put(line, 0, x, place, where) : x;
 }
 
 /* "Leak #3" says nothing that its place in the list does not. */
@@ -214,6 +220,26 @@ static struct paint name_paint(const struct list *list, size_t index, const char
 					      : style));
 }
 
+/* Many stacks end in one function, such as a wrapper of malloc. Its callers tell them apart. */
+static void draw_callers(const struct table *table, size_t head, const struct canvas *line, int x,
+			 struct paint paint)
+{
+	const struct row *rows = table->rows.items;
+	bool is_above = false;
+
+	for (size_t row = head + 1; row < table->rows.count && rows[row].role == ROW_FRAME &&
+				    x + CALLER_ROOM < line->width;
+	     row++) {
+		if (is_above && !object_is_runtime(rows[row].frame->object)) {
+			const struct canvas part = canvas_part(line, 0, 0, 1, x + LONGEST_CALLER);
+
+			x = canvas_put(line, 0, x, paint, glyph(" \u2039 ", " < "));
+			x = canvas_name(&part, 0, x, paint, rows[row].frame->function);
+		}
+		is_above |= rows[row].frame == rows[head].frame;
+	}
+}
+
 static void draw_name(const struct trace_list *list, size_t index, const struct canvas *line)
 {
 	const size_t source = list->visible.items[index];
@@ -242,20 +268,21 @@ static void draw_name(const struct trace_list *list, size_t index, const struct 
 		return;
 	}
 	if (label) {
-		const int kept =
-			MIN(canvas_measure(row->frame->function) + 1, (line->width - x) / 2);
+		const int kept = MIN(canvas_measure(row->frame->name), (line->width - x) / 2);
 		const struct canvas part = canvas_part(line, 0, 0, 1, line->width - kept);
 
 		x = canvas_put(&part, 0, x, name_paint(&list->list, index, label, STYLE_HEADING),
 			       label) +
 		    1;
 	}
-	trace_draw_frame(line, x,
-			 name_paint(&list->list, index, row->frame->name,
-				    row->role != ROW_FRAME		    ? STYLE_STRONG
-				    : object_is_runtime(row->frame->object) ? STYLE_FAINT
-									    : STYLE_PLAIN),
-			 faint, row->frame);
+	x = trace_draw_frame(line, x,
+			     name_paint(&list->list, index, row->frame->name,
+					row->role != ROW_FRAME			? STYLE_STRONG
+					: object_is_runtime(row->frame->object) ? STYLE_FAINT
+										: STYLE_PLAIN),
+			     faint, row->frame);
+	if (row->role != ROW_FRAME && !trace_list_is_unfolded(list, source))
+		draw_callers(&list->table, source, line, x, faint);
 }
 
 static void draw_field(const struct trace_list *list, size_t index, const struct canvas *line)
@@ -337,7 +364,10 @@ void trace_list_draw_details(const struct trace_list *list, struct canvas *canva
 
 	const struct row *row = &list->table.rows.items[cursor];
 	struct canvas part =
-		canvas_take_bottom(canvas, canvas->height > 2 * LINES_FOR_DETAILS ? 4 : 3);
+		canvas_take_bottom(canvas, canvas->height > 2 * LINES_FOR_DETAILS ||
+							   list->table.columns.count >= MANY_COLUMNS
+						   ? 4
+						   : 3);
 	const struct canvas rule = canvas_take_top(&part, 1);
 	canvas_rule(&rule, 0, NULL);
 	if (row->role != ROW_FRAME)

@@ -10,6 +10,12 @@
 #include "viewer/tui/pages.h"
 
 #define TITLE_PREFIX "Summary Results: "
+#define FOLDING_KEY_HELP \
+	{ "Enter", "unfold an entry; on a frame, show its source", "unfold" }, \
+		{ "Space, Left, Right", "fold or unfold", NULL }, \
+	{ \
+		"*", "unfold everything, or fold it", NULL \
+	}
 #define COMMON_KEY_HELP \
 	TRACE_KEY_HELP, { "+", "list ten times as many entries, if some are left out", NULL }, \
 		{ "!", "read the notes in full", NULL }, \
@@ -27,16 +33,23 @@ const struct key_help report_keys_leading[] = {
 	{ "Enter", "the code behind this row", "who" },
 	COMMON_KEY_HELP,
 };
-const struct key_help report_keys_folding[] = {
-	{ "Enter", "unfold an entry; on a frame, show its source", "unfold" },
-	{ "Space, Right, Left", "fold or unfold", NULL },
-	{ "*", "unfold everything, or fold it", NULL },
+const struct key_help report_keys_folding[] = { FOLDING_KEY_HELP, COMMON_KEY_HELP };
+const struct key_help report_keys_sorting[] = {
+	{ "s", "sort by bytes or by blocks", "sort" },
+	FOLDING_KEY_HELP,
 	COMMON_KEY_HELP,
 };
 
 static struct report_page *state_of(struct page *page)
 {
 	return (struct report_page *)page;
+}
+
+static const struct trace_report *report_of(const struct report_page *state)
+{
+	const struct trace_report *report = state->trace.page.ops->details;
+
+	return state->is_resorted ? report->resorted : report;
 }
 
 const char *report_text_filter(struct table *table, const char *field, const char *text)
@@ -50,7 +63,7 @@ const char *report_text_filter(struct table *table, const char *field, const cha
 
 static struct error *build(struct report_page *state)
 {
-	const struct trace_report *report = state->trace.page.ops->details;
+	const struct trace_report *report = report_of(state);
 	const struct view_request request = { .limit = state->limit };
 	struct model *model = app_model(state->trace.page.app);
 	struct table *table = &state->list.table;
@@ -103,7 +116,6 @@ static void choose_first_row(struct report_page *state)
 
 struct error *report_page_fill(struct page *page)
 {
-	const struct trace_report *report = page->ops->details;
 	struct report_page *state = state_of(page);
 	struct table *table = &state->list.table;
 
@@ -116,7 +128,7 @@ struct error *report_page_fill(struct page *page)
 		table->title = table_text(table, "%s, of %s", table->title, state->subject);
 
 	const bool was_empty = !state->list.places.count;
-	trace_list_update(&state->list, page, report->columns);
+	trace_list_update(&state->list, page, report_of(state)->columns);
 	if (was_empty)
 		choose_first_row(state);
 	return NULL;
@@ -132,11 +144,21 @@ void report_page_deinit(struct page *page)
 	free(state->subject);
 }
 
+static void drop_words(char *text, const char *words)
+{
+	while ((text = strstr(text, words)))
+		memmove(text, text + strlen(words), strlen(text + strlen(words)) + 1);
+}
+
 static void draw_title(const struct table *table, struct canvas *canvas)
 {
-	const char *title = table->title ?: "";
+	AUTO_FREE char *title = xstrdup(table->title ?: "");
 
-	title += text_starts_with(title, TITLE_PREFIX) ? strlen(TITLE_PREFIX) : 0;
+	if (text_starts_with(title, TITLE_PREFIX)) {
+		drop_words(title, TITLE_PREFIX);
+		drop_words(title, "Total ");
+	}
+
 	const int needed = notes_wrap(&(struct canvas){ .width = canvas->width },
 				      theme_style(STYLE_STRONG), title);
 	const struct canvas top =
@@ -170,7 +192,7 @@ static const char *filter_at(const struct report_page *state, size_t row)
 
 static void activate(struct report_page *state, size_t cursor)
 {
-	const struct trace_report *report = state->trace.page.ops->details;
+	const struct trace_report *report = report_of(state);
 	const struct row *row = &state->list.table.rows.items[cursor];
 
 	if (report->leads_to && filter_at(state, cursor)) {
@@ -201,6 +223,17 @@ static void show_notes(struct app *app, const struct table *table)
 		app_say(app, "This view has no notes");
 }
 
+static void switch_order(struct report_page *state)
+{
+	if (!state->is_resorted && !report_of(state)->resorted) {
+		app_say(state->trace.page.app, "This view has an order of its own");
+		return;
+	}
+	state->is_resorted = !state->is_resorted;
+	trace_fill_again(&state->trace.page);
+	state->list.places.count = state->list.visible.count = 0; /* to start at the top */
+}
+
 bool report_page_handle(struct page *page, const struct input *input)
 {
 	struct report_page *state = state_of(page);
@@ -211,12 +244,11 @@ bool report_page_handle(struct page *page, const struct input *input)
 		activate(state, trace_list_cursor(&state->list));
 	} else if (input->key == '+' && state->list.table.omitted) {
 		state->limit *= 10;
-		app_before_change(page->app);
-		app_changed(page->app);
+		trace_fill_again(page);
 	} else if (input->key == '!') {
 		show_notes(page->app, &state->list.table);
 	} else if (input->key == 's' || input->key == 'S') {
-		app_say(page->app, "This view has an order of its own");
+		switch_order(state);
 	} else {
 		return false;
 	}

@@ -8,6 +8,7 @@
 struct report_page {
 	struct trace_page trace;
 	struct trace_list list;
+	bool is_resorted;
 	size_t limit;	   /* of entries; 0 until it is first filled */
 	text_list filters; /* by row: for its events, or NULL. The table owns them */
 	/* Set by the page that led here: a filter for this page alone, and the row to start on. */
@@ -25,9 +26,12 @@ struct trace_report {
 	/* Enter on a row with a filter goes there, with only the row's events if it `narrows`. */
 	const struct page_ops *leads_to;
 	bool narrows;
+	/* The same in another order, which `s` switches to. */
+	const struct trace_report *resorted;
 };
 
 extern const struct key_help report_keys[], report_keys_leading[], report_keys_folding[];
+extern const struct key_help report_keys_sorting[];
 
 struct error *report_page_fill(struct page *page);
 void report_page_deinit(struct page *page);

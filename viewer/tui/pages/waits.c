@@ -55,7 +55,7 @@ const struct page_ops locks_page = {
 				 { "%sync", "%" },
 				 { "syncn", "Waits" },
 				 { "type", "Type" },
-				 { "waiting", "Stuck" },
+				 { "waiting", "Waiting" },
 				 { "longest", "Longest" },
 				 { "timeouts", "Timeouts" } }),
 };
