@@ -47,6 +47,8 @@ extern void *__libc_stack_end;
 static struct trace_hook hooks[HOOK_COUNT];
 static size_t installed;
 static enum heap_start beginning;
+/* Other threads run meanwhile. With `free` hooked and `malloc` not yet, they would free twice. */
+static _Atomic bool is_installing;
 static struct code_range homes[HOOK_COUNT]; /* the object of each real function */
 static struct code_range our_code, libc_code;
 static _Atomic uint64_t losses, losses_told;
@@ -72,6 +74,8 @@ static __attribute__((noinline)) bool tell_losses(void)
 /* During a pause the agent still follows the blocks, but needs no stacks. */
 INLINE void tell(enum heap_call type, const struct trace_caller *caller, struct heap_call_body body)
 {
+	if (is_installing)
+		return;
 	if ((losses != losses_told && !tell_losses()) ||
 	    !trace_emit(TRACED_HEAP, type, trace_control->is_paused ? NULL : caller, &body,
 			heap_call_size(type)))
@@ -384,7 +388,9 @@ static const char *start(void)
 	installed = has_standard_operators() ? HOOK_COUNT : FIRST_OPERATOR;
 	beginning = trace_is_before_libc() ? HEAP_START_FIRST : HEAP_START_LATE;
 	tell(HEAP_CALL_START, NULL, (struct heap_call_body){ .address = beginning });
+	is_installing = true;
 	trace_hooks_install(hooks, installed);
+	is_installing = false;
 	return NULL;
 }
 

@@ -406,6 +406,8 @@ static const char *start(void)
 	trace_hooks_resolve(hooks + FIRST_STREAM_HOOK, IO_HOOK_COUNT - FIRST_STREAM_HOOK);
 	trace_hooks_install(hooks, FIRST_STREAM_HOOK);
 	dl_iterate_phdr(search_object, &search);
+	/* Another thread may have read through a hook, and closed where there was none yet. */
+	io_names_reset();
 	if (!search.found)
 		trace_warn(
 			"what it reads and writes through stdio cannot be traced with its C library");
