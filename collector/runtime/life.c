@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/runtime/forks.h"
 #include "collector/runtime/hooks.h"
 #include "collector/runtime/kernel.h"
 #include "collector/runtime/mappings.h"
@@ -57,6 +58,7 @@ static void enter(struct slot *slot)
 
 static void before_fork(void)
 {
+	forks_begin();
 	coming_fork = (struct news){
 		.type = RING_SPAWNED,
 		.time = kernel_clock(CLOCK_MONOTONIC),
@@ -81,14 +83,18 @@ static const char *follow_agent(void)
 
 	if (!ring)
 		return "the experiment has closed";
-	followed_generation = ring->control.generation;
-	return trace_follow(ring->control.tracing_key);
+
+	const uint32_t generation = ring->control.generation;
+	const char *refusal = trace_follow(ring->control.tracing_key);
+	followed_generation = generation; /* only now, as a child inherits it */
+	return refusal;
 }
 
 static void in_forked_child(void)
 {
 	struct slot *slot = threads_forked(pthread_getspecific(slot_key));
 
+	forks_end_in_child();
 	session_forked();
 	signals_forked();
 	session_report(&coming_fork);
@@ -108,7 +114,7 @@ static bool prepare(void)
 		return true;
 	hooks_resolve();
 	if (!dladdr(&slot_key, &self) || pthread_key_create(&slot_key, on_thread_end) ||
-	    pthread_atfork(before_fork, NULL, in_forked_child))
+	    pthread_atfork(before_fork, forks_end_in_parent, in_forked_child))
 		return false;
 	runtime_path = self.dli_fname;
 	return true;
@@ -203,10 +209,14 @@ EXPORTED const char *dwell_runtime_attach(uint64_t key)
 	if (present && present != key)
 		return "another collection is sampling or tracing it";
 
+	forks_hold_off();
 	const char *refusal = present ? NULL : join(key);
-	if (refusal)
+	const bool has_joined = !refusal;
+	if (has_joined)
+		refusal = follow_agent();
+	forks_allow();
+	if (!has_joined)
 		return refusal;
-	refusal = follow_agent();
 	report_followed(NULL); /* the caller tells of a refusal */
 
 	struct ring *ring = session_hold();
