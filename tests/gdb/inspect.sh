@@ -9,6 +9,7 @@ require_perf_events
 build observed
 hot=$(grep -n 'the hot line' "$DWELL_SOURCE/tests/targets/observed.c" | cut -d: -f1)
 cat >start.gdb <<'END'
+set debug-file-directory
 collector archive off
 collector heaptrace on
 collector enable

@@ -15,6 +15,7 @@ cat >start.gdb <<END
 set pagination off
 set style enabled off
 collector store directory '$folder'
+set debug-file-directory
 collector archive off
 collector enable
 tbreak checkpoint
@@ -30,10 +31,14 @@ see '^ Break at +before_main, first$'
 see '\*first$'
 keys b
 see '^ Break at +first$'
+keys / '^main$' Enter a / 'third\(\)' Enter b
+see '^ Break at +debuggee.c:[0-9]+, first$'
+see '[0-9]+ *\* *third'
 keys C-c
 see '^Breakpoint 2 at 0x'
+see '^Breakpoint 3 at 0x'
 see '^\(gdb\)$'
-expect_no_text screen 'Quit|Breakpoint 3|SIGINT'
+expect_no_text screen 'Quit|Breakpoint 4|SIGINT'
 [[ ! -e injected ]] || fail 'a path was run'
 
 # Enter goes on, as after `list`.
@@ -42,6 +47,8 @@ see ' 22  \{$'
 keys Enter
 see ' 23 +spin_ms'
 keys 'save breakpoints marked' Enter continue Enter
+see '^[0-9]+[[:space:]]+third\(\);'
+keys continue Enter
 see 'exited with code 07'
 expect_text marked "-function '?first"
 keys quit Enter

@@ -71,7 +71,7 @@ static struct breakpoint at_line(const char *file, uint32_t line)
 				    xstrdup(file), line };
 }
 
-bool breakpoints_has_function(const struct app *app, function_id function)
+static bool has_function(const struct app *app, function_id function)
 {
 	struct symbols *symbols = app_model(app)->session->symbols;
 
@@ -89,6 +89,13 @@ bool breakpoints_has_function(const struct app *app, function_id function)
 bool breakpoints_has_line(const struct app *app, const char *file, uint32_t line)
 {
 	return file && find(app, "", file, line);
+}
+
+bool breakpoints_has_row(const struct app *app, const struct row *row)
+{
+	return row->frame && row->frame->line
+		       ? breakpoints_has_line(app, row->frame->file, row->frame->line)
+		       : has_function(app, row->function);
 }
 
 /* After each change, so that it does not matter how we end. gdbext/analyzer.c reads it. */

@@ -14,7 +14,7 @@ void breakpoints_deinit(struct app *app);
 /* Mark the selection, or unmark it. */
 void breakpoints_switch(struct app *app, int key);
 
-bool breakpoints_has_function(const struct app *app, function_id function);
+bool breakpoints_has_row(const struct app *app, const struct row *row);
 bool breakpoints_has_line(const struct app *app, const char *file, uint32_t line);
 /* The sign of a marked row, one column wide. */
 void breakpoints_draw_mark(const struct canvas *canvas, int y, int x);

@@ -233,7 +233,7 @@ static void draw_measured_row(struct list *list, size_t row, const struct frame_
 		canvas_bar(line, 0, frame->bar_x, frame->bar_width,
 			   list_paint(list, row, theme_heat(share)), share);
 	}
-	if (breakpoints_has_function(list->page->app, list->table.rows.items[row].function))
+	if (breakpoints_has_row(list->page->app, &list->table.rows.items[row]))
 		breakpoints_draw_mark(line, 0, frame->name_x - 1);
 	draw_name(list, row, &name);
 }
