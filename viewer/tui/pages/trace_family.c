@@ -71,7 +71,7 @@ static const struct trace_family families[] = {
 
 static size_t member_count(const struct trace_family *family)
 {
-	size_t count = 0;
+	size_t count = 1;
 
 	while (count < MOST_MEMBERS && family->members[count].ops)
 		count++;
