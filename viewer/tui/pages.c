@@ -6,6 +6,7 @@
 
 const struct page_ops *const all_pages[] = {
 	/* The profile by function */
+	&overview_page,
 	&functions_page,
 	&objects_page,
 	&callers_page,

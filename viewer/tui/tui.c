@@ -34,6 +34,8 @@ static void greet(struct app *app)
 	const text_list *warnings = symbols_warnings(model->session->symbols);
 	AUTO_FREE char *waiting = model->profile ? quality_waiting_note(model) : NULL;
 
+	if (app_page(app)->ops == page_named("overview"))
+		return;
 	if (warnings->count)
 		app_say(app, "Warning: %s", warnings->items[0]);
 	else if (waiting)
