@@ -158,7 +158,10 @@ char *name_shorten(const char *name, size_t width, const char *ellipsis)
 {
 	struct draft draft = { xstrdup(name), width, ellipsis };
 
-	if (length_of(name) > width && !drop_noise(&draft) && !fold_nested(&draft) &&
+	/* Functions without names differ only in their addresses, which come first. */
+	if (length_of(name) > width && strncmp(name, "<static>@", strlen("<static>@")) == 0)
+		draft.text[strcspn(name, " ")] = '\0';
+	if (length_of(draft.text) > width && !drop_noise(&draft) && !fold_nested(&draft) &&
 	    !fold(&draft, '(', 0, false) && !fold(&draft, '<', 0, false) &&
 	    !drop_return_type(&draft) && !fold(&draft, '(', 0, true) && !drop_scopes(&draft, 2) &&
 	    !fold(&draft, '<', 0, true) && !drop_scopes(&draft, 0))

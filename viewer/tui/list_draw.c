@@ -59,17 +59,40 @@ static bool is_base(const struct table *table, size_t column)
 	       text_ends_with(table->columns.items[column].key, "@1");
 }
 
+/* Where some columns must be scrolled to anyway, a bar and whole names are worth more of them. */
+static size_t room_for_columns(const struct list *list, int width)
+{
+	const int fifth = width / 5, most = width - MAX(NAME_ROOM, 2 * fifth);
+
+	if (list->style->puts_bars_first)
+		return (size_t)MAX(most - BAR_WIDTH - 2 * MARGIN, 0);
+	if (list->table.sides.count || (int)start_of(list, list->table.columns.count) <= most)
+		return (size_t)MAX(most, 0);
+	const int names =
+		list->table.style == TABLE_TREE ? 3 * fifth : MAX(NAME_ROOM + BAR_WIDTH, 2 * fifth);
+	return (size_t)MAX(width - names - BAR_WIDTH, 0);
+}
+
+static void follow_order(struct list *list, size_t room)
+{
+	const struct table *table = &list->table;
+	size_t group = 0, column = 0;
+
+	for (; column < table->columns.count && !table->columns.items[column].is_sort_key; group++)
+		column = next_group(table, column);
+	if (column < table->columns.count && group != list->sort_group)
+		list->first_group = start_of(list, next_group(table, column)) > room ? group : 0;
+	list->sort_group = group;
+}
+
 static struct frame_of_columns choose_columns(struct list *list, int width)
 {
 	const struct table *table = &list->table;
-	const size_t count = table->columns.count,
-		     room = (size_t)MAX(
-			     width - MAX(NAME_ROOM, width * 2 / 5) -
-				     (list->style->puts_bars_first ? BAR_WIDTH + 2 * MARGIN : 0),
-			     0);
+	const size_t count = table->columns.count, room = room_for_columns(list, width);
 	struct frame_of_columns frame = { .share_column = find_share_column(table) };
 	size_t first = 0, end;
 
+	follow_order(list, room);
 	for (size_t i = 0; i < list->first_group && next_group(table, first) < count; i++)
 		first = next_group(table, first);
 	frame.start = start_of(list, first);
@@ -222,8 +245,12 @@ static void draw_measured_row(struct list *list, size_t row, const struct frame_
 		end = next_group(&list->table, first);
 
 		const struct cell *last = &values[end - 1];
-		const struct paint paint = last->type == CELL_PERCENT ? theme_heat(last->real / 100)
-								      : theme_style(STYLE_PLAIN);
+		const bool is_zero =
+			last->type >= CELL_COUNT && last->type <= CELL_TIME && !last->number;
+		const struct paint paint = is_zero ? theme_style(STYLE_FAINT)
+					   : last->type == CELL_PERCENT
+						   ? theme_heat(last->real / 100)
+						   : theme_style(STYLE_PLAIN);
 		put_columns(line, 0, frame, list_paint(list, row, paint), &cells,
 			    start_of(list, first), start_of(list, end));
 	}

@@ -1,4 +1,4 @@
-/* What to look at next: faults of the program, then of the data, then where the time is. */
+/* What to look at next: faults of the program, where the time is, and flaws of the data. */
 #include "config.h"
 
 #include <inttypes.h>
@@ -30,10 +30,12 @@ static void advise(struct briefing *briefing, struct brief brief, const char *fo
 	vector_push(&briefing->briefs[TOPIC_ADVICE], brief);
 }
 
-/* Rounded down, so that only all is 100. */
+/* Only all is 100. */
 static unsigned percent(uint64_t part, uint64_t whole)
 {
-	return whole ? (unsigned)(100 * (double)part / (double)whole) : 0;
+	const unsigned rounded = whole ? (unsigned)(100 * (double)part / (double)whole + 0.5) : 0;
+
+	return MIN(rounded, part < whole ? 99 : 100);
 }
 
 static void advise_on_heap(const struct model *model, struct briefing *briefing)
@@ -121,6 +123,18 @@ static void advise_on_data(const struct model *model, struct briefing *briefing)
 		       samples, samples == 1 ? "" : "s");
 }
 
+/* Here only the metric that gives the order is in view, whatever other columns there are. */
+static char *waiting_note(const struct model *model)
+{
+	struct model narrowed = *model;
+
+	if (!model->measures.count)
+		return NULL;
+	struct measure sort = *model_sort_measure(model);
+	narrowed.measures = (measure_list){ &sort, 1, 1 };
+	return quality_waiting_note(&narrowed);
+}
+
 static void advise_on_states(const struct model *model, struct briefing *briefing)
 {
 	static const struct {
@@ -128,8 +142,8 @@ static void advise_on_states(const struct model *model, struct briefing *briefin
 		unsigned least; /* percent */
 		const char *traced, *view, *text, *option;
 	} rules[] = {
-		{ "lock", "total", 10, "sync", "locks", "thread time is in locks and conditions",
-		  "-s on" },
+		{ "lock", "total", 10, "sync", "locks",
+		  "thread time is in locks, or idle on conditions", "-s on" },
 		{ "iowait", "total", 10, "ioreadcnt", "ioactivity",
 		  "thread time is in waits for I/O", "-i on" },
 		{ "system", "totalcpu", 30, "syscalls", "syscalls", "CPU time is in the kernel",
@@ -139,9 +153,10 @@ static void advise_on_states(const struct model *model, struct briefing *briefin
 		{ "wait", "total", 20, "", NULL, "thread time is spent waiting for a free CPU",
 		  NULL },
 	};
-	AUTO_FREE char *waiting = quality_waiting_note(model);
+	AUTO_FREE char *waiting = waiting_note(model);
 
-	if (waiting)
+	/* A busy machine is not the program's doing, and has a line of its own. */
+	if (waiting && percent(briefing_total(model, "wait"), briefing_total(model, "total")) < 33)
 		advise(briefing, (struct brief){ .view = "calltree", .metric = WAITING_METRIC },
 		       "%s: see where", waiting);
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
@@ -155,14 +170,15 @@ static void advise_on_states(const struct model *model, struct briefing *briefin
 			       (struct brief){ .view = is_traced ? rules[i].view : "functions",
 					       .metric = rules[i].metric },
 			       "%u%% of %s%s%s", share, rules[i].text,
-			       option ? ": trace them with " : "", option ?: "");
+			       option ? ": trace with " : "", option ?: "");
 	}
 }
 
-static void advise_on_hottest(struct model *model, struct briefing *briefing)
+static void advise_on_hottest(struct model *model, size_t metric, struct briefing *briefing)
 {
 	const struct brief *hottest = briefing->briefs[TOPIC_HOTTEST].items;
-	const unsigned share = (unsigned)(100 * hottest->share);
+	const unsigned share = percent(model_values(model, metric)[hottest->function].exclusive,
+				       model->profile->totals[metric]);
 	AUTO_FREE char *name = name_shorten(hottest->text, NAME_WIDTH, "..");
 	const bool has_source = symbols_definition(model->session->symbols, hottest->function).file;
 
@@ -182,11 +198,11 @@ void briefing_advise(struct model *model, struct briefing *briefing)
 	briefing->titles[TOPIC_ADVICE] = "Look at next";
 	advise_on_faults(model, briefing);
 	advise_on_states(model, briefing);
-	advise_on_data(model, briefing);
 	if (briefing->briefs[TOPIC_HOTTEST].count) {
+		advise_on_hottest(model, model_sort_measure(model)->metric, briefing);
 		advise_on_names(model, model_sort_measure(model)->metric, briefing);
-		advise_on_hottest(model, briefing);
 	}
+	advise_on_data(model, briefing);
 	if (!briefing->briefs[TOPIC_ADVICE].count)
 		advise(briefing, (struct brief){ .view = "header" },
 		       "No event has the chosen metric: see what was recorded");

@@ -62,7 +62,7 @@ static void add_run(struct briefing *briefing, const struct experiment *experime
 	vector_for_each (argument, &run->arguments) {
 		if (command.size)
 			buffer_append_byte(&command, ' ');
-		text_append_shell_word(&command, *argument);
+		text_append_shell_word(&command, command.size ? *argument : path_base(*argument));
 	}
 	if (experiment->last_time > run->start_time)
 		buffer_append_string(&facts,

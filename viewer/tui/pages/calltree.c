@@ -9,6 +9,7 @@
 
 enum {
 	NAME_ROOM = 28,
+	USUAL_HEIGHT = 18, /* of a list that is yet to be drawn */
 	COLUMNS_FOR_WIDE_STEPS = 90,
 };
 
@@ -108,6 +109,17 @@ static struct shown selection(const struct tree_page *page)
 	return page->shown.items[page->base.list.cursor];
 }
 
+/* What was just unfolded lies under the cursor, so leave up to half of the list for it. */
+static void show_children(struct tree_page *page)
+{
+	struct list *list = &page->base.list;
+	const size_t height = (size_t)(list->rows.height ?: USUAL_HEIGHT);
+	const size_t below =
+		MIN(page->tree.list.items[selection(page).branch].child_count, height / 2);
+
+	list->top = MAX(list->top + height, list->cursor + below + 1) - height;
+}
+
 static void open_hot_path(struct tree_page *page, branch_id start)
 {
 	page->selected = open_path(page, branches_hot_end(&page->tree, start), &page->open);
@@ -136,8 +148,11 @@ static void grow_tree(struct tree_page *page, function_id function, bool is_new)
 		open_hot_path(page, form.is_bottom_up ? wanted : ROOT_BRANCH);
 		if (wanted != ROOT_BRANCH)
 			page->selected = open_path(page, wanted, &page->open);
+		map_insert(&page->open, page->selected);
 	}
 	make_rows(page);
+	if (is_new)
+		show_children(page);
 }
 
 static struct error *fill(struct page *base)
@@ -251,6 +266,8 @@ static void set_open(struct tree_page *page, bool opens)
 	else
 		map_remove(&page->open, page->selected);
 	make_rows(page);
+	if (opens)
+		show_children(page);
 }
 
 static void select_parent(struct tree_page *page)
@@ -296,6 +313,7 @@ static bool handle(struct page *base, const struct input *input)
 	} else if (input->key == '*') {
 		open_hot_path(page, shown.branch);
 		make_rows(page);
+		show_children(page);
 	} else if (input->key == '0') {
 		map_clear(&page->open);
 		page->selected = 0;

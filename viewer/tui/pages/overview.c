@@ -151,8 +151,8 @@ static int lay_out(struct overview *overview, int rows)
 	left.width = second == &left ? width : width / 2 - 1;
 	place_topic(overview, &left, TOPIC_ADVICE, rows);
 	place_topic(overview, &left, TOPIC_HOTTEST, rows);
-	place_topic(overview, second, TOPIC_TRACING, rows);
 	place_topic(overview, second, TOPIC_PATH, second == &left ? rows : 2 * rows);
+	place_topic(overview, second, TOPIC_TRACING, rows);
 	place_topic(overview, second, TOPIC_DATA, rows);
 	return MAX(left.y, right.y);
 }

@@ -75,41 +75,52 @@ static void put_value(const struct canvas *line, int x, const struct model *mode
 	/* A number that is too long would run into its neighbour. */
 	if (text_ends_with(figure.text, " bytes"))
 		*strchr(figure.text, ' ') = '\0';
-	canvas_printf(line, 0, x, theme_heat(share), "%*s%*s", VALUE_WIDTH, figure.text,
+	canvas_printf(line, 0, x, theme_style(STYLE_PLAIN), "%*s%*s", VALUE_WIDTH, figure.text,
 		      SHARE_WIDTH, figure_of_share(share).text);
 }
 
-static bool has_metric(struct model *model, size_t metric, function_id id)
+static bool is_chosen(const struct model *model, size_t metric)
 {
-	return model->profile->totals[metric] && model_values(model, metric)[id].inclusive;
+	vector_for_each (measure, &model->measures)
+		if (measure->metric == metric)
+			return true;
+	return false;
 }
 
+static void add_metric(const struct canvas *line, struct model *model, size_t metric,
+		       function_id id)
+{
+	const struct function_value *value = &model_values(model, metric)[id];
+	const struct canvas title = canvas_part(line, 0, 1, 1, TITLE_WIDTH);
+
+	canvas_put(&title, 0, 0, theme_style(STYLE_PLAIN),
+		   model->session->metrics.items[metric].title);
+	put_value(line, 1 + TITLE_WIDTH, model, metric, value->exclusive);
+	put_value(line, 1 + TITLE_WIDTH + FLAVOR_WIDTH, model, metric, value->inclusive);
+}
+
+/* Those that the function has, the chosen ones first. */
 static void add_metrics(struct canvas *panel, struct model *model, function_id id)
 {
+	VECTOR(size_t) metrics = { 0 };
 	struct canvas line = canvas_take_top(panel, 1);
-	size_t left = 0;
 
 	canvas_printf(&line, 0, 1 + TITLE_WIDTH, theme_style(STYLE_HEADING), "%*s%*s", FLAVOR_WIDTH,
 		      "Exclusive", FLAVOR_WIDTH, "Inclusive");
-	for (size_t i = 0; i < model->session->metrics.count; i++)
-		left += has_metric(model, i, id);
-	for (size_t i = 0; left; i++) {
-		if (!has_metric(model, i, id))
-			continue;
+	for (int round = 0; round < 2; round++)
+		for (size_t i = 0; i < model->session->metrics.count; i++)
+			if (is_chosen(model, i) == !round && model->profile->totals[i] &&
+			    model_values(model, i)[id].inclusive)
+				vector_push(&metrics, i);
+	for (size_t i = 0; i < metrics.count; i++) {
 		line = canvas_take_top(panel, 1);
-		if (left > 1 && !panel->height) {
+		if (i + 1 < metrics.count && !panel->height)
 			canvas_printf(&line, 0, 1, theme_style(STYLE_FAINT), "and %zu more metrics",
-				      left);
-			return;
-		}
-		const struct function_value *value = &model_values(model, i)[id];
-		const struct canvas title = canvas_part(&line, 0, 1, 1, TITLE_WIDTH);
-		canvas_put(&title, 0, 0, theme_style(STYLE_PLAIN),
-			   model->session->metrics.items[i].title);
-		put_value(&line, 1 + TITLE_WIDTH, model, i, value->exclusive);
-		put_value(&line, 1 + TITLE_WIDTH + FLAVOR_WIDTH, model, i, value->inclusive);
-		left--;
+				      metrics.count - i);
+		else
+			add_metric(&line, model, metrics.items[i], id);
 	}
+	vector_deinit(&metrics);
 }
 
 static void add_strip(const struct canvas *line, const struct function *function,
