@@ -36,7 +36,7 @@ dwell print -functions c.er >report
 expect_no_text report 'incomplete,|damaged'
 
 expect_error "no function 'wantde' .*did you mean 'wanted'" dwell collect --during wantde ./scoped
-dwell collect --during 'no;such$(one)@scoped' --stack-depth 2 -o d.er ./scoped 2>messages
+dwell collect --during "no;such\$(one)@scoped" --stack-depth 2 -o d.er ./scoped 2>messages
 expect_text messages 'never matched: no function .no;such\$\(one\)'
 dwell print -functions d.er >report
 expect_text report '[0-9]+ events \([0-9.]+ s CPU\) left out for incomplete stacks'
@@ -54,7 +54,7 @@ cat >shapes.cc <<-'END'
 END
 "${CXX:-c++}" -falign-functions=64 -o shapes shapes.cc
 expect_ranges() {
-	dwell-viewer find-code all "$1" shapes <shapes >found
+	dwell-viewer find-code all "$1" "$PWD/shapes" <shapes >found
 	[[ $(grep -c '^r' found) == "$2" ]] || fail "$1: $(cat found)"
 }
 expect_ranges area 2

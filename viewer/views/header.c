@@ -100,9 +100,9 @@ static void add_settings(const struct experiment *experiment, struct table *tabl
 		const char *name = table_text(table, "%s", setting->name);
 
 		entry->pointer = setting;
-		if (!before)
+		if (!before && setting->time <= experiment->run.start_time)
 			add_text(table, name, setting->value);
-		else if (!text_equal(before->value, setting->value))
+		else if (!before || !text_equal(before->value, setting->value))
 			add_text(table, name,
 				 table_text(table, "%s (from %.3f s)", setting->value,
 					    seconds_from_ns(setting->time)));

@@ -320,7 +320,7 @@ struct error *finder_check(const char *function, pid_t pid, const char *program,
 	AUTO(finder_destroy) struct finder *finder = NULL;
 	struct error *err = finder_create(function, &finder);
 
-	if (err)
+	if (!finder)
 		return err;
 	finder->wants_any = true;
 	if (pid)
