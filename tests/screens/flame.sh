@@ -39,6 +39,7 @@ for name in a b; do
 	END
 done
 open_view experiment_list a.er
+see 'Add another'
 keys + Enter
 see 'Added b\.er'
 keys C

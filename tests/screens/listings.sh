@@ -14,6 +14,7 @@ record a.er
 hot=$(at imul)
 cat >editor <<-'END'
 	printf '%s\n' "$@" >edited
+	exit 3
 END
 export VISUAL='sh editor'
 
@@ -54,7 +55,7 @@ see "^>## .* ${hot#0x} .*imull"
 keys : "addpath $odd" Enter
 see '^>## .* 7 +sink'
 keys e
-wait_until test -s edited
+see 'sh editor ended with status 3'
 [[ $(<edited) == "+7"$'\n'*"$odd/work.c" && ! -e ran ]] || fail "the editor got: $(<edited)"
 
 record b.er

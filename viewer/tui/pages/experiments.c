@@ -73,10 +73,11 @@ static void draw(struct page *page, const struct canvas *canvas)
 	struct canvas rest = *canvas;
 	const struct canvas foot = canvas_take_bottom(&rest, canvas->height > 4);
 
-	canvas_put(&foot, 0, 1, theme_style(STYLE_FAINT),
-		   comparison_has_sides(model->session)
-			   ? "The first is the base of comparisons. Other views sum them all."
-			   : "Add another experiment to compare it with this one.");
+	canvas_put(
+		&foot, 0, 1, theme_style(STYLE_FAINT),
+		comparison_has_sides(model->session)
+			? "The first is the base of comparisons. Views that cannot compare sum them all."
+			: "Add another experiment to compare it with this one.");
 	list_page_draw(page, &rest);
 }
 
