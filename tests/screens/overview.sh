@@ -39,6 +39,17 @@ see '^.0\.200 100\.00 +0\.200 100\.00 .* load'
 keys O / '^load' Enter Enter
 see 'with its callees 0\.200 s, 100% of all'
 
+generate heap.er <<'END'
+event heap 1000 main,grab HTYPE=malloc HSIZE=100 HVADDR=0x1000 HBLOCK=1
+event heap 1000 main,tidy HTYPE=doublefree HSIZE=8 HVADDR=0x4000 HBLOCK=2
+END
+open_view overview heap.er
+see '^>! 1 heap error'
+see '! 100 bytes in 1 block leaked'
+see 'Heap +1 allocation, 100 bytes in all, 100 bytes not freed, 1 error'
+keys Enter
+see 'double free'
+
 generate empty.er </dev/null
 open_view overview empty.er
 see '^>. No event has the chosen metric'

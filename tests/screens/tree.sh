@@ -62,7 +62,8 @@ see '^ 0\.300  30\.00 .* main$'
 
 # Each level of this comb has two branches.
 generate comb.er < <(for depth in {1..150}; do
-	echo "user $((depth == 150 ? 9000 : 1)) $(seq -s, -f 'level%g' "$depth"),tooth"
+	stack=${stack-}level$depth,
+	echo "user $((depth == 150 ? 9000 : 1)) ${stack}tooth"
 done)
 open_view calltree comb.er
 see '^>9\.000 .* tooth$'

@@ -182,6 +182,12 @@ static void advise_on_hottest(struct model *model, size_t metric, struct briefin
 	AUTO_FREE char *name = name_shorten(hottest->text, NAME_WIDTH, "..");
 	const bool has_source = symbols_definition(model->session->symbols, hottest->function).file;
 
+	/* A few ticks, or time that no function has, are not worth a look beside other advice. */
+	if (briefing->briefs[TOPIC_ADVICE].count &&
+	    (!symbols_function(model->session->symbols, hottest->function)->object_path ||
+	     (model->session->metrics.items[metric].unit == UNIT_NANOSECONDS &&
+	      model->profile->totals[metric] < LEAST_NOTED_NS)))
+		return;
 	if (share >= DOMINANT_PERCENT)
 		advise(briefing,
 		       (struct brief){ .function = hottest->function,

@@ -237,7 +237,7 @@ static const struct tracing {
 	  "allocs",
 	  { { "heapalloccnt", "allocations" },
 	    { "heapallocbytes", "in all" },
-	    { "heapleakbytes", "leaked" },
+	    { "heapleakbytes", "not freed" },
 	    { "heaperrorcnt", "errors" } } },
 	{ "Locks", "locks", { { "syncn", "waits" }, { "sync", "in all" } } },
 	{ "I/O",

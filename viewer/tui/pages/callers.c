@@ -9,7 +9,7 @@
 
 enum {
 	PARTS = 3, /* by role, from ROW_CALLER */
-	LINES_FOR_CAPTIONS = 3 * PARTS,
+	LINES_FOR_CAPTIONS = 2 * PARTS,
 };
 
 struct part {

@@ -58,7 +58,8 @@ static struct error *fill(struct page *page)
 	const char *object = ((struct functions *)page)->object;
 	struct list *list = list_of(page);
 
-	list->cursor = 1; /* the hottest, which follows <Total> */
+	/* The hottest follows <Total>, which stays selected only if the user has put it so. */
+	list->cursor = list->cursor || list->table.rows.count <= 1;
 	struct error *err =
 		list_page_show(page, &functions_view, &(struct view_request){ 0 }, &style);
 	if (err || !object)

@@ -54,11 +54,12 @@ static void find_leaders(struct objects *objects, struct model *model, struct li
 
 	const struct map_entry *focused =
 		map_find(&by_object, key_of(model, list->page->app->focus.function));
-	list_select(list, focused && focused->value ? focused->value : 1);
+	list_select(list, focused && focused->value ? focused->value : list->cursor);
 }
 
 static struct error *fill(struct page *page)
 {
+	list_of(page)->cursor = list_of(page)->cursor || list_of(page)->table.rows.count <= 1;
 	struct error *err = list_page_fill(page);
 
 	page->tab = &functions_page;

@@ -7,6 +7,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/tui/figures.h"
+#include "viewer/views/compared.h"
 
 enum {
 	COLUMNS_FOR_SIDE = 150,
@@ -159,6 +160,6 @@ void panel_add_function(struct canvas *panel, struct model *model, function_id i
 		       : function->size	    ? code
 					    : NULL);
 	/* A comparison has sums of its own. */
-	if (model->profile && model_label(model, id))
+	if (model->profile && !compare_is_active(model) && model_label(model, id))
 		add_metrics(panel, model, id);
 }
