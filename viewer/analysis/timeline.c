@@ -90,7 +90,7 @@ static void coarsen(struct track *track, size_t limit)
 
 static struct stretch *stretch_for(struct track *track, struct period period, size_t limit)
 {
-	if (track->stretches.count >= limit)
+	if (track->stretches.items && track->stretches.count >= limit)
 		coarsen(track, limit);
 	if (!track->stretches.count ||
 	    !widen(&vector_last(&track->stretches), period, track->grain))
@@ -364,6 +364,17 @@ uint64_t timeline_slice(const struct timeline *timeline, const struct lane *lane
 		spread(stretch, slicing, slices);
 	}
 	return track->grain;
+}
+
+uint64_t timeline_end_of_event_at(const struct lane *lane, uint64_t time)
+{
+	uint64_t end = time;
+
+	vector_for_each (stretch, &lane->whole[LAYER_ALL].stretches)
+		if (stretch->events == 1 && stretch->period.start <= time &&
+		    stretch->period.end > time)
+			end = stretch->period.end;
+	return end;
 }
 
 struct search {

@@ -77,6 +77,9 @@ MUST_CHECK struct error *timeline_sharpen(struct timeline *timeline, const struc
 uint64_t timeline_slice(const struct timeline *timeline, const struct lane *lane, enum layer layer,
 			const struct slicing *slicing, struct slice *slices);
 
+/* The end of an event of @lane that goes on at @time, if one is known to; else @time. */
+uint64_t timeline_end_of_event_at(const struct lane *lane, uint64_t time);
+
 /* Events are ordered by their ends, and then by where they are stored. */
 struct event_place {
 	uint64_t end, position;

@@ -22,26 +22,25 @@ enum thread_order {
 
 struct timeline_view {
 	unsigned version; /* of the app, or 0 if it is not filled */
-	struct timeline timeline;
 	enum thread_order order;
+	int name_width;
+	bool is_zoomed, has_caliper, is_in_stack;
+	bool knows_event; /* the one under the cursor has been looked for */
+	struct timeline timeline;
 	VECTOR(struct timeline_row) rows;
 	size_t row, top;
 	struct lane_key {
 		size_t experiment;
 		uint64_t thread, kind;
 	} chosen; /* the lane of `row`, to find it after a change */
-	int name_width;
 
 	uint64_t time; /* of the cursor */
 	struct slicing slicing;
-	bool is_zoomed, has_caliper;
 	uint64_t caliper; /* the first, while the second is to come */
 
-	bool knows_event; /* the one under the cursor has been looked for */
 	struct timeline_event event;
 	struct placer *placer;
 	struct table stack;
-	bool is_in_stack;
 	size_t frame, top_frame;
 	char *filter, *filter_title; /* for the thread of `row` */
 

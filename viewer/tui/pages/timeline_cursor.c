@@ -95,8 +95,10 @@ static void look_under_cursor(struct app *app, struct timeline_view *view)
 {
 	const struct slicing *slicing = &view->slicing;
 	const uint64_t start = view->time - (view->time - slicing->start) % slicing->step;
-	const struct event_place here = { view->time,
-					  timeline_lane(view)->has_states ? UINT64_MAX : 0 };
+	/* Events may overlap, so the one that ends next may not have begun. */
+	const uint64_t end = timeline_end_of_event_at(timeline_lane(view), view->time);
+	const bool is_past = end == view->time && timeline_lane(view)->has_states;
+	const struct event_place here = { end, is_past ? UINT64_MAX : 0 };
 	struct timeline_event *event = &view->event;
 
 	event->exists =

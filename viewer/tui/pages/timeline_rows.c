@@ -7,7 +7,7 @@
 #include "viewer/tui/pages/timeline.h"
 
 enum {
-	FEW_LANES = 12,
+	FEW_ROWS = 12,
 	LEAST_NAME_WIDTH = 10,
 };
 
@@ -88,6 +88,9 @@ void timeline_arrange(struct timeline_view *view)
 		const bool opens_process = !last || last->experiment != lane->experiment;
 		const bool is_first = opens_process || last->thread != lane->thread;
 
+		/* CPU time that no thread accounts for has no place in time either. */
+		if (lane->thread == NO_THREAD && lane->has_states && !opens_process)
+			continue;
 		if (opens_process && timeline->source_count > 1)
 			add_row(view, (struct timeline_row){ lane, chart_process_name(experiment),
 							     .is_heading = true });
@@ -95,12 +98,13 @@ void timeline_arrange(struct timeline_view *view)
 						     .is_first = is_first });
 		last = lane;
 	}
-	if (view->order == ORDER_UNCHOSEN)
-		view->order = timeline->lanes.count > FEW_LANES ? ORDER_BY_WORK : ORDER_BY_NUMBER;
+	const bool is_new = view->order == ORDER_UNCHOSEN;
+	if (is_new)
+		view->order = view->rows.count > FEW_ROWS ? ORDER_BY_WORK : ORDER_BY_NUMBER;
 	if (view->order == ORDER_BY_WORK)
 		put_busiest_first(view);
 	view->row = view->rows.count && view->rows.items[0].is_heading;
-	for (size_t i = 0; i < view->rows.count; i++)
+	for (size_t i = 0; !is_new && i < view->rows.count; i++)
 		if (is_chosen(view, &view->rows.items[i]))
 			view->row = i;
 }
