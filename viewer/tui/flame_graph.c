@@ -223,20 +223,10 @@ static bool handle_click(struct flame_graph *graph, const struct input *input)
 static bool handle_motion(struct flame_graph *graph, enum motion motion)
 {
 	const long page = MAX(graph->area.height, 2), all = (long)graph->flame.levels.count;
-	const long levels[] = {
-		[MOTION_UP] = 1,
-		[MOTION_DOWN] = -1,
-		[MOTION_PAGE_UP] = page,
-		[MOTION_PAGE_DOWN] = -page,
-		[MOTION_HALF_PAGE_UP] = page / 2,
-		[MOTION_HALF_PAGE_DOWN] = -page / 2,
-		[MOTION_FIRST] = all,
-		[MOTION_LAST] = -all,
-	};
 
 	if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		move_aside(graph, motion == MOTION_LEFT ? -1 : 1);
-	climb(graph, levels[motion]);
+	climb(graph, -motion_rows(motion, page, all));
 	return motion != MOTION_NONE;
 }
 

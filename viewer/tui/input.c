@@ -158,3 +158,19 @@ enum motion input_motion(int key)
 				return motion;
 	return MOTION_NONE;
 }
+
+long motion_rows(enum motion motion, long page, long all)
+{
+	const long rows[] = {
+		[MOTION_UP] = -1,
+		[MOTION_DOWN] = 1,
+		[MOTION_PAGE_UP] = -page,
+		[MOTION_PAGE_DOWN] = page,
+		[MOTION_HALF_PAGE_UP] = -page / 2,
+		[MOTION_HALF_PAGE_DOWN] = page / 2,
+		[MOTION_FIRST] = -all,
+		[MOTION_LAST] = all,
+	};
+
+	return rows[motion];
+}

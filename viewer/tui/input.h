@@ -63,3 +63,10 @@ bool input_is_waiting(void);
 bool input_asks_to_cancel(void);
 /* Arrows, vi's keys and Emacs's as one. */
 enum motion input_motion(int key);
+/* The rows that @motion goes down, or up if negative, among @all of which a @page are shown. */
+long motion_rows(enum motion motion, long page, long all);
+
+static inline bool is_mouse(int key)
+{
+	return key >= INPUT_CLICK && key <= INPUT_WHEEL_DOWN;
+}

@@ -103,18 +103,14 @@ bool list_handle(struct list *list, const struct input *input)
 	const long page = MAX(list->rows.height, 1), all = (long)list->table.rows.count;
 	const enum motion motion = input_motion(input->key);
 
-	if (input->key >= INPUT_CLICK && input->key <= INPUT_WHEEL_DOWN)
+	if (is_mouse(input->key))
 		return handle_mouse(list, input);
-	if (motion == MOTION_UP || motion == MOTION_DOWN)
-		move(list, motion == MOTION_UP ? -1 : 1);
-	else if (motion == MOTION_PAGE_UP || motion == MOTION_PAGE_DOWN)
-		turn_page(list, motion == MOTION_PAGE_UP ? -page : page);
-	else if (motion == MOTION_HALF_PAGE_UP || motion == MOTION_HALF_PAGE_DOWN)
-		turn_page(list, (motion == MOTION_HALF_PAGE_UP ? -page : page) / 2);
-	else if (motion == MOTION_FIRST || motion == MOTION_LAST)
-		move(list, motion == MOTION_FIRST ? -all : all);
+	if (motion >= MOTION_PAGE_UP && motion <= MOTION_HALF_PAGE_DOWN)
+		turn_page(list, motion_rows(motion, page, all));
 	else if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		scroll_sideways(list, motion == MOTION_RIGHT);
+	else
+		move(list, motion_rows(motion, page, all));
 	return motion != MOTION_NONE;
 }
 

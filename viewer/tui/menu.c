@@ -123,22 +123,13 @@ static struct canvas draw(struct app *app, struct menu *menu, struct widths widt
 static bool move(struct menu *menu, int key, long page)
 {
 	const long all = (long)menu->items.count;
-	const long steps[] = {
-		[MOTION_UP] = -1,
-		[MOTION_DOWN] = 1,
-		[MOTION_PAGE_UP] = -page,
-		[MOTION_PAGE_DOWN] = page,
-		[MOTION_HALF_PAGE_UP] = -page / 2,
-		[MOTION_HALF_PAGE_DOWN] = page / 2,
-		[MOTION_FIRST] = -all,
-		[MOTION_LAST] = all,
-	};
 	const enum motion motion = key == INPUT_WHEEL_UP	 ? MOTION_UP
 				   : key == INPUT_WHEEL_DOWN	 ? MOTION_DOWN
 				   : key == ' ' && menu->is_text ? MOTION_PAGE_DOWN
 								 : input_motion(key);
 
-	menu->cursor = (size_t)MAX(MIN((long)menu->cursor + steps[motion], all - 1), 0);
+	menu->cursor =
+		(size_t)MAX(MIN((long)menu->cursor + motion_rows(motion, page, all), all - 1), 0);
 	if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		menu->shift =
 			MAX(menu->shift + (motion == MOTION_LEFT ? -SHIFT_STEP : SHIFT_STEP), 0);

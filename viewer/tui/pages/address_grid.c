@@ -152,12 +152,6 @@ static void move_back(struct address_grid *grid)
 static bool move(struct address_grid *grid, enum motion motion)
 {
 	const int page = MAX(grid->area.height, 1);
-	const int rows[] = { [MOTION_UP] = -1,
-			     [MOTION_DOWN] = 1,
-			     [MOTION_PAGE_UP] = -page,
-			     [MOTION_PAGE_DOWN] = page,
-			     [MOTION_HALF_PAGE_UP] = -page / 2,
-			     [MOTION_HALF_PAGE_DOWN] = page / 2 };
 
 	if (motion == MOTION_FIRST || motion == MOTION_LAST)
 		grid->cursor = motion == MOTION_FIRST ? 0 : UINT64_MAX;
@@ -166,7 +160,7 @@ static bool move(struct address_grid *grid, enum motion motion)
 	else if (motion == MOTION_LEFT)
 		move_back(grid);
 	else if (motion != MOTION_NONE)
-		move_rows(grid, rows[motion]);
+		move_rows(grid, (int)motion_rows(motion, page, 0));
 	return motion != MOTION_NONE;
 }
 

@@ -308,31 +308,20 @@ static bool handle(struct page *page, const struct input *input)
 	struct graph *graph = (struct graph *)page;
 	struct wing *wing = &graph->wings[graph->side];
 	const long shown = (long)wing->shown, all = (long)wing->boxes.count;
-	const long steps[] = {
-		[MOTION_UP] = -1,
-		[MOTION_DOWN] = 1,
-		[MOTION_PAGE_UP] = -shown,
-		[MOTION_PAGE_DOWN] = shown,
-		[MOTION_HALF_PAGE_UP] = -shown / 2,
-		[MOTION_HALF_PAGE_DOWN] = shown / 2,
-		[MOTION_FIRST] = -all,
-		[MOTION_LAST] = all,
-	};
 	const enum motion motion = input_motion(input->key);
-	const bool is_mouse = input->key >= INPUT_CLICK && input->key <= INPUT_WHEEL_DOWN;
 
-	if (is_mouse && !handle_mouse(graph, input))
+	if (is_mouse(input->key) && !handle_mouse(graph, input))
 		return false;
 	if (is_activation(input) && selected(graph) != TOTAL_FUNCTION)
 		app_open(page->app, graph->side == CENTRE ? &callers_page : &callgraph_page);
 	else if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		step_to(graph, motion == MOTION_LEFT ? CALLERS : CALLEES);
 	else if (motion != MOTION_NONE)
-		move(wing, steps[motion]);
+		move(wing, motion_rows(motion, shown, all));
 	else if (input->key == 'x')
 		app_open(page->app, &callers_page);
 	else
-		return is_mouse;
+		return is_mouse(input->key);
 	return true;
 }
 

@@ -124,10 +124,10 @@ static void edit(struct listing_page *listing)
 static bool handle_list(struct listing_page *listing, const struct input *input)
 {
 	const struct code_pane *other = listing->is_in_code ? &listing->source : &listing->code;
-	const bool is_mouse = input->key >= INPUT_CLICK && input->key <= INPUT_WHEEL_DOWN;
 	int y, x;
 
-	if (is_mouse && listing->code.links && canvas_holds(&other->list.rows, input, &y, &x))
+	if (is_mouse(input->key) && listing->code.links &&
+	    canvas_holds(&other->list.rows, input, &y, &x))
 		listing->is_in_code = !listing->is_in_code;
 	if (list_handle(&listing_active_pane(listing)->list, input))
 		return true;

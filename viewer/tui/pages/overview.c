@@ -375,16 +375,6 @@ static bool handle(struct page *page, const struct input *input)
 {
 	struct overview *overview = (struct overview *)page;
 	const int height = overview->shown.height, all = (int)overview->spots.count;
-	const int steps[] = {
-		[MOTION_UP] = -1,
-		[MOTION_DOWN] = 1,
-		[MOTION_PAGE_UP] = -height,
-		[MOTION_PAGE_DOWN] = height,
-		[MOTION_HALF_PAGE_UP] = -height / 2,
-		[MOTION_HALF_PAGE_DOWN] = height / 2,
-		[MOTION_FIRST] = -all,
-		[MOTION_LAST] = all,
-	};
 	const enum motion motion = input->key == INPUT_WHEEL_UP	    ? MOTION_UP
 				   : input->key == INPUT_WHEEL_DOWN ? MOTION_DOWN
 								    : input_motion(input->key);
@@ -397,7 +387,7 @@ static bool handle(struct page *page, const struct input *input)
 	else if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		move_sideways(overview, motion == MOTION_LEFT ? -1 : 1);
 	else if (motion != MOTION_NONE)
-		move(overview, steps[motion]);
+		move(overview, motion_rows(motion, height, all));
 	else
 		return is_click;
 	return true;

@@ -148,23 +148,13 @@ static bool handle_mouse(struct page *page, struct timeline_view *view, const st
 static bool handle_motion(struct timeline_view *view, enum motion motion)
 {
 	const long height = MAX((view->is_in_stack ? view->frames : view->plot).height, 1);
-	const long rows[MOTION_LAST + 1] = {
-		[MOTION_UP] = -1,
-		[MOTION_DOWN] = 1,
-		[MOTION_PAGE_UP] = -height,
-		[MOTION_PAGE_DOWN] = height,
-		[MOTION_HALF_PAGE_UP] = -height / 2,
-		[MOTION_HALF_PAGE_DOWN] = height / 2,
-		[MOTION_FIRST] = INT32_MIN,
-		[MOTION_LAST] = INT32_MAX,
-	};
 
 	if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
 		timeline_move_by_column(view, motion == MOTION_RIGHT ? 1 : -1);
 	else if (motion && view->is_in_stack)
-		select_frame(view, (long)view->frame + rows[motion]);
+		select_frame(view, (long)view->frame + motion_rows(motion, height, INT32_MAX));
 	else if (motion)
-		select_row(view, (long)view->row + rows[motion]);
+		select_row(view, (long)view->row + motion_rows(motion, height, INT32_MAX));
 	return motion != MOTION_NONE;
 }
 
@@ -191,7 +181,7 @@ static bool handle_input(struct page *page, struct timeline_view *view, const st
 {
 	const int key = input->key;
 
-	if (key >= INPUT_CLICK && key <= INPUT_WHEEL_DOWN)
+	if (is_mouse(key))
 		return handle_mouse(page, view, input);
 	switch (key) {
 	case '+':
