@@ -90,7 +90,8 @@ static void coarsen(struct track *track, size_t limit)
 
 static struct stretch *stretch_for(struct track *track, struct period period, size_t limit)
 {
-	if (track->stretches.items && track->stretches.count >= limit)
+	vector_reserve(&track->stretches, 1);
+	if (track->stretches.count >= limit)
 		coarsen(track, limit);
 	if (!track->stretches.count ||
 	    !widen(&vector_last(&track->stretches), period, track->grain))
