@@ -52,9 +52,10 @@ static void type(const char *keys)
 		perror("typist");
 }
 
+/* The first tab has a number. */
 static void await_screen(void)
 {
-	while (!strstr(output, "Functions"))
+	while (!strstr(output, " 1 "))
 		if (receive(PATIENCE_MS) <= 0)
 			exit(EXIT_FAILURE);
 }

@@ -54,7 +54,7 @@ static struct error *choose_means(struct syscalls *syscalls)
 		return error_new("%s, so only a command in GDB can switch this on",
 				 refusal->message);
 	if (target->has_debugger) {
-		announce(collection, "GDB's `catch syscall`", refusal, "0.3 ms");
+		announce(collection, "GDB's `catch syscall`", refusal, "0.4 ms");
 		return NULL;
 	}
 
@@ -65,7 +65,7 @@ static struct error *choose_means(struct syscalls *syscalls)
 	struct error *err =
 		collection->tracer ? NULL : ptrace_follower.start(collection, &syscalls->follower);
 	if (!err)
-		announce(collection, "ptrace", refusal, "40 microseconds");
+		announce(collection, "ptrace", refusal, "60 microseconds");
 	return error_wrap(err, "%s", refusal->message);
 }
 
