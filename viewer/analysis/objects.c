@@ -4,6 +4,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "collector/format/ring.h"
 #include "viewer/analysis/session.h"
 
 void object_rules_deinit(struct object_rules *rules)
@@ -40,7 +41,14 @@ enum object_state object_rules_state(const struct object_rules *rules, const cha
 		if (path && (!best || rule->rank <= best->rank) &&
 		    object_is_called(path, rule->name))
 			best = rule;
-	return best ? best->state : OBJECT_SHOW;
+	if (best)
+		return best->state;
+	return object_is_ours(path) ? OBJECT_HIDE : OBJECT_SHOW;
+}
+
+bool object_is_ours(const char *path)
+{
+	return path && text_equal(path_base(path), RUNTIME_FILE);
 }
 
 bool object_is_called(const char *path, const char *name)

@@ -19,7 +19,10 @@ struct object_rule {
 	unsigned rank; /* 0 for the user's commands, then the files of defaults, strongest first */
 };
 
-/* Of the rules that fit an object, the last of the lowest rank holds. With none it is shown. */
+/*
+ * Of the rules that fit an object, the last of the lowest rank holds. With none it is shown, unless
+ * it is ours.
+ */
 struct object_rules {
 	VECTOR(struct object_rule) list;
 };
@@ -31,6 +34,8 @@ void object_rules_add(struct object_rules *rules, const char *name, enum object_
 void object_rules_reset(struct object_rules *rules);
 enum object_state object_rules_state(const struct object_rules *rules, const char *path);
 
+/* Dwell's runtime. @path may be NULL. */
+bool object_is_ours(const char *path);
 /* @name is `all`, the path, the file's name alone or in <>, or that name up to a dot. */
 bool object_is_called(const char *path, const char *name);
 /* Each path once, as functions have it in `object_path`, in the order of the files' names. */

@@ -114,8 +114,24 @@ struct resolved {
 	function_id function;
 	struct location_chain chain;
 	bool is_part;
+	bool is_wrapper; /* hidden, and left out where it has only passed a call on */
 	enum object_state state;
 };
+
+/* The runtime's stand-ins for the functions that it traces. Its own work is in other functions. */
+static bool is_wrapper(const struct function *function)
+{
+	static const char *const own[] = { "on_load", "on_unload", "on_thread_end", "on_signal" };
+
+	if (!object_is_ours(function->object_path))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+		if (text_starts_with(function->name, own[i]))
+			return false;
+	return text_starts_with(function->name, "traced_") ||
+	       text_starts_with(function->name, "on_") ||
+	       text_starts_with(function->name, "close_descriptor");
+}
 
 static struct resolved resolve(const struct builder *builder, const struct frame *frame)
 {
@@ -127,8 +143,11 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 	resolved.state = object_rules_state(
 		&session->objects,
 		symbols_function(session->symbols, resolved.function)->object_path);
-	if (resolved.state == OBJECT_HIDE)
+	if (resolved.state == OBJECT_HIDE) {
+		resolved.is_wrapper =
+			is_wrapper(symbols_function(session->symbols, resolved.function));
 		return resolved;
+	}
 	if (builder->by_location || !session->folds_inlines)
 		resolved.chain = symbols_locate(session->symbols, module, frame);
 	if (session->folds_inlines)
@@ -215,7 +234,7 @@ __attribute__((always_inline)) static inline void prefetch_places(const struct b
 	__builtin_prefetch(&builder->slots[first_slot(builder, &child)]);
 }
 
-/* Its frame must have been resolved, and its parent placed. */
+/* Its frame must have been resolved, and its parent placed. For its own events see place_end(). */
 static node_id place_stack(struct builder *builder, const struct resolved *frames,
 			   const node_id *nodes, size_t index)
 {
@@ -223,6 +242,8 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 	const struct resolved *frame = &frames[stacks[index].frame];
 	uint32_t caller = stacks[index].parent;
 
+	if (frame->is_wrapper)
+		return nodes[caller];
 	if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
 		caller = stacks[caller].parent;
 	node_id parent = nodes[caller];
@@ -230,6 +251,12 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 		parent = place_tail_caller(builder, parent, &frames[stacks[caller].frame],
 					   frame->function);
 	return place_frame(builder, parent, frame);
+}
+
+/* The node for the events of a stack that was placed at @node and ends in @frame. */
+static node_id place_end(struct builder *builder, node_id node, const struct resolved *frame)
+{
+	return frame->is_wrapper ? place_folded(builder, node, frame) : node;
 }
 
 /* An event without a stack must still be some function's, or the rows would not add up. */
@@ -248,8 +275,10 @@ static node_id *place_stacks(struct builder *builder)
 	const struct stack *stacks = experiment->stacks.items;
 	AUTO_FREE struct resolved *frames = xcalloc(experiment->frames.count, sizeof(*frames));
 	node_id *nodes = xcalloc(experiment->stacks.count, sizeof(*nodes));
-	const bool has_stackless = builder->is_used[EMPTY_STACK];
+	AUTO_FREE bool *has_events = xcalloc(experiment->stacks.count, sizeof(*has_events));
+	bool has_wrappers = false;
 
+	memcpy(has_events, builder->is_used, experiment->stacks.count * sizeof(*has_events));
 	for (size_t i = experiment->stacks.count; i-- > 1;)
 		builder->is_used[stacks[i].parent] |= builder->is_used[i];
 	for (size_t i = 1; i < experiment->stacks.count; i++) {
@@ -264,8 +293,12 @@ static node_id *place_stacks(struct builder *builder)
 		if (is_new)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
 		nodes[i] = place_stack(builder, frames, nodes, i);
+		has_wrappers |= frame->is_wrapper;
 	}
-	if (has_stackless)
+	for (size_t i = 1; has_wrappers && i < experiment->stacks.count; i++)
+		if (has_events[i])
+			nodes[i] = place_end(builder, nodes[i], &frames[stacks[i].frame]);
+	if (has_events[EMPTY_STACK])
 		nodes[EMPTY_STACK] = place_stackless(builder);
 	return nodes;
 }
@@ -434,7 +467,7 @@ node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)
 			frames[frame] = resolve(builder, &data->frames.items[frame]);
 		nodes[next] = place_stack(builder, frames, nodes, next);
 	}
-	return nodes[stack];
+	return place_end(builder, nodes[stack], &frames[data->stacks.items[stack].frame]);
 }
 
 const struct profile *placer_profile(const struct placer *placer)
