@@ -29,7 +29,11 @@ struct error *shared_memory_create(size_t size, uid_t user, struct shared_memory
 	if (getrandom(&token, sizeof(token), 0) < 0)
 		return error_from_errno(errno, "cannot create shared memory");
 
-	const int segment = shmget(IPC_PRIVATE, size, SHM_NORESERVE | 0600);
+	/* The key only gives the mapping its name, and is free again after IPC_RMID. */
+	const int flags = IPC_CREAT | IPC_EXCL | SHM_NORESERVE | 0600;
+	int segment = shmget((key_t)(SHARED_MEMORY_KEY | (uint32_t)getpid() % 256), size, flags);
+	if (segment < 0)
+		segment = shmget(IPC_PRIVATE, size, flags);
 	if (segment < 0)
 		return error_from_errno(errno, "cannot create shared memory");
 

@@ -6,6 +6,10 @@
 
 #include "collector/base/error.h"
 
+/* A segment's key is this plus a byte, so its path in /proc tells it from the program's own. */
+#define SHARED_MEMORY_KEY 0x64776c00U
+#define SHARED_MEMORY_PATH "/SYSV64776c"
+
 struct shared_memory {
 	void *address;
 	uint64_t key; /* see ring_key: the segment's id, and a random token that is not 0 */

@@ -3,6 +3,7 @@
 #include "collector/sources/memory/segments.h"
 
 #include "collector/base/text.h"
+#include "collector/sources/shared_memory.h"
 
 enum {
 	NAME_BITS = 48,
@@ -11,7 +12,10 @@ enum {
 
 uint64_t segment_names_add(struct segment_names *names, const char *path)
 {
-	const char *text = !*path || text_equal(path, "//anon") ? "[anon]" : path;
+	const bool is_anonymous = !*path || text_equal(path, "//anon");
+	const char *text = text_starts_with(path, SHARED_MEMORY_PATH) ? "[dwell buffers]"
+			   : is_anonymous			      ? "[anon]"
+								      : path;
 	const uint64_t name = hash_bytes(text, strlen(text)) >> (64 - NAME_BITS) | 1;
 	struct map_entry *entry = map_insert(&names->texts, name);
 
