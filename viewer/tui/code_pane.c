@@ -168,7 +168,37 @@ static bool is_spare(const struct table *table, size_t index)
 	       *column->unit == '%';
 }
 
-static void copy_columns(struct code_pane *pane)
+/* Its heading without "Excl." or "Incl.". The marks have none. */
+static const char *metric_of(const struct table *table, size_t index)
+{
+	while (index && !table->columns.items[index].heading)
+		index--;
+	return index ? strchrnul(table->columns.items[index].heading, ' ') : NULL;
+}
+
+/* The one metric that a narrow pane shows; NULL for all. */
+static const char *only_metric(const struct code_pane *pane)
+{
+	const struct table *whole = &pane->code.table;
+
+	for (size_t i = 1; pane->is_compact && !whole->sides.count && i < whole->columns.count; i++)
+		if (whole->columns.items[i].is_sort_key)
+			return metric_of(whole, i);
+	return NULL;
+}
+
+static bool is_of(const struct table *table, size_t index, const char *metric)
+{
+	return !index || !metric || text_equal(metric_of(table, index), metric);
+}
+
+static bool is_shown(const struct code_pane *pane, size_t index, const char *metric)
+{
+	return is_of(&pane->code.table, index, metric) &&
+	       !(pane->is_compact && is_spare(&pane->code.table, index));
+}
+
+static void copy_columns(struct code_pane *pane, const char *metric)
 {
 	const struct model *model = app_model(pane->list.page->app);
 	const struct table *whole = &pane->code.table;
@@ -182,11 +212,11 @@ static void copy_columns(struct code_pane *pane)
 		struct column column = whole->columns.items[i];
 
 		heading = column.heading ?: heading;
-		if (pane->is_compact && is_spare(whole, i))
+		if (!is_shown(pane, i, metric))
 			continue;
 		/* The line of details names the metric. */
 		column.heading =
-			heading && has_one_metric
+			heading && (has_one_metric || metric)
 				? table_text(table, "%.*s", (int)strcspn(heading, " "), heading)
 				: heading;
 		heading = NULL;
@@ -202,15 +232,16 @@ static void make_list(struct code_pane *pane)
 						 .name_heading = "",
 						 .has_no_bars = true };
 	const struct table *whole = &pane->code.table;
+	const char *metric = only_metric(pane);
 
 	table_deinit(&pane->list.table);
-	copy_columns(pane);
+	copy_columns(pane, metric);
 	vector_for_each (row, &pane->code.rows) {
 		struct cell *cells = table_add_row(
 			&pane->list.table, (struct row){ .name = text_of(pane, &row->entry) });
 
 		for (size_t i = 0; i < whole->columns.count; i++)
-			if (!pane->is_compact || !is_spare(whole, i))
+			if (is_shown(pane, i, metric))
 				*cells++ = table_cells(whole, row->table_row)[i];
 	}
 	list_update(&pane->list, pane->list.page, &style);
@@ -319,7 +350,8 @@ void code_pane_describe(const struct code_pane *pane, const struct canvas *line)
 	for (size_t i = 1; !table->sides.count && i < table->columns.count; i++) {
 		const struct column *column = &table->columns.items[i];
 
-		if (cells[i].type == CELL_BLANK || !column->heading)
+		if (cells[i].type == CELL_BLANK || !column->heading ||
+		    !is_of(table, i, only_metric(pane)))
 			continue;
 		buffer_printf(&text, "%s ", column->heading);
 		cell_format(&cells[i], &text);

@@ -181,6 +181,7 @@ struct error *code_rows_build(struct model *model, struct listing_request reques
 	code_rows_deinit(code);
 	code->target = request.target;
 	request.parts = &code->parts;
+	request.marks_one_metric = true;
 	struct error *err = listings_build(model, model->located, &request, &code->table);
 	if (err)
 		return err;

@@ -121,7 +121,7 @@ static void set_shares(struct entry *entry, struct function_value value, uint64_
 }
 
 static void fill_values(const struct model *model, struct profile *profile, struct listing *listing,
-			struct table *table)
+			bool marks_one_metric, struct table *table)
 {
 	const struct measure *sort = model_sort_measure(model);
 	AUTO_DEINIT(listing_values_deinit)
@@ -141,7 +141,8 @@ static void fill_values(const struct model *model, struct profile *profile, stru
 				   profile->totals[sort->metric]);
 	}
 	vector_for_each (measure, &model->measures)
-		if (measure->shows_value || measure->shows_percent)
+		if ((measure->shows_value || measure->shows_percent) &&
+		    (!marks_one_metric || !sort || measure->metric == sort->metric))
 			mark_hot_rows(&values, measure, table);
 }
 
@@ -202,7 +203,7 @@ struct error *listings_build(struct model *model, struct profile *profile,
 	if (request->comparison)
 		compared_source_fill(model, request->comparison, &listing, table);
 	else if (profile)
-		fill_values(model, profile, &listing, table);
+		fill_values(model, profile, &listing, request->marks_one_metric, table);
 	if (request->parts)
 		*request->parts = take_parts(&listing);
 	return NULL;

@@ -21,6 +21,7 @@ struct listing_request {
 	const struct listing_settings *settings;
 	struct comparison *comparison; /* for source: gives the values in place of a profile */
 	bool has_fields;	     /* lines and addresses get columns, and stay out of the text */
+	bool marks_one_metric;	     /* `##` goes by the metric that gives the order, not by any */
 	struct listing_parts *parts; /* to be filled too, or NULL */
 };
 
