@@ -285,8 +285,10 @@ static int collect(int argc, char **argv, bool has_viewer)
 		return EXIT_USAGE;
 	}
 	options.has_viewer = has_viewer;
-	if (has_viewer && options.program)
-		return error_report(PROGRAM, error_new("dwell view records only with -P PID"));
+	if (has_viewer && options.program) {
+		error_report(PROGRAM, error_new("dwell view records only with -P PID"));
+		return EXIT_USAGE;
+	}
 	if (options.action == COLLECT_VERSION) {
 		puts(PACKAGE_STRING);
 		return EXIT_SUCCESS;

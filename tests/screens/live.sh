@@ -56,6 +56,8 @@ wait_until is_complete lost.er
 
 expect_error '^dwell collect: .*live.er' dwell view -P $target -o live.er
 expect_error '^dwell collect: -p: ' dwell view -P $target -p never
+dwell view -P $target -p never 2>messages || echo "status $?" >messages
+expect_text messages '^status 2$'
 dwell view -P $target -A off -t 0.1 -o unseen.er >report 2>messages
 expect_text report '<Total>'
 expect_no_text report 'still recording'

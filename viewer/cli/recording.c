@@ -50,8 +50,8 @@ static struct error *spawn_dwell(const char *const *arguments, int input, int me
 	return errnum ? error_from_errno(errnum, "cannot run %s", dwell) : NULL;
 }
 
-/* Whether it has succeeded. */
-static bool await_dwell(pid_t pid, int messages, struct buffer *said)
+/* Returns its status. */
+static int await_dwell(pid_t pid, int messages, struct buffer *said)
 {
 	int status = 0;
 
@@ -62,7 +62,7 @@ static bool await_dwell(pid_t pid, int messages, struct buffer *said)
 	if (WIFSIGNALED(status))
 		buffer_printf(said, "dwell: the collector has died: %s\n",
 			      strsignal(WTERMSIG(status)));
-	return status == 0;
+	return status;
 }
 
 struct error *recording_start(const text_list *options, struct recording *ret)
@@ -116,11 +116,11 @@ struct error *recording_finish(struct recording *recording)
 	if (!recording->pid)
 		return NULL;
 	close(recording->lifeline);
-	const bool has_succeeded = await_dwell(recording->pid, recording->messages, &said);
+	recording->status = await_dwell(recording->pid, recording->messages, &said);
 	close(recording->messages);
 	recording->pid = 0;
 	fputs(buffer_string(&said), stderr);
-	return has_succeeded ? NULL : error_new("%s", "");
+	return recording->status ? error_new("%s", "") : NULL;
 }
 
 struct error *recording_control(const char *experiment, const char *subcommand, const char *word)
@@ -137,7 +137,7 @@ struct error *recording_control(const char *experiment, const char *subcommand, 
 	struct error *err =
 		spawn_dwell((const char *[]){ "dwell", "ctl", path, subcommand, word, NULL }, -1,
 			    messages, &pid);
-	if (err || await_dwell(pid, messages, &said))
+	if (err || await_dwell(pid, messages, &said) == 0)
 		return err;
 	return error_new("%s", buffer_string(&said));
 }

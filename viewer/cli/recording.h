@@ -11,6 +11,7 @@ struct recording {
 	int lifeline;	  /* it ends when this closes */
 	int messages;	  /* a file with all that it has said */
 	char *experiment; /* NULL if it has opened none */
+	int status;	  /* as from wait(), once it has finished */
 };
 
 /* @options are those of `dwell collect`. Its refusal is no error before recording_finish(). */

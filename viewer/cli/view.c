@@ -2,12 +2,18 @@
 
 #include "viewer/cli/view.h"
 
+#include <sys/wait.h>
+
 #include "collector/base/text.h"
 #include "viewer/cli/recording.h"
 #include "viewer/cli/view_host.h"
 #include "viewer/print/defaults.h"
 #include "viewer/reader/progress.h"
 #include "viewer/tui/tui.h"
+
+enum {
+	EXIT_USAGE = 2 /* as `dwell collect` has it */
+};
 
 struct viewing {
 	const char *program;
@@ -117,6 +123,10 @@ struct error *view_main(const char *program, int argc, char **argv)
 	else if (!err)
 		err = attaches ? run_attached(&viewing, &words) : run(&viewing, &words);
 	vector_deinit(&words);
+	if (WEXITSTATUS(viewing.recording.status) == EXIT_USAGE) {
+		error_report(program, err);
+		exit(EXIT_USAGE);
+	}
 	return err;
 }
 
