@@ -16,16 +16,18 @@ figures() {
 for ((round = 0; round < ROUNDS; round++)); do
 	./typist timed '' dwell view large.er >>start.log
 done
-heading "The analyzer on $EVENTS events, at 80x24" ''
+heading "The analyzer on $EVENTS events, at 80x24" ' '
 row 'First screen' '' "$(figures start.log first 2 | with_spread %.0f) ms" '1000 ms'
 row 'CPU time in 2 s of idling' '' "$(figures start.log idle 2 | with_spread %.2f) ms" none
 row 'Output meanwhile' '' "$(figures start.log idle 3 | with_spread %.0f) bytes" none
 
 heading 'Cursor moves: the longest answer, the most sent' Bytes
-moves=$(printf 'j%.0s' {1..24})llkkkh
+declare -A moves=([functions]=jk [callers-callees]=jk [calltree]=jk [flame]=kl [timeline]=lh)
 for view in functions callers-callees calltree flame timeline; do
+	# Far enough one way to scroll, and a little the other.
+	keys=$(printf "${moves[$view]:0:1}%.0s" {1..24})$(printf "${moves[$view]:1}%.0s" {1..3})
 	echo "tabs $view:functions" >.er.rc
-	./typist timed "$moves" dwell view large.er >moves.log
+	./typist timed "$keys" dwell view large.er >moves.log
 	row "$view" "$(figures moves.log key 4 | sort -g | tail -n 1)" \
 		"$(figures moves.log key 3 | sort -g | tail -n 1) ms" '1000 bytes, 16 ms'
 done

@@ -137,7 +137,7 @@ static int run_timed(const char *keys, double start)
 	for (; *keys; keys++) {
 		start = now_ms();
 		type((const char[]){ *keys, '\0' });
-		poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, IDLE_MS);
+		poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, 3 * QUIET_MS);
 
 		const double time = settle(QUIET_MS, &bytes) - start;
 		if (bytes)
