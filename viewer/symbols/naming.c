@@ -7,6 +7,7 @@
 
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "collector/format/ring.h"
 
 /* What follows a name in parentheses. A label takes the first that makes it distinct. */
 enum detail {
@@ -76,7 +77,10 @@ static char *label_of(const struct naming *naming, const struct function *functi
 {
 	AUTO_FREE char *name = bare_name(naming->form, function);
 	AUTO_FREE char *marked = xasprintf("%s%s", name, function->is_inlined ? " [inlined]" : "");
-	const bool needs_object = naming->shows_object || function->is_stripped;
+	/* So that a function of the program keeps its plain name, should ours have the same. */
+	const bool is_ours = function->module && function->object_path &&
+			     text_ends_with(function->object_path, "/" RUNTIME_FILE);
+	const bool needs_object = naming->shows_object || function->is_stripped || is_ours;
 
 	return with_detail(marked, function, needs_object ? MAX(detail, DETAIL_OBJECT) : detail);
 }
