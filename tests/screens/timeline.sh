@@ -38,6 +38,9 @@ see '# user 100% +s system +L lock +_ sleep +/ paused +! debugger'
 see 'clock, thread 1 at 0\.000000 s, CPU 0'
 see 'EVT_TIME 2\.00 s +main'
 
+keys '*'
+see '^ 2 thread \+ '
+unsee '^   heap'
 keys .
 see 'MSTATE +lock +join'
 keys j j ,

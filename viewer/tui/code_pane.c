@@ -355,6 +355,8 @@ void code_pane_describe(const struct code_pane *pane, const struct canvas *line)
 			continue;
 		buffer_printf(&text, "%s ", column->heading);
 		cell_format(&cells[i], &text);
+		while (buffer_string(&text)[text.size - 1] == ' ')
+			text.size--;
 		buffer_printf(&text, " %s  ", *column->unit == '#' ? "" : column->unit);
 	}
 	if (!text.size && model_sort_measure(model))

@@ -35,6 +35,8 @@ static void select_row(struct timeline_view *view, long wanted)
 	const struct lane *lane = timeline_lane(view);
 	const int64_t thread = lane->thread == NO_THREAD ? UNKNOWN_VALUE : (int64_t)lane->thread;
 	view->chosen = (struct lane_key){ lane->experiment, lane->thread, lane->kind->id };
+	if (view->rows.items[row].is_folded)
+		timeline_arrange(view);
 	free(view->filter);
 	free(view->filter_title);
 	view->filter = view->timeline.source_count > 1
@@ -217,6 +219,12 @@ static bool handle_input(struct page *page, struct timeline_view *view, const st
 	case 'x':
 		switch_order(page->app, view);
 		break;
+	case '*':
+		view->folds = !view->folds;
+		arrange(view);
+		app_say(page->app, "Traced events are shown for %s",
+			view->folds ? "the selected thread" : "every thread");
+		break;
 	case 'P':
 	case 'U':
 		app_open(page->app, key == 'P' ? &samples_page : &usage_page);
@@ -316,6 +324,7 @@ const struct page_ops timeline_page = {
 			  "interval" },
 			{ "Enter", "go into the call stack, and from there to the callers",
 			  "stack" },
+			{ "*", "the traced events of every thread, or of this one", NULL },
 			{ "x", "the busiest threads first, or by number", NULL },
 			{ "P, U", "the samples between the points; charts of usage", NULL },
 			{ "I, X", "threads and other index objects; execution statistics", NULL },

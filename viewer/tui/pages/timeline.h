@@ -10,6 +10,7 @@ struct timeline_row {
 	char *name;
 	bool is_heading; /* of the process that the lane is in */
 	bool is_first;	 /* of its thread */
+	bool is_folded;	 /* the other rows of its thread are left out */
 	uint64_t process_weight, thread_weight;
 	size_t order;
 };
@@ -26,6 +27,9 @@ struct timeline_view {
 	int name_width;
 	bool is_zoomed, has_caliper, is_in_stack;
 	bool knows_event; /* the one under the cursor has been looked for */
+	bool was_drawn;
+	bool folds;	       /* at most one thread has more than one row */
+	size_t unfolded_count; /* of rows */
 	struct timeline timeline;
 	VECTOR(struct timeline_row) rows;
 	size_t row, top;
@@ -72,6 +76,8 @@ void timeline_prepare(struct app *app, struct timeline_view *view);
 void timeline_set_caliper(struct app *app, struct timeline_view *view);
 void timeline_fit_slices(struct timeline_view *view);
 void timeline_move_to(struct timeline_view *view, uint64_t time);
+/* To an event in the column where the selected lane has most to do. */
+void timeline_move_to_busiest(struct app *app, struct timeline_view *view);
 void timeline_pan(struct timeline_view *view, int step);
 void timeline_zoom(struct timeline_view *view, bool is_inwards);
 void timeline_zoom_to_calipers(struct app *app, struct timeline_view *view);
@@ -82,6 +88,7 @@ void timeline_move_by_column(struct timeline_view *view, int step);
 
 /* Make the rows, and keep the cursor on its lane. */
 void timeline_arrange(struct timeline_view *view);
+bool timeline_is_of_chosen_thread(const struct timeline_view *view, const struct timeline_row *row);
 void timeline_drop_rows(struct timeline_view *view);
 void timeline_draw(struct page *page, struct timeline_view *view, const struct canvas *canvas);
 /* The fields and the stack of the event under the cursor. */

@@ -12,6 +12,7 @@
 
 #define INTERVAL_START "TSTAMP >= "
 #define INTERVAL_END " && TSTAMP < "
+#define CLEARLY_MORE 1.05
 
 static char *interval_filter(struct period interval)
 {
@@ -159,6 +160,29 @@ void timeline_move_to(struct timeline_view *view, uint64_t time)
 {
 	view->time = MIN(time, view->timeline.period.end);
 	view->knows_event = false;
+}
+
+void timeline_move_to_busiest(struct app *app, struct timeline_view *view)
+{
+	const struct lane *lane = timeline_lane(view);
+	double most = 0;
+
+	timeline_fit_slices(view);
+	AUTO_FREE struct slice *slices = xcalloc(view->slicing.count, sizeof(*slices));
+	timeline_slice(&view->timeline, lane, view->timeline.is_filtered ? LAYER_KEPT : LAYER_ALL,
+		       &view->slicing, slices);
+	for (size_t x = 0; x < view->slicing.count; x++) {
+		const double work =
+			lane->has_states ? slices[x].times[STATE_USER] : slices[x].events;
+
+		if (work > CLEARLY_MORE * most) {
+			most = work;
+			timeline_move_to(view, view->slicing.start + x * view->slicing.step);
+		}
+	}
+	look_under_cursor(app, view);
+	if (!view->event.exists && lane->events)
+		timeline_step_to_event(app, view, 1);
 }
 
 static uint64_t shifted(uint64_t time, int step, uint64_t distance)

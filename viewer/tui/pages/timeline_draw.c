@@ -176,7 +176,9 @@ static void draw_name(const struct drawing *drawing, size_t index, const struct 
 		canvas_fill(line, 0, 0, line->width, paint, " ");
 		canvas_fill(line, 0, 0, 1, paint, ">");
 	}
-	canvas_put(line, 0, MARGIN, paint, row->name);
+	const int end = canvas_put(line, 0, MARGIN, paint, row->name);
+	if (row->is_folded)
+		canvas_fill(line, 0, end + 1, 1, theme_style(STYLE_FAINT), glyph("\u25b8", "+"));
 }
 
 static void draw_rows(struct drawing *drawing, const struct canvas *area)
@@ -284,7 +286,7 @@ static void draw_legend(const struct drawing *drawing, const struct canvas *line
 /* The lanes take what they need, up to two thirds, and the event gets the rest. */
 static int panel_height(const struct timeline_view *view, int height)
 {
-	const int spare = height - (int)MIN(view->rows.count + 1, (size_t)height);
+	const int spare = height - (int)MIN(view->unfolded_count + 1, (size_t)height);
 
 	return height + 2 < LINES_FOR_PANEL
 		       ? 0
@@ -309,6 +311,12 @@ void timeline_draw(struct page *page, struct timeline_view *view, const struct c
 		canvas_part(&rest, 0, name_width, rest.height, rest.width - name_width - MARGIN);
 	view->axis =
 		canvas_part(canvas, 0, name_width, axis.height + points.height, view->plot.width);
+	if (!view->was_drawn) {
+		view->was_drawn = true;
+		view->folds = view->rows.count > (size_t)view->plot.height;
+		timeline_arrange(view);
+		timeline_move_to_busiest(page->app, view);
+	}
 	timeline_prepare(page->app, view);
 	/* That may have shown its progress. */
 	struct canvas screen = canvas_over_screen();

@@ -68,10 +68,42 @@ static void add_row(struct timeline_view *view, struct timeline_row row)
 		view->name_width = MAX(view->name_width, canvas_measure(row.name));
 }
 
-static bool is_chosen(const struct timeline_view *view, const struct timeline_row *row)
+bool timeline_is_of_chosen_thread(const struct timeline_view *view, const struct timeline_row *row)
 {
 	return !row->is_heading && row->lane->experiment == view->chosen.experiment &&
-	       row->lane->thread == view->chosen.thread && row->lane->kind->id == view->chosen.kind;
+	       row->lane->thread == view->chosen.thread;
+}
+
+static bool is_chosen(const struct timeline_view *view, const struct timeline_row *row)
+{
+	return timeline_is_of_chosen_thread(view, row) && row->lane->kind->id == view->chosen.kind;
+}
+
+static void fold(struct timeline_view *view)
+{
+	size_t kept = 0;
+
+	vector_for_each (row, &view->rows) {
+		if (row->is_heading || row->is_first || timeline_is_of_chosen_thread(view, row)) {
+			view->rows.items[kept++] = *row;
+		} else {
+			view->rows.items[kept - 1].is_folded = true;
+			free(row->name);
+		}
+	}
+	view->rows.count = kept;
+}
+
+/* The first row, or that of the thread with most CPU time. */
+static size_t busiest_row(const struct timeline_view *view)
+{
+	const struct timeline_row *rows = view->rows.items;
+	size_t best = view->rows.count && rows[0].is_heading;
+
+	for (size_t i = best; view->order != ORDER_BY_WORK && i < view->rows.count; i++)
+		if (rows[i].is_first && rows[i].lane->cpu_time > rows[best].lane->cpu_time)
+			best = i;
+	return best;
 }
 
 void timeline_arrange(struct timeline_view *view)
@@ -103,7 +135,10 @@ void timeline_arrange(struct timeline_view *view)
 		view->order = view->rows.count > FEW_ROWS ? ORDER_BY_WORK : ORDER_BY_NUMBER;
 	if (view->order == ORDER_BY_WORK)
 		put_busiest_first(view);
-	view->row = view->rows.count && view->rows.items[0].is_heading;
+	view->unfolded_count = view->rows.count;
+	if (view->folds)
+		fold(view);
+	view->row = busiest_row(view);
 	for (size_t i = 0; !is_new && i < view->rows.count; i++)
 		if (is_chosen(view, &view->rows.items[i]))
 			view->row = i;
