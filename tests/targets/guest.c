@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collector/format/ring.h"
 #include "tests/targets/spin.h"
 
 #define SPINNER(name) \
@@ -180,11 +182,11 @@ static void scribble(void)
 		if (strstr(line, "/SYSV"))
 			sscanf(line, "%lx-%lx", &start, &end);
 	assert(start);
-	/* All but the first bytes, which would end the sampling. */
+	/* All but the settings and the agent's sign of life, which would end the sampling. */
 	for (int round = 0; round < 4; round++) {
 		spin_ms(20);
-		for (uint32_t *word = (uint32_t *)start + 16; word < (uint32_t *)start + 100000;
-		     word++)
+		for (uint32_t *word = (uint32_t *)(start + offsetof(struct ring, founder));
+		     word < (uint32_t *)start + 100000; word++)
 			*word = (uint32_t)random();
 		usleep(50000);
 	}
