@@ -5,14 +5,6 @@
 #include "collector/writer/record.h"
 
 enum {
-	COLUMN_TIME,
-	COLUMN_THREAD,
-	COLUMN_CPU,
-	COLUMN_STACK,
-	COLUMN_FIRST_FIELD,
-};
-
-enum {
 	TOTAL_STACK,
 	TOTAL_CLASS,
 	TOTAL_COUNT,
@@ -27,9 +19,7 @@ enum {
 	LAST_TOTALS_MIN_EVENTS = 1 << 13,
 	LAST_TOTALS_MIN_GAIN = 2,
 	TOTALS_MAX_ROWS = 1 << 20,
-	/* Events are encoded this many at a time, column by column. */
-	BATCH = 128,
-	RECENT_ROWS = 256,
+	RECENT_ROWS = 1024,
 };
 
 struct totals {
@@ -47,9 +37,8 @@ struct event_table {
 	struct chunk_header header;
 	size_t column_count;
 	struct buffer *columns;
-	uint64_t *previous;	  /* by column */
-	uint64_t (*batch)[BATCH]; /* by column */
-	size_t batch_count;
+	uint64_t *previous; /* by column */
+	struct event_batch *batch;
 	struct totals totals;
 };
 
@@ -107,7 +96,10 @@ struct event_table *event_table_create(const struct kind_spec *spec, uint16_t ki
 	table->column_count = COLUMN_FIRST_FIELD + stored_fields(spec);
 	table->columns = xcalloc(table->column_count, sizeof(*table->columns));
 	table->previous = xcalloc(table->column_count, sizeof(*table->previous));
-	table->batch = xreallocarray(NULL, table->column_count, sizeof(*table->batch));
+	table->batch = xmalloc(sizeof(*table->batch) +
+			       table->column_count * sizeof(*table->batch->columns));
+	table->batch->count = 0;
+	table->batch->field_count = stored_fields(spec);
 	table->totals.width = TOTAL_FIRST_SUM;
 
 	record_number(&record, KIND_ID, kind);
@@ -148,18 +140,25 @@ const struct kind_spec *event_table_spec(const struct event_table *table)
 	return table->spec;
 }
 
-static void widen_times(struct chunk_header *header, const uint64_t *times, size_t count,
-			bool is_first)
-{
-	uint64_t first = is_first ? times[0] : header->first_time;
-	uint64_t last = is_first ? times[0] : header->last_time;
+struct time_span {
+	uint64_t first, last;
+};
 
-	for (size_t i = 0; i < count; i++) {
-		first = MIN(first, times[i]);
-		last = MAX(last, times[i]);
+static struct time_span span_of(const uint64_t *times, size_t count)
+{
+	struct time_span span = { times[0], times[0] };
+
+	for (size_t i = 1; i < count; i++) {
+		span.first = MIN(span.first, times[i]);
+		span.last = MAX(span.last, times[i]);
 	}
-	header->first_time = first;
-	header->last_time = last;
+	return span;
+}
+
+static void widen_times(struct chunk_header *header, struct time_span span, bool is_first)
+{
+	header->first_time = is_first ? span.first : MIN(header->first_time, span.first);
+	header->last_time = is_first ? span.last : MAX(header->last_time, span.last);
 }
 
 /* Where the row starts in `values`. */
@@ -185,22 +184,22 @@ static size_t totals_row(struct totals *totals, uint64_t stack, uint64_t class)
 static void add_batch_to_totals(struct event_table *table)
 {
 	const struct kind_spec *spec = table->spec;
-	const size_t count = table->batch_count,
+	const size_t count = table->batch->count,
 		     field_count = table->column_count - COLUMN_FIRST_FIELD;
 	struct totals *totals = &table->totals;
 	const uint64_t *classes = NULL;
-	size_t rows[BATCH];
+	size_t rows[EVENT_BATCH_SIZE];
 
 	for (size_t field = 0; field < field_count; field++)
 		if (spec->fields[field].flags & FIELD_CLASS)
-			classes = table->batch[COLUMN_FIRST_FIELD + field];
-	for (size_t i = 0; i < count; i++) {
-		rows[i] =
-			totals_row(totals, table->batch[COLUMN_STACK][i], classes ? classes[i] : 0);
+			classes = table->batch->columns[COLUMN_FIRST_FIELD + field];
+	for (size_t i = 0; i < count; i++)
+		rows[i] = totals_row(totals, table->batch->columns[COLUMN_STACK][i],
+				     classes ? classes[i] : 0);
+	for (size_t i = 0; i < count; i++)
 		totals->values.items[rows[i] + TOTAL_COUNT]++;
-	}
 	for (size_t field = 0, sum = TOTAL_FIRST_SUM; field < field_count; field++) {
-		const uint64_t *values = table->batch[COLUMN_FIRST_FIELD + field];
+		const uint64_t *values = table->batch->columns[COLUMN_FIRST_FIELD + field];
 
 		if (!(spec->fields[field].flags & FIELD_SUMMED))
 			continue;
@@ -208,7 +207,6 @@ static void add_batch_to_totals(struct event_table *table)
 		for (size_t i = 0; i < count; i++)
 			sums[rows[i]] += values[i];
 	}
-	widen_times(&totals->header, table->batch[COLUMN_TIME], count, !totals->events);
 	totals->events += count;
 }
 
@@ -227,38 +225,33 @@ static void take_differences(uint64_t *values, size_t count, uint64_t *previous)
 
 static void encode_batch(struct event_table *table)
 {
-	const size_t count = table->batch_count;
+	const size_t count = table->batch->count;
 
 	if (!count)
 		return;
+
+	const struct time_span span = span_of(table->batch->columns[COLUMN_TIME], count);
+	widen_times(&table->header, span, !table->header.count);
+	widen_times(&table->totals.header, span, !table->totals.events);
 	add_batch_to_totals(table);
-	widen_times(&table->header, table->batch[COLUMN_TIME], count, !table->header.count);
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (i == COLUMN_TIME ||
 		    (i >= COLUMN_FIRST_FIELD &&
 		     table->spec->fields[i - COLUMN_FIRST_FIELD].flags & FIELD_DELTA))
-			take_differences(table->batch[i], count, &table->previous[i]);
-		buffer_append_varints(&table->columns[i], table->batch[i], count);
+			take_differences(table->batch->columns[i], count, &table->previous[i]);
+		buffer_append_varints(&table->columns[i], table->batch->columns[i], count);
 	}
 	table->header.count += (uint32_t)count;
-	table->batch_count = 0;
+	table->batch->count = 0;
 }
 
-bool event_table_add(struct event_table *table, const struct event *event)
+struct event_batch *event_table_batch(struct event_table *table)
 {
-	uint64_t(*batch)[BATCH] = table->batch;
-	const size_t at = table->batch_count++,
-		     field_count = table->column_count - COLUMN_FIRST_FIELD;
-	const uint64_t *fields = event->fields;
+	return table->batch;
+}
 
-	batch[COLUMN_TIME][at] = event->time;
-	batch[COLUMN_THREAD][at] = event->thread;
-	batch[COLUMN_CPU][at] = event->cpu;
-	batch[COLUMN_STACK][at] = event->stack;
-	for (size_t i = 0; i < field_count; i++)
-		batch[COLUMN_FIRST_FIELD + i][at] = fields[i];
-	if (at + 1 < BATCH)
-		return false;
+bool event_table_take_batch(struct event_table *table)
+{
 	encode_batch(table);
 	return table->header.count * table->column_count >= VALUES_PER_CHUNK;
 }

@@ -13,7 +13,7 @@ struct writer {
 	struct stack_table stacks;
 	VECTOR(struct event_table *) kinds;
 	const struct kind_spec *last_kind; /* of an event */
-	struct event_table *last_table;
+	struct event_batch *last_batch;
 };
 
 struct error *writer_create(const char *directory, struct writer **ret)
@@ -118,17 +118,30 @@ void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, 
 	writer_add_record(writer, &record);
 }
 
-void writer_add_event(struct writer *writer, const struct kind_spec *kind,
-		      const struct event *event)
+struct event_batch *writer_batch(struct writer *writer, const struct kind_spec *kind)
 {
 	if (kind != writer->last_kind) {
 		writer->last_kind = kind;
-		writer->last_table = table_of(writer, kind);
+		writer->last_batch = event_table_batch(table_of(writer, kind));
 	}
-	if (event_table_add(writer->last_table, event)) {
+	return writer->last_batch;
+}
+
+void writer_take_batch(struct writer *writer, const struct kind_spec *kind)
+{
+	if (event_table_take_batch(table_of(writer, kind))) {
 		queue_all(writer, false);
 		chunk_file_write(&writer->file);
 	}
+}
+
+void writer_add_event(struct writer *writer, const struct kind_spec *kind,
+		      const struct event *event)
+{
+	struct event_batch *batch = writer_batch(writer, kind);
+
+	if (event_batch_add(batch, event, batch->field_count))
+		writer_take_batch(writer, kind);
 }
 
 static struct error *write_queued(struct writer *writer)

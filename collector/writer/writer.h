@@ -37,6 +37,9 @@ void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, 
 			   uint64_t value, const char *text);
 void writer_add_event(struct writer *writer, const struct kind_spec *kind,
 		      const struct event *event);
+/* The same in steps: this, event_batch_add and, if that has filled it, writer_take_batch. */
+struct event_batch *writer_batch(struct writer *writer, const struct kind_spec *kind);
+void writer_take_batch(struct writer *writer, const struct kind_spec *kind);
 
 MUST_CHECK struct error *writer_flush(struct writer *writer);
 /* Flush, and then write and release @end, the RECORD_END that says that nothing is missing. */

@@ -28,6 +28,8 @@ struct trace_decoder {
 	uint64_t (*parameter)(struct collection *collection);
 	/* Before a process's first record since the kind came on. Returns the `state`. */
 	void *(*open)(struct process *process);
+	/* Whether `foresee` would pay for now. */
+	bool (*wants_foresight)(const void *state);
 	/* The first word of a record that is soon to be decoded, as a hint for the cache. */
 	void (*foresee)(void *state, uint64_t word);
 	/* False if the record makes no sense, which counts as a loss. */

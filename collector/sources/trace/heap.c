@@ -17,6 +17,22 @@ enum {
 	REACH_OF_ERROR = 64 << 10,
 };
 
+enum {
+	STORED_FIELDS = HEAP_FIELD_LEAKED /* the first that is derived */
+};
+
+/* What an event is about. Unlike a block it has no bit fields, which are slow to read back. */
+struct subject {
+	uint64_t address, size, number, owner;
+};
+
+#define FIELDS_OF(type, subject) \
+	((const uint64_t[HEAP_FIELD_COUNT]){ [HEAP_FIELD_TYPE] = (type), \
+					     [HEAP_FIELD_SIZE] = (subject).size, \
+					     [HEAP_FIELD_ADDRESS] = (subject).address, \
+					     [HEAP_FIELD_BLOCK] = (subject).number, \
+					     [HEAP_FIELD_OWNER] = (subject).owner })
+
 struct heap {
 	struct process *process;
 	struct heap_blocks blocks;
@@ -30,28 +46,32 @@ struct heap {
 	uint64_t bad_frees;
 };
 
-static inline void add_event(const struct heap *heap, const struct trace_record *record,
-			     stack_id stack, enum heap_type type, const struct heap_block *block)
+static inline struct subject subject_of(const struct heap_block *block)
 {
-	const uint64_t fields[HEAP_FIELD_COUNT] = {
-		[HEAP_FIELD_TYPE] = type,
-		[HEAP_FIELD_SIZE] = block->size,
-		[HEAP_FIELD_ADDRESS] = block->address,
-		[HEAP_FIELD_BLOCK] = block->number,
-		[HEAP_FIELD_OWNER] = block->owner,
-	};
+	return (struct subject){ block->address, block->size, block->number, block->owner };
+}
 
-	if (heap->process->sieve) {
-		process_add_event(
-			heap->process, &heap_kind,
-			(struct event){ heap->time, record->thread, record->cpu, stack, fields });
+static inline __attribute__((always_inline)) void add_event(const struct heap *heap,
+							    const struct trace_record *record,
+							    stack_id stack, enum heap_type type,
+							    struct subject subject)
+{
+	struct process *process = heap->process;
+
+	if (process->sieve) {
+		process_add_event(process, &heap_kind,
+				  (struct event){ heap->time, record->thread, record->cpu, stack,
+						  FIELDS_OF(type, subject) });
 		return;
 	}
+
 	/* Not by process_add_event: copying the event costs as much as all the matching. */
-	writer_add_event(heap->process->writer, &heap_kind,
-			 &(struct event){ collection_time(heap->process->collection, heap->time),
-					  record->thread, record->cpu, stack, fields });
-	heap->process->has_news = true;
+	struct event_batch *batch = writer_batch(process->writer, &heap_kind);
+	const struct event event = { collection_time(process->collection, heap->time),
+				     record->thread, record->cpu, stack, FIELDS_OF(type, subject) };
+	if (event_batch_add(batch, &event, STORED_FIELDS))
+		writer_take_batch(process->writer, &heap_kind);
+	process->has_news = true;
 }
 
 /* EMPTY_STACK in a pause. The target leaves the stack out as soon as it knows of one. */
@@ -71,9 +91,9 @@ static __attribute__((cold)) void forget_all(struct heap *heap)
 	struct heap_tally *tally = &heap->process->heap;
 
 	if (tally->last_block != tally->last_forgotten)
-		add_event(heap, &(struct trace_record){ 0 }, EMPTY_STACK, HEAP_GAP,
-			  &(struct heap_block){ .size = tally->live_bytes,
-						.number = tally->last_block });
+		add_event(
+			heap, &(struct trace_record){ 0 }, EMPTY_STACK, HEAP_GAP,
+			(struct subject){ .size = tally->live_bytes, .number = tally->last_block });
 	tally->last_forgotten = tally->last_block;
 	tally->live_bytes = 0;
 	heap_blocks_deinit(&heap->blocks);
@@ -87,7 +107,7 @@ static inline void end_block(struct heap *heap, const struct trace_record *recor
 {
 	if (block->number) {
 		heap->process->heap.live_bytes -= block->size;
-		add_event(heap, record, block->freed_by, HEAP_FREE, block);
+		add_event(heap, record, block->freed_by, HEAP_FREE, subject_of(block));
 	}
 	block->state = BLOCK_FREED;
 }
@@ -119,10 +139,10 @@ end_overtaken(struct heap *heap, const struct trace_record *record, struct heap_
 	heap->is_bypassed = true;
 }
 
-static inline void begin_block(struct heap *heap, const struct trace_record *record,
-			       enum heap_type type, const struct heap_call_body *call)
+static void begin_block(struct heap *heap, const struct trace_record *record, enum heap_type type,
+			uint64_t address, uint64_t size)
 {
-	struct heap_block *block = heap_blocks_at(&heap->blocks, call->address);
+	struct heap_block *block = heap_blocks_at(&heap->blocks, address);
 	struct heap_tally *tally = &heap->process->heap;
 
 	if (block->state == BLOCK_LIVE || block->state == BLOCK_RESIZING)
@@ -134,15 +154,20 @@ static inline void begin_block(struct heap *heap, const struct trace_record *rec
 			: HEAP_OWNER_PROGRAM;
 	const uint64_t number = is_kept ? ++tally->last_block : 0;
 
-	*block = (struct heap_block){
-		call->address, call->size, number,
-		owner,	       BLOCK_LIVE, .allocated_by = is_kept ? record->stack : EMPTY_STACK
-	};
+	/* One by one, or the block would be put together on the stack. */
+	block->size = size;
+	block->number = number;
+	block->owner = owner;
+	block->state = BLOCK_LIVE;
+	block->resizer = 0;
+	block->allocated_by = is_kept ? record->stack : EMPTY_STACK;
+	block->freed_by = EMPTY_STACK;
 	if (!is_kept)
 		return;
-	tally->live_bytes += call->size;
+	tally->live_bytes += size;
 	heap->process->collection->allocation_count++;
-	add_event(heap, record, record->stack, type, block);
+	add_event(heap, record, record->stack, type,
+		  (struct subject){ address, size, number, owner });
 }
 
 static const char *fault_of(const struct heap *heap, enum heap_type type)
@@ -159,17 +184,17 @@ static __attribute__((cold)) void add_error(struct heap *heap, const struct trac
 					    enum heap_type type, uint64_t address,
 					    const struct heap_block *block)
 {
-	struct heap_block subject = *block;
+	struct subject subject = subject_of(block);
 
 	if ((type != HEAP_FAILED && heap->is_bypassed) || !is_wanted(record))
 		return;
 	heap->process->collection->heap_error_count++;
 	subject.address = address;
-	add_event(heap, record, record->stack, type, &subject);
+	add_event(heap, record, record->stack, type, subject);
 	if (block->allocated_by)
-		add_event(heap, record, block->allocated_by, HEAP_WAS_ALLOCATED, block);
+		add_event(heap, record, block->allocated_by, HEAP_WAS_ALLOCATED, subject_of(block));
 	if (block->freed_by)
-		add_event(heap, record, block->freed_by, HEAP_WAS_FREED, block);
+		add_event(heap, record, block->freed_by, HEAP_WAS_FREED, subject_of(block));
 	if (type != HEAP_FAILED && !heap->bad_frees++)
 		collection_message(heap->process->collection, SEVERITY_WARNING,
 				   "process %d freed %#" PRIx64 ", which %s: see heaperrors",
@@ -226,7 +251,7 @@ static void on_allocated(struct heap *heap, const struct trace_record *record, e
 			 const struct heap_call_body *call)
 {
 	if (call->address)
-		begin_block(heap, record, type, call);
+		begin_block(heap, record, type, call->address, call->size);
 	else if (call->size)
 		add_error(heap, record, HEAP_FAILED, call->other,
 			  &(struct heap_block){ .size = call->size });
@@ -273,9 +298,9 @@ static void unmap(struct heap *heap, const struct trace_record *record, struct h
 
 	while (heap_mappings_take(&heap->mappings, &range, &piece))
 		add_event(heap, record, stack_of(record), HEAP_MUNMAP,
-			  &(struct heap_block){ .address = piece.start,
-						.size = piece.end - piece.start,
-						.number = piece.number });
+			  (struct subject){ .address = piece.start,
+					    .size = piece.end - piece.start,
+					    .number = piece.number });
 }
 
 static bool on_pages(struct heap *heap, const struct trace_record *record,
@@ -295,7 +320,7 @@ static bool on_pages(struct heap *heap, const struct trace_record *record,
 	range.number = ++heap->process->heap.last_block;
 	heap_mappings_add(&heap->mappings, range);
 	add_event(heap, record, record->stack, HEAP_MMAP,
-		  &(struct heap_block){
+		  (struct subject){
 			  .address = range.start, .size = call->size, .number = range.number });
 	return true;
 }
@@ -352,6 +377,11 @@ static bool decode(const struct trace_record *record)
 	}
 }
 
+static bool wants_foresight(const void *state)
+{
+	return !heap_blocks_fit_cache(&((const struct heap *)state)->blocks);
+}
+
 static void foresee(void *state, uint64_t address)
 {
 	heap_blocks_prefetch(&((const struct heap *)state)->blocks, address);
@@ -389,6 +419,7 @@ const struct trace_decoder heap_decoder = {
 	.kinds = (const struct kind_spec *const[]){ &heap_kind, NULL },
 	.wants_paused = true,
 	.open = open_heap,
+	.wants_foresight = wants_foresight,
 	.foresee = foresee,
 	.decode = decode,
 	.close = close_heap,

@@ -8,7 +8,9 @@ enum {
 	PAGE = 4 << 10,
 	HUGE_PAGE = 2 << 20,
 	FIRST_CAPACITY = 1 << 10,
-	/* Up to here a table grows fourfold, is kept sparse, and forgets nothing. */
+	/* Up to here a table grows fourfold. Beyond, fresh pages cost more than moving it does. */
+	TINY_CAPACITY = 1 << 18,
+	/* Up to here it is kept sparse, and forgets nothing. */
 	SMALL_CAPACITY = 1 << 20,
 };
 
@@ -53,9 +55,10 @@ static bool is_mostly_freed(const struct heap_blocks *blocks)
 
 static void make_room(struct heap_blocks *blocks)
 {
+	const bool is_tiny = blocks->capacity < TINY_CAPACITY;
 	const bool is_small = blocks->capacity < SMALL_CAPACITY;
 	const bool forgets = !is_small && is_mostly_freed(blocks);
-	struct heap_blocks next = with_capacity(blocks->capacity << (is_small ? 2 : !forgets));
+	struct heap_blocks next = with_capacity(blocks->capacity << (is_tiny ? 2 : !forgets));
 
 	for (const struct heap_block *block = blocks->slots;
 	     block < blocks->slots + blocks->capacity; block++) {

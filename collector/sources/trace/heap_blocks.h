@@ -43,6 +43,11 @@ struct heap_block *heap_blocks_add(struct heap_blocks *blocks, uint64_t address)
 const struct heap_block *heap_blocks_around(const struct heap_blocks *blocks, uint64_t address,
 					    uint64_t reach);
 
+static inline bool heap_blocks_fit_cache(const struct heap_blocks *blocks)
+{
+	return blocks->capacity * sizeof(*blocks->slots) <= 512 << 10;
+}
+
 static inline size_t heap_blocks_home(const struct heap_blocks *blocks, uint64_t address)
 {
 	const uint64_t mixed = address * UINT64_C(0x9e3779b97f4a7c15);

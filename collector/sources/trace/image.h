@@ -34,6 +34,7 @@ struct image {
 	struct map lanes;	     /* by number */
 	struct address_space *space; /* as the runtime has reported it */
 	uint64_t last_time;
+	unsigned foreseen_kinds; /* a bit for each whose decoder gets hints in this merge */
 	bool is_open[TRACED_KIND_COUNT];
 	void *states[TRACED_KIND_COUNT];
 };

@@ -85,8 +85,7 @@ static void look_ahead(struct lane *lane)
 		const struct trace_header *header = (const void *)(lane->queue.data + at);
 		const unsigned kind = header->kind;
 
-		if (kind < TRACED_KIND_COUNT && image->is_open[kind] &&
-		    trace_decoders[kind]->foresee)
+		if (image->foreseen_kinds >> kind & 1 && image->is_open[kind])
 			trace_decoders[kind]->foresee(image->states[kind],
 						      *(const uint64_t *)(header + 1));
 		at += size_of(*header);
@@ -108,7 +107,7 @@ static bool decode_run(struct lane *lane, uint64_t ticks)
 
 		record.time = image->last_time = MAX(time, image->last_time);
 		lane->decoded += size_of(*header);
-		if (lane->foreseen < lane->decoded + FORESIGHT)
+		if (image->foreseen_kinds && lane->foreseen < lane->decoded + FORESIGHT)
 			look_ahead(lane);
 		if (header->kind == TRACED_SHARED
 			    ? !lane_decode_shared(lane, *header, header + 1, record.time)
@@ -151,10 +150,22 @@ static void drop_decoded(struct lane *lane)
 	lane->decoded = lane->foreseen = 0;
 }
 
+static unsigned kinds_to_foresee(const struct image *image)
+{
+	unsigned kinds = 0;
+
+	for (enum traced_kind kind = 0; kind < TRACED_KIND_COUNT; kind++)
+		if (image->is_open[kind] && trace_decoders[kind]->wants_foresight &&
+		    trace_decoders[kind]->wants_foresight(image->states[kind]))
+			kinds |= 1U << kind;
+	return kinds;
+}
+
 void merge_until(struct image *image, uint64_t ticks)
 {
 	lane_heap heap = { 0 };
 
+	image->foreseen_kinds = kinds_to_foresee(image);
 	map_for_each (entry, &image->lanes) {
 		struct lane *lane = entry->pointer;
 

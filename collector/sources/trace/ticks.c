@@ -50,11 +50,18 @@ static struct tick_pair read_pair(void)
 	return best;
 }
 
+static void set_rate(struct tick_clock *clock, double ns_per_tick)
+{
+	clock->ns_per_tick = ns_per_tick;
+	clock->scale = (int64_t)(ns_per_tick * (double)(INT64_C(1) << TICK_FRACTION_BITS));
+}
+
 void tick_clock_init(struct tick_clock *clock)
 {
 	const struct timespec pause = timespec_from_ns(CALIBRATION);
 
-	*clock = (struct tick_clock){ .uses_tsc = kernel_uses_tsc(), .ns_per_tick = 1 };
+	*clock = (struct tick_clock){ .uses_tsc = kernel_uses_tsc() };
+	set_rate(clock, 1);
 	tick_clock_update(clock);
 	clock->first = clock->latest;
 	while (clock->uses_tsc && clock_now() - clock->first.ns < CALIBRATION)
@@ -72,6 +79,6 @@ void tick_clock_update(struct tick_clock *clock)
 	}
 	clock->latest = read_pair();
 	if (first.ns && clock->latest.ticks > first.ticks)
-		clock->ns_per_tick = (double)(clock->latest.ns - first.ns) /
-				     (double)(clock->latest.ticks - first.ticks);
+		set_rate(clock, (double)(clock->latest.ns - first.ns) /
+					(double)(clock->latest.ticks - first.ticks));
 }
