@@ -18,18 +18,12 @@ static const struct {
 	const char *name;
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
-	{ "print", print_main },
-	{ "view", view_main },
-	{ "src", src_main },
-	{ "cp", copy_main },
-	{ "mv", move_main },
-	{ "rm", remove_main },
-	{ "export", export_main },
-	{ "archive", archive_main },
-	{ "label", label_main },
-	{ "find-code", find_code_main },
-	{ "gdb-view", gdb_view_main },
-	{ "gdb-print", gdb_print_main },
+	{ "print", print_main },       { "view", view_main },
+	{ "src", src_main },	       { "cp", copy_main },
+	{ "mv", move_main },	       { "rm", remove_main },
+	{ "export", export_main },     { "archive", archive_main },
+	{ "label", label_main },       { "find-code", find_code_main },
+	{ "gdb-view", gdb_view_main }, { "gdb-print", gdb_print_main },
 	{ "gdb-list", gdb_list_main },
 };
 
