@@ -40,3 +40,9 @@ dwell gdb -batch -ex 'break few' -ex 'run turns' -ex 'collector store experiment
 expect_between 'under GDB' "$(folded_sum gdb.er ';touch$' faults)" 20 20
 dwell print -addrspace gdb.er >report
 expect_text report '0x200000000000 +80 +80 '
+
+# An ordinary user's clock profile leaves locked memory for a kind that comes on later.
+as_user dwell gdb -batch -ex 'break few' -ex 'run turns' -ex 'collector store experiment user.er' \
+	-ex 'collector enable' -ex 'collector faulttrace on' -ex continue -ex 'collector disable' \
+	./pages >out 2>&1
+expect_between 'as an ordinary user' "$(folded_sum user.er ';touch$' faults)" 20 20

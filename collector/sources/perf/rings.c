@@ -147,7 +147,8 @@ struct error *perf_rings_init(struct perf_rings *rings, bool shares)
 	struct error *err = map_largest(rings, LARGEST_RING, true);
 	const size_t size = rings->sample_ring_size;
 
-	if (err || !shares || size <= USUAL_RING || !geteuid())
+	/* The largest rings use up the usual limit, and tracing may yet be switched on. */
+	if (err || (!shares && size < LARGEST_RING) || size <= USUAL_RING || !geteuid())
 		return err;
 	perf_rings_deinit(rings);
 	return map_largest(rings, size / 2, true);

@@ -38,7 +38,7 @@ struct record_id {
 	uint64_t event;
 };
 
-/* As large as is useful and allowed, or half of that if it @shares locked memory with probes. */
+/* As large as is useful and allowed, but leaving room for probes: half, if it @shares with some. */
 MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings, bool shares);
 /* Without rings for news, and no larger than @size. */
 MUST_CHECK struct error *perf_rings_init_plain(struct perf_rings *rings, size_t size);
