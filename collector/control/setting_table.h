@@ -5,16 +5,21 @@
 
 #include "collector/control/control.h"
 
+struct setting;
+
+typedef struct error *setting_parser(const struct setting *setting, const char *value,
+				     struct settings *settings, struct reply *reply);
+typedef void setting_formatter(const struct setting *setting, const struct settings *settings,
+			       struct buffer *out);
+
 /* The subcommand `TOPIC [OPTION] VALUE`. The rows of one topic are adjacent. */
 struct setting {
 	const char *topic, *option;
 	const char *syntax; /* of VALUE */
 	/* May leave @settings half changed when it fails. */
-	struct error *(*parse)(const struct setting *setting, const char *value,
-			       struct settings *settings, struct reply *reply);
+	setting_parser *parse;
 	/* Append a VALUE that gives the present setting, or nothing if it is unset. */
-	void (*format)(const struct setting *setting, const struct settings *settings,
-		       struct buffer *out);
+	setting_formatter *format;
 	size_t offset;		  /* in struct settings, where several rows share the functions */
 	const char *no, *yes;	  /* the two values of a switch */
 	const char *unset;	  /* what holds while it is unset */
@@ -23,3 +28,20 @@ struct setting {
 
 /* Ends with a NULL topic. */
 extern const struct setting setting_table[];
+
+/* settings_time.c */
+setting_parser setting_parse_interval, setting_parse_threshold, setting_parse_period,
+	setting_parse_duration;
+setting_formatter setting_format_interval, setting_format_threshold, setting_format_period,
+	setting_format_duration;
+
+/* settings_target.c */
+setting_parser setting_parse_depth, setting_parse_engine, setting_parse_follow,
+	setting_parse_samplesig, setting_parse_pausesig;
+setting_formatter setting_format_depth, setting_format_engine, setting_format_follow,
+	setting_format_samplesig, setting_format_pausesig;
+
+/* settings_store.c */
+setting_parser setting_parse_archive, setting_parse_limit, setting_parse_directory,
+	setting_parse_experiment, setting_parse_group;
+setting_formatter setting_format_archive, setting_format_limit;

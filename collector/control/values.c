@@ -53,3 +53,16 @@ void value_append(struct buffer *out, uint64_t value, uint64_t unit)
 		buffer_printf(out, "%" PRIu64, value / unit);
 	}
 }
+
+bool value_find_word(const struct value_word *words, const char *word, uint64_t *ret)
+{
+	while (words->word && !text_equal(words->word, word))
+		words++;
+	*ret = words->value;
+	return words->word;
+}
+
+bool value_means_none(const char *text)
+{
+	return text_equal(text, "none") || text_equal(text, "unlimited");
+}

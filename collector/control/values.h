@@ -20,3 +20,13 @@ bool value_parse(const char *text, const struct value_unit *units, uint64_t *ret
 
 /* Append @value / @unit, a power of ten, without trailing zeroes. */
 void value_append(struct buffer *out, uint64_t value, uint64_t unit);
+
+struct value_word {
+	const char *word;
+	uint64_t value;
+};
+
+/* @words ends with a NULL word. */
+bool value_find_word(const struct value_word *words, const char *word, uint64_t *ret);
+/* Whether @text lifts a limit. */
+bool value_means_none(const char *text);
