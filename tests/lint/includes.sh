@@ -33,7 +33,8 @@ declare -A may_include=(
 cd "$DWELL_SOURCE"
 checked=0
 while IFS=: read -r file header; do
-	folder=$(grep -oE '^(gdbext|(collector|viewer)/[a-z]+)' <<<"$file")
+	[[ $file =~ ^(gdbext|(collector|viewer)/[a-z]+) ]]
+	folder=${BASH_REMATCH[1]}
 	[[ -v may_include[$folder] ]] || fail "$file is in a folder that has no rule"
 	[[ $header =~ ^(config\.h$|($folder|${may_include[$folder]:-$folder})/) ]] ||
 		fail "$file may not include $header"
