@@ -38,8 +38,7 @@ static bool is_writable(void *address)
 		      FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
 }
 
-/* False if it is not @from, or cannot be written. */
-static bool swap_word(const struct loaded *object, void **slot, const void *from, void *to)
+bool trace_swap_word(const struct loaded *object, void **slot, const void *from, void *to)
 {
 	const uintptr_t page = (uintptr_t)slot & PAGE_MASK;
 	const int access =
@@ -64,7 +63,7 @@ static bool swap_if_inside(const struct loaded *object, void *context)
 
 	if (!symbols_segment_flags(object->info, swap->slot))
 		return false;
-	swap->is_done = swap_word(object, swap->slot, swap->from, swap->to);
+	swap->is_done = trace_swap_word(object, swap->slot, swap->from, swap->to);
 	return true;
 }
 
@@ -117,7 +116,7 @@ static void rewrite_word(const struct loaded *object, struct rewrite *rewrite,
 	const uintptr_t to = (uintptr_t)(rewrite->installs ? hook->wrapper : hook->real) - base;
 
 	if (hook->real && *word == (void *)from &&
-	    !swap_word(object, word, (void *)from, (void *)to))
+	    !trace_swap_word(object, word, (void *)from, (void *)to))
 		rewrite->has_failed = true;
 }
 

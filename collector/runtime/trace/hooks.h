@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+struct loaded;
+
 struct trace_hook {
 	const char *name;
 	const char
@@ -34,3 +36,5 @@ bool trace_is_before_libc(void);
 void *trace_find_symbol(const char *name, const char *version);
 /* If *@slot, in a loaded object, is @from, make it @to, also if it is read-only. */
 bool trace_swap_pointer(void **slot, const void *from, void *to);
+/* The same where the object is known. False if it is not @from, or cannot be written. */
+bool trace_swap_word(const struct loaded *object, void **slot, const void *from, void *to);
