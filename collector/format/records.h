@@ -51,6 +51,9 @@ enum setting_attribute {
 	SETTING_VALUE = 3,
 };
 
+/* With a topic after it, names a setting whose text every report must show. */
+#define CAVEAT_SETTING "caveat "
+
 enum kind_attribute {
 	KIND_ID = 1,
 	KIND_NAME = 2,

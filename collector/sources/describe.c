@@ -132,4 +132,9 @@ void describe_settings(struct process *process)
 
 		describe_setting(process, SYNC_THRESHOLD_SETTING, threshold);
 	}
+	if (process->collection->calls.are_stops &&
+	    (process->collection->settings.traces[TRACE_IO] ||
+	     process->collection->settings.traces[TRACE_SYNC]))
+		describe_setting(process, CAVEAT_SETTING "systrace",
+				 "I/O and lock times too high, by the stops of systrace");
 }

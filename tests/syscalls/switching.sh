@@ -40,3 +40,10 @@ for denied in nothing perf; do
 	expect_calls $denied.er 400 'SYSCALL == getppid' ';phases;ask_parent;'
 	expect_calls $denied.er 0 'SYSCALL == exit_group'
 done
+
+# Stops lengthen the calls that other kinds time.
+./deny perf dwell collect --syscalls on -i on -o timed.er true
+dwell print -ioactivity timed.er >report 2>&1
+expect_text report 'I/O and lock times too high'
+dwell print -functions perf.er >report 2>&1
+expect_no_text report 'too high, by'

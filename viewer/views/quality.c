@@ -3,6 +3,7 @@
 #include "viewer/views/quality.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
@@ -134,6 +135,19 @@ static void describe_restrictions(const struct session *session, const uint64_t 
 	add_alert(out, sum[QUALITY_UNJUDGED], unjudged);
 }
 
+/* Each text once, however many experiments have it. */
+static void describe_caveats(const struct session *session, struct buffer *out)
+{
+	vector_for_each (experiment, &session->experiments) {
+		vector_for_each (setting, &(*experiment)->settings) {
+			if (!text_starts_with(setting->name, CAVEAT_SETTING))
+				continue;
+			AUTO_FREE char *text = text_printable(setting->value);
+			add_alert(out, !strstr(buffer_string(out), text), text);
+		}
+	}
+}
+
 static void describe_alerts(const struct session *session, const uint64_t *sum, bool tells_live,
 			    struct buffer *out)
 {
@@ -154,6 +168,7 @@ static void describe_alerts(const struct session *session, const uint64_t *sum, 
 	describe_restrictions(session, sum, out);
 	add_alert(out, dropped, drops);
 	add_alert(out, excess, stolen);
+	describe_caveats(session, out);
 	heap_add_alerts(session, out);
 }
 

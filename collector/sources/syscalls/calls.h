@@ -44,6 +44,7 @@ struct thread_call {
 
 /* Of a whole collection. */
 struct call_totals {
+	bool are_stops; /* calls are being traced by stopping the thread */
 	uint64_t since; /* when their tracing last began or resumed; 0 if it never did */
 	uint64_t count, failed;
 };

@@ -4,6 +4,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/format/kind_syscall.h"
+#include "collector/sources/describe.h"
 #include "collector/sources/family.h"
 #include "collector/sources/ptrace/engine.h"
 #include "collector/sources/syscalls/stopped.h"
@@ -76,6 +77,8 @@ static void switch_to(struct syscalls *syscalls, bool on)
 	if (on == syscalls->is_on)
 		return;
 	syscalls->is_on = on;
+	collection->calls.are_stops = on && !syscalls->tracepoints;
+	family_for_each_open(collection, describe_settings);
 	if (on)
 		collection->calls.since = clock_now();
 	if (syscalls->tracepoints)
