@@ -42,6 +42,9 @@ static const struct metric_spec clock_metrics[] = {
 	{ "stop", "Stopped Time", CLOCK_FIELD_DURATION, 0, IN(STATE_STOP) },
 };
 
+const struct metric_spec kernel_cpu_metric = { "kcpu", "Kernel CPU Time", CLOCK_FIELD_DURATION,
+					       METRIC_SHOW_INCLUSIVE, IN(STATE_SYSTEM) };
+
 const struct kind_spec clock_kind = {
 	.name = "clock",
 	.title = "Clock profiling",

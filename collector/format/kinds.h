@@ -40,6 +40,8 @@ struct kind_spec {
 
 /* A clock event says that a thread spent `duration` in `state`, up to the event's time. */
 extern const struct kind_spec clock_kind;
+/* `kcpu`, a further metric of it in experiments that have kernel frames. */
+extern const struct metric_spec kernel_cpu_metric;
 
 enum clock_field {
 	CLOCK_FIELD_STATE,

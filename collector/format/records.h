@@ -120,7 +120,11 @@ enum stored_object_type {
 	STORED_ELF = 1,	       /* offsets are the file's own virtual addresses */
 	STORED_UNREADABLE = 2, /* offsets are file offsets */
 	STORED_GENERATED = 3,  /* no file; symbol records name the code */
+	STORED_KERNEL = 4, /* the same, in the kernel; offsets count from the start of its code */
 };
+
+/* Modules and BPF programs have their own names in brackets. */
+#define KERNEL_OBJECT_PATH "[kernel]"
 
 enum symbol_attribute {
 	SYMBOL_OBJECT = 1,

@@ -61,7 +61,8 @@ static void describe_field(const struct field_spec *field, uint16_t kind, size_t
 	record_finish(&record, records);
 }
 
-static void describe_metric(const struct metric_spec *metric, uint16_t kind, struct buffer *records)
+void event_table_describe_metric(const struct metric_spec *metric, uint16_t kind,
+				 struct buffer *records)
 {
 	struct record record = { .type = RECORD_METRIC };
 
@@ -112,7 +113,7 @@ struct event_table *event_table_create(const struct kind_spec *spec, uint16_t ki
 			i < stored_fields(spec) && spec->fields[i].flags & FIELD_SUMMED;
 	}
 	for (size_t i = 0; i < spec->metric_count; i++)
-		describe_metric(&spec->metrics[i], kind, records);
+		event_table_describe_metric(&spec->metrics[i], kind, records);
 	*record_count += (uint32_t)(1 + spec->field_count + spec->metric_count);
 	return table;
 }

@@ -54,6 +54,9 @@ struct event_table;
 /* Appends the records that describe @spec to @records, and counts them. */
 struct event_table *event_table_create(const struct kind_spec *spec, uint16_t kind,
 				       struct buffer *records, uint32_t *record_count);
+/* Append the record of one metric of the kind with the id @kind. */
+void event_table_describe_metric(const struct metric_spec *metric, uint16_t kind,
+				 struct buffer *records);
 void event_table_destroy(struct event_table *table);
 
 const struct kind_spec *event_table_spec(const struct event_table *table);

@@ -102,16 +102,29 @@ void writer_add_kind(struct writer *writer, const struct kind_spec *kind)
 	table_of(writer, kind);
 }
 
-void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, size_t field,
-			   uint64_t value, const char *text)
+static uint16_t id_of(struct writer *writer, const struct kind_spec *kind)
 {
 	const struct event_table *table = table_of(writer, kind);
-	struct record record = { .type = RECORD_VALUE_TEXT };
-	size_t id = 0;
+	uint16_t id = 0;
 
 	while (writer->kinds.items[id] != table)
 		id++;
-	record_number(&record, VALUE_TEXT_KIND, id);
+	return id;
+}
+
+void writer_add_metric(struct writer *writer, const struct kind_spec *kind,
+		       const struct metric_spec *metric)
+{
+	event_table_describe_metric(metric, id_of(writer, kind), &writer->records);
+	writer->record_count++;
+}
+
+void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, size_t field,
+			   uint64_t value, const char *text)
+{
+	struct record record = { .type = RECORD_VALUE_TEXT };
+
+	record_number(&record, VALUE_TEXT_KIND, id_of(writer, kind));
 	record_number(&record, VALUE_TEXT_FIELD, field);
 	record_number(&record, VALUE_TEXT_VALUE, value);
 	record_text(&record, VALUE_TEXT_TEXT, text);

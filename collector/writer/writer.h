@@ -32,6 +32,9 @@ uint32_t writer_add_object(struct writer *writer, const struct stored_object *ob
 struct stack_table *writer_stacks(struct writer *writer);
 /* Describe @kind, so that its metrics exist even without events. It must outlive the writer. */
 void writer_add_kind(struct writer *writer, const struct kind_spec *kind);
+/* Give @kind a further metric in this experiment. */
+void writer_add_metric(struct writer *writer, const struct kind_spec *kind,
+		       const struct metric_spec *metric);
 /* Say what a @value of the field with the index @field stands for, such as the name of a file. */
 void writer_add_value_text(struct writer *writer, const struct kind_spec *kind, size_t field,
 			   uint64_t value, const char *text);

@@ -162,6 +162,9 @@ struct error *listing_add_disassembly(struct listing *listing)
 
 	if (symbols_object(module)->type == STORED_GENERATED)
 		return error_new("the instructions of generated code are not recorded");
+	if (symbols_object(module)->type == STORED_KERNEL)
+		return error_new(
+			"the instructions of the kernel are not recorded; `pcs` gives the offsets");
 	if (work.image && elf_getident(image_elf(work.image), NULL)[EI_CLASS] != ELFCLASS64)
 		return error_new("%s is not 64-bit code", path);
 	struct error *err = decode(&work);

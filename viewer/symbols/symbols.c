@@ -19,6 +19,7 @@ enum {
 struct module {
 	char *identity;
 	const struct load_object *object;
+	VECTOR(const struct load_object *) namers; /* in the kernel, each names only what it saw */
 	VECTOR(char *) copies;
 	text_list originals, archives;
 	bool is_loaded;
@@ -62,6 +63,7 @@ static void module_destroy(struct module *module)
 	vector_for_each (copy, &module->copies)
 		free(*copy);
 	vector_deinit(&module->copies);
+	vector_deinit(&module->namers);
 	vector_deinit(&module->originals);
 	vector_deinit(&module->archives);
 	map_deinit(&module->parts);
@@ -101,6 +103,9 @@ void symbols_destroy(struct symbols *symbols)
 
 static char *identity_of(const struct load_object *object)
 {
+	if (object->type == STORED_KERNEL)
+		return xasprintf("kernel %s %" PRIu64 " %s", object->build_id, object->size,
+				 object->path);
 	if (object->type == STORED_GENERATED || object->symbols.count)
 		return xasprintf("generated %p", (const void *)object);
 	if (*object->build_id)
@@ -170,6 +175,8 @@ struct module *symbols_module(struct symbols *symbols, const struct experiment *
 		module->identity = TAKE(identity);
 		module->object = stored;
 	}
+	if (stored->symbols.count)
+		vector_push(&module->namers, stored);
 	offer_files(module, experiment, stored);
 	return module;
 }
@@ -200,8 +207,10 @@ static void load(struct symbols *symbols, struct module *module)
 	AUTO(error_destroy) struct error *cause = NULL;
 
 	module->is_loaded = true;
-	vector_for_each (symbol, &object->symbols)
-		code_ranges_add(&module->declared, symbol->offset, symbol->size, symbol->name);
+	vector_for_each (namer, &module->namers)
+		vector_for_each (symbol, &(*namer)->symbols)
+			code_ranges_add(&module->declared, symbol->offset, symbol->size,
+					symbol->name);
 	code_ranges_sort(&module->declared);
 	module->declared_lines = generated_lines(object);
 	if (object->type == STORED_ELF) {
@@ -212,7 +221,7 @@ static void load(struct symbols *symbols, struct module *module)
 	}
 	if (module->image)
 		read_image(symbols, module);
-	else if (object->type != STORED_GENERATED)
+	else if (object->type != STORED_GENERATED && object->type != STORED_KERNEL)
 		vector_push(&symbols->warnings,
 			    xasprintf("no function names for %s, only offsets: %s",
 				      path_base(object->path),
@@ -245,6 +254,7 @@ static function_id add_function(struct symbols *symbols, struct module *module,
 		.module = module,
 		.address = range->start,
 		.size = range->end - range->start,
+		.is_kernel = module->object->type == STORED_KERNEL,
 		.is_stripped = !range->name && module->image,
 	};
 	vector_push(&symbols->functions, function);

@@ -27,6 +27,7 @@ struct function {
 	const char *unit_name;	 /* the source file of a static function, or NULL */
 	uint64_t address, size;	 /* in the load object; the size is 0 if unknown */
 	bool is_stripped;	 /* named `<static>@0x...` */
+	bool is_kernel;
 	bool is_inlined;       /* all the inlined copies of a source function; it has no address */
 	struct module *module; /* NULL for an artificial function */
 };
