@@ -80,7 +80,8 @@ static struct error *check_word_size(const struct target *target)
 
 struct error *engines_start(struct collection *collection, struct source **ret)
 {
-	const enum engine_choice choice = collection->settings.engine;
+	const enum engine_choice choice =
+		collection->settings.kernel_frames ? ENGINE_PERF : collection->settings.engine;
 	AUTO_DEINIT(refusals_deinit) struct refusals refusals = { 0 };
 
 	struct error *unfit = check_word_size(&collection->target);

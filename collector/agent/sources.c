@@ -5,6 +5,7 @@
 #include "collector/agent/engines.h"
 #include "collector/base/clock.h"
 #include "collector/sources/deep/stopper.h"
+#include "collector/sources/kernel/recording.h"
 #include "collector/sources/link/traced.h"
 #include "collector/sources/memory/memory.h"
 #include "collector/sources/states/major_faults.h"
@@ -87,9 +88,9 @@ static void stop_all_but(struct collection *collection, unsigned wanted)
 struct error *sources_start(struct collection *collection)
 {
 	struct source *engine;
-	struct error *err = engines_start(collection, &engine);
+	struct error *err = kernel_prepare(collection);
 
-	if (err)
+	if (err || (err = engines_start(collection, &engine)))
 		return err;
 	vector_push(&collection->sources, engine);
 	/* After the engine, whose reports they need at each tick. */
@@ -131,6 +132,10 @@ void sources_drain(struct collection *collection)
 
 struct error *sources_follow(struct collection *collection)
 {
+	struct error *refusal = kernel_prepare(collection);
+
+	if (refusal)
+		return refusal;
 	stop_all_but(collection, settings_traces(&collection->settings));
 	vector_for_each (source, &collection->sources) {
 		struct error *err = (*source)->ops->follow ? (*source)->ops->follow(*source) : NULL;

@@ -13,6 +13,7 @@ enum {
 	OPTION_HELP = 256,
 	OPTION_STACK_DEPTH,
 	OPTION_STATES,
+	OPTION_KERNEL,
 	OPTION_ENGINE,
 	OPTION_TASK,
 	OPTION_DURING,
@@ -28,6 +29,7 @@ static const struct option long_options[] = {
 	{ "version", no_argument, NULL, 'V' },
 	{ "stack-depth", required_argument, NULL, OPTION_STACK_DEPTH },
 	{ "states", required_argument, NULL, OPTION_STATES },
+	{ "kernel", optional_argument, NULL, OPTION_KERNEL },
 	{ "engine", required_argument, NULL, OPTION_ENGINE },
 	{ "during", required_argument, NULL, OPTION_DURING },
 	{ "task", required_argument, NULL, OPTION_TASK },
@@ -54,6 +56,7 @@ static const struct {
 	{ 'A', "archive", NULL },
 	{ OPTION_STACK_DEPTH, "stackdepth", NULL },
 	{ OPTION_STATES, "states", NULL },
+	{ OPTION_KERNEL, "kernel", NULL },
 	{ OPTION_ENGINE, "engine", NULL },
 	{ 'F', "follow", NULL },
 	{ OPTION_DURING, "during", NULL },
@@ -78,6 +81,7 @@ void collect_options_print_help(FILE *out)
 	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
 	      "  --stack-depth N   keep N frames of each stack, 1 to 4096; 1 samples only the PC\n"
 	      "  --states on|off   also record where threads wait, sleep and block (default on)\n"
+	      "  --kernel          the kernel's frames too, above the program's\n"
 	      "  --engine NAME     auto (default), perf, ptrace or signal\n"
 	      "  -F on|off|=REGEX  descendants: all (default), none, or by program or lineage\n"
 	      "  --during FUNCTION keep only the events beneath it, inlined copies included\n"
@@ -228,6 +232,16 @@ static struct error *name_option(struct error *err, int option)
 	return error_wrap(err, "-%c", option);
 }
 
+/* `--kernel` needs no value, but takes one as the other switches do. */
+static const char *optional_switch(char **argv)
+{
+	const char *next = argv[optind];
+
+	if (optarg)
+		return optarg;
+	return next && (text_equal(next, "on") || text_equal(next, "off")) ? argv[optind++] : "on";
+}
+
 struct error *collect_options_parse(struct collect_options *options, int argc, char **argv)
 {
 	*options = (struct collect_options){ .action = COLLECT_RECORD };
@@ -245,7 +259,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		if (option == ':')
 			return error_new("%s needs a value", word);
 
-		struct error *err = apply(options, option, optarg);
+		struct error *err = apply(options, option,
+					  option == OPTION_KERNEL ? optional_switch(argv) : optarg);
 		if (err)
 			return name_option(err, option);
 	}

@@ -12,6 +12,7 @@
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
 #include "collector/cli/messages.h"
+#include "collector/sources/kernel/rights.h"
 #include "collector/sources/link/link.h"
 #include "collector/sources/perf/rings.h"
 #include "collector/sources/syscalls/tracepoints.h"
@@ -100,6 +101,7 @@ static void show_machine(void)
 	row("User", "uid %u, %s CAP_SYS_PTRACE", geteuid(),
 	    obstacles_are_waived() ? "with" : "without");
 	setting_row("kernel.perf_event_paranoid", "perf_event_paranoid");
+	setting_row("kernel.kptr_restrict", "kptr_restrict");
 	setting_row("kernel.yama.ptrace_scope", "yama/ptrace_scope");
 	row("seccomp filter", procfs_status_value(getpid(), "Seccomp") ? "yes" : "none");
 }
@@ -126,6 +128,9 @@ static bool show_perf_limits(void)
 		row("stacks of system time", "no: they are inferred, under <Kernel>");
 		row("", "-> sudo sysctl kernel.perf_event_paranoid=1");
 	}
+
+	AUTO(error_destroy) struct error *refusal = kernel_rights_check();
+	row("kernel frames", "%s%s", refusal ? "no: " : "yes", refusal ? refusal->message : "");
 	return true;
 }
 

@@ -121,6 +121,7 @@ const struct setting setting_table[] = {
 	VALUE("profile", "timer", "INTERVAL", interval),
 	VALUE("stackdepth", NULL, "FRAMES", depth),
 	SWITCH("states", thread_states, "on", "off"),
+	SWITCH("kernel", kernel_frames, "on", "off"),
 	{ .topic = "engine",
 	  .syntax = "auto|perf|ptrace|signal",
 	  .parse = setting_parse_engine,

@@ -7,6 +7,7 @@
 #include "collector/sources/describe.h"
 #include "collector/sources/during/during.h"
 #include "collector/sources/family.h"
+#include "collector/sources/kernel/names.h"
 #include "collector/sources/source.h"
 #include "collector/sources/trace/tracing.h"
 #include "collector/writer/store.h"
@@ -108,6 +109,7 @@ void collection_destroy(struct collection *collection)
 	during_destroy(collection->during);
 	if (collection->archiver)
 		error_destroy(archiver_finish(collection->archiver));
+	kernel_names_destroy(collection->kernel_names);
 	unwinder_destroy(collection->unwinder);
 	object_cache_destroy(collection->objects);
 	settings_deinit(&collection->settings);

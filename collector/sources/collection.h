@@ -73,6 +73,7 @@ struct collection {
 	struct object_cache *objects;
 	struct unwinder *unwinder;
 	struct archiver *archiver;
+	struct kernel_names *kernel_names; /* NULL until the setting `kernel` is first on */
 
 	struct process *founder; /* its experiment stays open to the end, also after an exec */
 	struct map processes;	 /* the running ones, by pid */

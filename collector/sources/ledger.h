@@ -11,7 +11,7 @@
 
 #include "collector/base/vector.h"
 #include "collector/format/kinds.h"
-#include "collector/writer/stack_table.h"
+#include "collector/sources/kernel/frames.h"
 
 struct process;
 struct thread;
@@ -54,6 +54,7 @@ struct cpu_sample {
 	uint32_t cpu; /* as in struct event */
 	enum thread_state state;
 	stack_id stack;
+	struct kernel_chain kernel; /* to go above the user stack */
 	bool follows_syscall;
 	bool is_held; /* account for it, but its event is written later */
 };

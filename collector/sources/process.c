@@ -11,6 +11,7 @@
 #include "collector/sources/during/during.h"
 #include "collector/sources/during/sieve.h"
 #include "collector/sources/generated/lookout.h"
+#include "collector/sources/kernel/frames.h"
 #include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
 #include "collector/sources/trace/tracing.h"
@@ -47,6 +48,7 @@ void process_destroy(struct process *process)
 		thread_destroy(vector_last(&process->threads));
 	vector_deinit(&process->threads);
 	ledger_deinit(&process->ledger);
+	kernel_frames_destroy(process->kernel_frames);
 	writer_destroy(process->writer);
 	sieve_destroy(process->sieve);
 	vector_deinit(&process->objects);

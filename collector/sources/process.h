@@ -80,6 +80,7 @@ struct process {
 	uint64_t lost_calls; /* of all the kinds that are traced in the target */
 	bool has_news;	     /* since the last flush */
 
+	struct kernel_frames *kernel_frames; /* NULL until it has any */
 	struct ledger ledger;
 	struct usage usage;
 	struct heap_tally heap;

@@ -235,6 +235,7 @@ TEST(settings_travel_as_commands)
 		"profile timer 0.125m",
 		"stackdepth 7",
 		"states off",
+		"kernel on",
 		"engine ptrace",
 		"follow =cc1.*",
 		"during solve",

@@ -64,6 +64,16 @@ static int by_start(const void *left, const void *right)
 	return COMPARE(a->start, b->start) ?: COMPARE(a->depth, b->depth);
 }
 
+/* Warm for the program, blue for the kernel, and grey for what is no code. */
+static unsigned colour_of(const struct function *function, const char *name)
+{
+	const unsigned shade = hash_bytes(name, strlen(name));
+
+	if (function->is_kernel)
+		return 0x70a0f0 + (shade & 0x3f2f0f);
+	return function->module ? 0xf08040 + (shade & 0x0f5f3f) : 0xcccccc;
+}
+
 static void put_box(const struct export_job *job, const struct flame_frame *box, const char *name,
 		    uint32_t rows)
 {
@@ -71,8 +81,6 @@ static void put_box(const struct export_job *job, const struct flame_frame *box,
 	const enum unit unit = session->metrics.items[job->metric].unit;
 	const double total = (double)job->profile->totals[job->metric];
 	const double width = total ? 100 * (double)box->value / total : 100;
-	const bool is_real = symbols_function(session->symbols, box->function)->module;
-	const unsigned shade = hash_bytes(name, strlen(name));
 	FILE *out = job->out;
 
 	fprintf(out,
@@ -90,7 +98,7 @@ static void put_box(const struct export_job *job, const struct flame_frame *box,
 	fprintf(out,
 		", %.2f%%)</title><rect width='100%%' height='100%%' fill='#%06x'/>"
 		"<text x='3' y='13'%s>",
-		width, is_real ? 0xf08040 + (shade & 0x0f5f3f) : 0xcccccc,
+		width, colour_of(symbols_function(session->symbols, box->function), name),
 		width < 1 ? " display='none'" : "");
 	put_text(out, name);
 	fputs("</text></svg>\n", out);

@@ -27,7 +27,10 @@ static char **folded_names(const struct session *session)
 	char **names = xcalloc(count + 1, sizeof(*names));
 
 	for (size_t i = 0; i < count; i++) {
-		names[i] = naming_name(&session->naming, symbols_function(symbols, i));
+		const struct function *function = symbols_function(symbols, i);
+		AUTO_FREE char *name = naming_name(&session->naming, function);
+
+		names[i] = function->is_kernel ? xasprintf("%s_[k]", name) : TAKE(name);
 		for (char *next = names[i]; (next = strchr(next, ';'));)
 			*next = ':';
 	}

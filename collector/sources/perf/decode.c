@@ -113,6 +113,8 @@ static void on_sample(struct perf_decoder *decoder, struct thread *thread,
 	struct cursor body = cursor_over(id + 1, record->size - sizeof(*record) - sizeof(*id));
 	const bool in_kernel =
 		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+	const struct kernel_chain kernel =
+		decoder->has_chains ? kernel_chain_read(&body) : (struct kernel_chain){ 0 };
 	struct unwind_input input = { 0 };
 
 	if (!samples_wanted(thread, id->time) || !read_snapshot(thread->process, &body, &input))
@@ -128,6 +130,7 @@ static void on_sample(struct perf_decoder *decoder, struct thread *thread,
 		.duration = decoder->period,
 		.cpu = cpu + 1,
 		.state = in_kernel ? STATE_SYSTEM : STATE_USER,
+		.kernel = kernel,
 	};
 	samples_add(thread, sample, &input);
 }

@@ -20,6 +20,7 @@ struct perf_decoder {
 	 */
 	bool may_repeat;
 	struct map voices;
+	bool has_chains; /* of the kernel, in samples */
 	bool said_throttled;
 	unsigned said_detached;
 };

@@ -65,6 +65,12 @@ static void describe_samplers(struct perf_source *perf)
 		perf->with_stacks ? perf_rings_stack_copy(&perf->rings, perf->interval) : 0;
 	collection->traits.copies_stacks = attr->sample_stack_user;
 	attr->exclude_kernel = collection->traits.hides_kernel;
+	perf->decoder.has_chains = collection->settings.kernel_frames;
+	if (perf->decoder.has_chains) {
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr->exclude_callchain_user = 1;
+		attr->sample_max_stack = perf->with_stacks ? 0 : 1;
+	}
 	attr->inherit = attr->context_switch = 1;
 	attr->enable_on_exec = perf->is_sampling && awaits_exec(collection);
 	attr->disabled = !perf->is_sampling || awaits_exec(collection);
@@ -232,6 +238,7 @@ static struct error *perf_follow(struct source *source)
 
 	if (perf->interval != collection->settings.interval ||
 	    perf->with_stacks != (collection->settings.stack_depth > 1) ||
+	    perf->decoder.has_chains != collection->settings.kernel_frames ||
 	    (awaits_exec(collection) && wanted != perf->is_sampling))
 		return replace_samplers(perf);
 	if (wanted != perf->is_sampling)

@@ -7,6 +7,8 @@
 #include "viewer/tui/pages.h"
 
 /* For the costliest load objects. Magenta is kept for matches, and grey for all the rest. */
+/* The last is that of the kernel and its modules, where they have frames. */
+#define KERNEL_HUE (ARRAY_SIZE(object_hues) - 1)
 static const enum hue object_hues[] = { HUE_ORANGE, HUE_GREEN,	HUE_BLUE,
 					HUE_CYAN,   HUE_YELLOW, HUE_RED };
 
@@ -31,7 +33,7 @@ struct object_cost {
 struct state {
 	struct flame_graph graph;
 	size_t metric;
-	bool shows_heat;
+	bool shows_heat, has_kernel;
 	VECTOR(struct object_cost) objects; /* the costliest first */
 };
 
@@ -57,10 +59,13 @@ static void rank_objects(struct state *state, struct model *model)
 	const struct function_value *values = model_values(model, state->metric);
 
 	state->objects.count = 0;
+	state->has_kernel = false;
 	for (function_id id = 0; model->labels[id]; id++) {
-		const char *path = symbols_function(model->session->symbols, id)->object_path;
+		const struct function *function = symbols_function(model->session->symbols, id);
+		const char *path = function->object_path;
 
-		if (!path || !values[id].inclusive)
+		state->has_kernel |= function->is_kernel;
+		if (!path || function->is_kernel || !values[id].inclusive)
 			continue;
 		const size_t index = find_object(state, path);
 		if (index == state->objects.count)
@@ -68,7 +73,8 @@ static void rank_objects(struct state *state, struct model *model)
 		state->objects.items[index].value += values[id].exclusive;
 	}
 	vector_sort(&state->objects, by_cost);
-	state->objects.count = MIN(state->objects.count, ARRAY_SIZE(object_hues));
+	state->objects.count =
+		MIN(state->objects.count, ARRAY_SIZE(object_hues) - state->has_kernel);
 }
 
 static struct frame_look look(const struct flame_graph *graph, const struct flame_frame *frame)
@@ -90,13 +96,14 @@ static struct frame_look look(const struct flame_graph *graph, const struct flam
 
 	const size_t index =
 		function->object_path ? find_object(state, function->object_path) : SIZE_MAX;
-	if (index >= state->objects.count)
+	if (index >= state->objects.count && !function->is_kernel)
 		return (struct frame_look){ theme_block(HUE_GREY, 0.25), NULL };
 	/* Shades tell neighbours apart; the palest is for inlined functions. */
 	const unsigned shade = 1 + hash_bytes(function->name, strlen(function->name)) % 3;
-	return (struct frame_look){
-		theme_block(object_hues[index], function->is_inlined ? 0 : shade / 4.0), NULL
-	};
+	return (struct frame_look){ theme_block(
+					    object_hues[function->is_kernel ? KERNEL_HUE : index],
+					    function->is_inlined ? 0 : shade / 4.0),
+				    NULL };
 }
 
 static void draw_legend(const struct flame_graph *graph, const struct canvas *line)
@@ -113,6 +120,9 @@ static void draw_legend(const struct flame_graph *graph, const struct canvas *li
 	for (size_t i = 0; state->shows_heat && i < ARRAY_SIZE(heats); i++)
 		x = canvas_printf(line, 0, x + 1, theme_block(heats[i].hue, heats[i].strength),
 				  " %s ", heats[i].title);
+	if (state->has_kernel && !state->shows_heat)
+		x = canvas_put(line, 0, x + 1, theme_block(object_hues[KERNEL_HUE], 0.5),
+			       " kernel ");
 	for (size_t i = 0; !state->shows_heat && i < state->objects.count; i++)
 		x = canvas_printf(line, 0, x + 1, theme_block(object_hues[i], 0.5), " %s ",
 				  state->objects.items[i].name);
