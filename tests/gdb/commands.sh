@@ -24,7 +24,7 @@ collector status
 collector version
 END
 for subcommand in enable disable pause resume report profile stackdepth sample dbxsample store \
-	states engine follow limit duration archive show status version; do
+	states kernel engine follow limit duration archive show status version; do
 	expect_text out "^collector $subcommand -- "
 done
 expect_text out '^Usage: collector profile timer'
