@@ -28,6 +28,7 @@ static const struct command commands[] = {
 	{ "gdb-view", viewer_main, NULL },
 	{ "gdb-print", viewer_main, NULL },
 	{ "gdb-list", viewer_main, NULL },
+	{ "dcpi", viewer_main, NULL },
 	{ "print", viewer_main, "print reports as text" },
 	{ "src", viewer_main, "list a program's source or code, without an experiment" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
@@ -63,7 +64,7 @@ static int run(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
-/* The command that a link to `dwell` stands for, by its name in Studio; or NULL. */
+/* The command that a link to `dwell` stands for, by its name in Studio or DCPI; or NULL. */
 static const char *studio_command(const char *name)
 {
 	static const char *const others[][2] = {
@@ -76,6 +77,8 @@ static const char *studio_command(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (text_equal(name, others[i][0]))
 			return others[i][1];
+	if (text_starts_with(name, "dcpi"))
+		return "dcpi";
 	return text_starts_with(name, "er_") ? name + strlen("er_") : NULL;
 }
 
@@ -88,6 +91,8 @@ static int run_as_studio(const char *name, const char *command, int argc, char *
 	/* er_export knows one format, and takes no name for it. */
 	if (text_equal(command, "export") && argc > 1 && argv[1][0] != '-')
 		words[count++] = "raw";
+	if (text_equal(command, "dcpi"))
+		words[count++] = (char *)name;
 	if (text_equal(name, "tha"))
 		words[count++] = "--tha";
 	for (int i = 1; i < argc; i++)

@@ -60,6 +60,8 @@ bool object_is_called(const char *path, const char *name)
 		return true;
 	if (name[0] == '<' && length == strlen(base) + 2 && name[length - 1] == '>')
 		return text_starts_with(name + 1, base);
+	if (base[0] == '[' && length + 2 == strlen(base) && text_starts_with(base + 1, name))
+		return true;
 	return length && text_starts_with(base, name) && (!base[length] || base[length] == '.');
 }
 

@@ -36,7 +36,7 @@ enum object_state object_rules_state(const struct object_rules *rules, const cha
 
 /* Dwell's runtime. @path may be NULL. */
 bool object_is_ours(const char *path);
-/* @name is `all`, the path, the file's name alone or in <>, or that name up to a dot. */
+/* @name is `all`, the path, the file's name alone, in <>, without its [] or up to a dot. */
 bool object_is_called(const char *path, const char *name);
 /* Each path once, as functions have it in `object_path`, in the order of the files' names. */
 text_list object_paths(const struct session *session);

@@ -5,6 +5,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/archive/archive.h"
+#include "viewer/cli/dcpi.h"
 #include "viewer/cli/find_code.h"
 #include "viewer/cli/gdb_reports.h"
 #include "viewer/cli/label.h"
@@ -24,7 +25,7 @@ static const struct {
 	{ "export", export_main },     { "archive", archive_main },
 	{ "label", label_main },       { "find-code", find_code_main },
 	{ "gdb-view", gdb_view_main }, { "gdb-print", gdb_print_main },
-	{ "gdb-list", gdb_list_main },
+	{ "gdb-list", gdb_list_main }, { "dcpi", dcpi_main },
 };
 
 int main(int argc, char **argv)

@@ -23,7 +23,7 @@ const struct command_topic *const command_topics[] = {
 
 	&filter_topic,
 
-	&experiments_topic,
+	&experiments_topic, &flat_topic,
 
 	&output_topic,
 

@@ -73,7 +73,7 @@ const struct command *index_command_named(const char *word);
 /* The `run` of a memory object, whose name is a command in the same way. */
 MUST_CHECK struct error *memory_object_run(struct printer *printer, const struct call *call);
 
-extern const struct command_topic experiments_topic;
+extern const struct command_topic experiments_topic, flat_topic;
 
 extern const struct command_topic output_topic;
 

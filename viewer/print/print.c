@@ -11,6 +11,7 @@
 #include "viewer/print/defaults.h"
 #include "viewer/print/prompt.h"
 #include "viewer/print/script.h"
+#include "viewer/reader/epochs.h"
 #include "viewer/reader/progress.h"
 
 struct plan {
@@ -28,7 +29,7 @@ static void plan_deinit(struct plan *plan)
 static bool is_experiment(const char *word)
 {
 	return text_ends_with(word, EXPERIMENT_SUFFIX) ||
-	       text_ends_with(word, EXPERIMENT_SUFFIX "g");
+	       text_ends_with(word, EXPERIMENT_SUFFIX "g") || epochs_are_named(word);
 }
 
 static bool is_number(const char *word)
@@ -82,7 +83,7 @@ static bool is_argument(const struct command *command, size_t index, const char 
 	if (word[0] == '-')
 		return isdigit((unsigned char)word[1]);
 	return command->argument == ARGUMENT_COUNT && !strstr(word, EXPERIMENT_SUFFIX) &&
-	       access(word, F_OK) != 0;
+	       !is_experiment(word) && access(word, F_OK) != 0;
 }
 
 /* A setting is asked for if a command follows it, or only an experiment. */

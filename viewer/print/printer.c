@@ -203,6 +203,7 @@ struct error *printer_finish(struct printer *printer)
 	/* Warnings come last, where a long report does not scroll them away. */
 	printer_close_model(printer, printer->reports || !printer->failures);
 	workspace_deinit(&printer->workspace);
+	places_deinit(&printer->places);
 	listing_settings_deinit(&printer->listings);
 	return printer->failures ? error_new("%s", "") : NULL;
 }

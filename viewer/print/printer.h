@@ -6,6 +6,7 @@
 #include "viewer/listing/settings.h"
 #include "viewer/print/modes.h"
 #include "viewer/print/workspace.h"
+#include "viewer/views/place.h"
 #include "viewer/views/view.h"
 
 struct printer {
@@ -17,6 +18,8 @@ struct printer {
 
 	struct workspace workspace;
 	struct listing_settings listings;
+	place_list places; /* these two are for flat profiles */
+	double keep;
 
 	enum print_mode mode;
 	char delimiter;

@@ -8,6 +8,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "viewer/reader/epochs.h"
 #include "viewer/reader/group.h"
 
 static int is_experiment_name(const struct dirent *entry)
@@ -73,10 +74,38 @@ static struct error *load_group(experiment_list *list, const char *path)
 	return members.count ? NULL : error_new("group %s has no experiments", path);
 }
 
+/* The daemon may be making an epoch or removing one, which must not keep the others from view. */
+static struct error *load_epochs(experiment_list *list, const char *name)
+{
+	AUTO_DEINIT(epochs_deinit) epoch_list paths = { 0 }, failures = { 0 };
+	const size_t first = list->count;
+	struct error *err = epochs_choose(name, &paths);
+
+	if (err)
+		return err;
+	vector_for_each (path, &paths) {
+		AUTO(error_destroy) struct error *failure = load_family(list, *path);
+
+		if (failure)
+			vector_push(&failures, xstrdup(failure->message));
+	}
+	if (list->count == first)
+		return error_new("%s", failures.count ? failures.items[0] : "there are no epochs");
+
+	struct experiment *oldest = list->items[first];
+	vector_for_each (failure, &failures)
+		vector_push(
+			&oldest->problems,
+			experiment_keep(oldest, xasprintf("an epoch is left out: %s", *failure)));
+	return NULL;
+}
+
 struct error *experiments_load(experiment_list *list, const char *path)
 {
 	const size_t first = list->count, argument = first ? vector_last(list)->argument + 1 : 0;
-	struct error *err = group_is_at(path) ? load_group(list, path) : load_family(list, path);
+	struct error *err = epochs_are_named(path) ? load_epochs(list, path)
+			    : group_is_at(path)	   ? load_group(list, path)
+						   : load_family(list, path);
 
 	for (size_t i = first; i < list->count; i++) {
 		list->items[i]->argument = argument;

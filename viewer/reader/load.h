@@ -5,7 +5,7 @@
 
 typedef VECTOR(struct experiment *) experiment_list;
 
-/* Append the experiment at @path, or the members of the group, each before its descendants. */
+/* Append the experiment, the members of the group, or the epochs, each before its descendants. */
 MUST_CHECK struct error *experiments_load(experiment_list *list, const char *path);
 void experiments_deinit(experiment_list *list);
 

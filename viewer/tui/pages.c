@@ -9,6 +9,8 @@ const struct page_ops *const all_pages[] = {
 	&overview_page,
 	&functions_page,
 	&objects_page,
+	&images_page,
+	&procedures_page,
 	&callers_page,
 	&callgraph_page,
 	&calltree_page,
@@ -65,6 +67,7 @@ const struct page_ops *const all_pages[] = {
 	&compare_page,
 	&flame_diff_page,
 	&experiments_page,
+	&epochs_page,
 	/* The recording itself */
 	&header_page,
 	NULL,

@@ -6,6 +6,7 @@
 /* The profile by function */
 extern const struct page_ops overview_page, functions_page, objects_page, callers_page;
 extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;
+extern const struct page_ops images_page, procedures_page, epochs_page;
 
 /* Flame graphs and comparison */
 extern const struct page_ops flame_page, flame_diff_page, compare_page, experiments_page;
