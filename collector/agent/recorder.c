@@ -87,7 +87,7 @@ struct error *recorder_open(const struct target *target, const struct settings *
 			    struct reply *notices, struct recorder **ret)
 {
 	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group };
+					   settings->group, NULL };
 	AUTO(finder_destroy) struct finder *finder = NULL;
 	struct collection *collection;
 	struct error *err = settings->during ? finder_create(settings->during, &finder) : NULL;

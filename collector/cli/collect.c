@@ -1,7 +1,6 @@
 /* `dwell collect`: the agent as the parent of a program, or attached to a running one. */
 #include "config.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -21,12 +20,6 @@
 #include "collector/writer/store.h"
 
 #define PROGRAM "dwell collect"
-
-/* As a shell has them. */
-enum {
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127,
-};
 
 static void show(struct reply *reply, int fd)
 {
@@ -54,7 +47,7 @@ static int dry_run(struct collect_options *options, const char *path, int messag
 {
 	const struct settings *settings = &options->control.settings;
 	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group };
+					   settings->group, NULL };
 	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
 	AUTO_FREE char *experiment = NULL;
 	bool renumbered;
@@ -209,21 +202,6 @@ static int record_attached(struct collect_options *options, int message_fd)
 	return agent.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* Or their numbers would come to mean data files. The program still finds them closed. */
-static void fill_closed_streams(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) != fd)
-			return;
-}
-
-static struct error *open_messages(const char *file, int *ret)
-{
-	*ret = file ? open(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
-		    : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	return file && *ret < 0 ? error_from_errno(errno, "-O: cannot open %s", file) : NULL;
-}
-
 /* Perf events fall off a privileged program, and an ordinary tracer would rob it of its rights. */
 static struct error *allow_for_privileges(struct collect_options *options, const char *path)
 {
@@ -262,7 +240,7 @@ static int run(struct collect_options *options)
 	    (err = finder_check(options->control.settings.during, options->pid, path,
 				&options->warnings)))
 		return error_report(PROGRAM, error_wrap(err, "--during"));
-	if ((err = open_messages(options->message_file, &message_fd)))
+	if ((err = messages_open(options->message_file, &message_fd)))
 		return error_report(PROGRAM, err);
 	show(&options->warnings, message_fd);
 	if (options->is_verbose || options->action == COLLECT_DRY_RUN)
@@ -275,7 +253,7 @@ static int run(struct collect_options *options)
 
 static int collect(int argc, char **argv, bool has_viewer)
 {
-	fill_closed_streams();
+	messages_fill_closed_streams();
 
 	AUTO_DEINIT(collect_options_deinit) struct collect_options options;
 	struct error *err = collect_options_parse(&options, argc, argv);

@@ -184,7 +184,7 @@ static struct error *add_note(struct collect_options *options, const char *text)
 	return NULL;
 }
 
-static struct error *apply(struct collect_options *options, int option, const char *value)
+struct error *collect_options_apply(struct collect_options *options, int option, const char *value)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(plain_options); i++)
 		if (plain_options[i].option == option)
@@ -242,11 +242,15 @@ static const char *optional_switch(char **argv)
 	return next && (text_equal(next, "on") || text_equal(next, "off")) ? argv[optind++] : "on";
 }
 
-struct error *collect_options_parse(struct collect_options *options, int argc, char **argv)
+void collect_options_init(struct collect_options *options)
 {
 	*options = (struct collect_options){ .action = COLLECT_RECORD };
 	control_init(&options->control, &before_launch, NULL);
+}
 
+struct error *collect_options_parse(struct collect_options *options, int argc, char **argv)
+{
+	collect_options_init(options);
 	for (;;) {
 		const char *word = argv[optind];
 		const int option = getopt_long(
@@ -259,8 +263,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		if (option == ':')
 			return error_new("%s needs a value", word);
 
-		struct error *err = apply(options, option,
-					  option == OPTION_KERNEL ? optional_switch(argv) : optarg);
+		struct error *err = collect_options_apply(
+			options, option, option == OPTION_KERNEL ? optional_switch(argv) : optarg);
 		if (err)
 			return name_option(err, option);
 	}

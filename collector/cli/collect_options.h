@@ -30,5 +30,9 @@ struct collect_options {
 /* Call collect_options_deinit also after an error. */
 MUST_CHECK struct error *collect_options_parse(struct collect_options *options, int argc,
 					       char **argv);
+/* The same in steps, for a command that has some of these options. An unknown one asks for help. */
+void collect_options_init(struct collect_options *options);
+MUST_CHECK struct error *collect_options_apply(struct collect_options *options, int option,
+					       const char *value);
 void collect_options_deinit(struct collect_options *options);
 void collect_options_print_help(FILE *out);

@@ -2,7 +2,10 @@
 #pragma once
 
 enum {
-	EXIT_USAGE = 2
+	EXIT_USAGE = 2,
+	/* As a shell has them. */
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
 };
 
 int gdb_main(int argc, char **argv);
@@ -16,5 +19,6 @@ int collect_main(int argc, char **argv);
 int view_collect_main(int argc, char **argv);
 int ctl_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int kernel_main(int argc, char **argv);
 int import_main(int argc, char **argv);
 int viewer_main(int argc, char **argv);

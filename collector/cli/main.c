@@ -22,6 +22,7 @@ static const struct command commands[] = {
 	{ "gdb-launch", gdb_launch_main, NULL },
 	{ "gdb-tracepoints", gdb_tracepoints_main, NULL },
 	{ "collect", collect_main, "record a program without a debugger" },
+	{ "kernel", kernel_main, "profile the kernel on every CPU, for a time or under a load" },
 	{ "ctl", ctl_main, "control a running collection from another shell" },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "view-collect", view_collect_main, NULL },

@@ -34,7 +34,7 @@ struct error *collection_create(const struct target *target, const struct settin
 				struct reply *notices, struct collection **ret)
 {
 	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group };
+					   settings->group, NULL };
 	struct collection *collection = NEW(struct collection);
 
 	collection->target = *target;

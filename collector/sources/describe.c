@@ -32,7 +32,7 @@ void describe_learn_command(struct process *process)
 		process->needs_description = true;
 }
 
-static void describe_machine(struct record *record)
+void describe_machine(struct record *record)
 {
 	struct utsname machine;
 

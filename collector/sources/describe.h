@@ -5,6 +5,8 @@
 
 /* Read the executable and the arguments from /proc, if they are missing and can be had. */
 void describe_learn_command(struct process *process);
+/* The attributes of a run record that tell of the machine. */
+void describe_machine(struct record *record);
 void describe_run(struct process *process);
 /* Write one setting, unless it has that value already. */
 void describe_setting(struct process *process, const char *name, const char *value);

@@ -8,19 +8,14 @@
 #include "collector/sources/collection.h"
 #include "collector/sources/freshness.h"
 
-static uint32_t store_object(struct process *process, const struct object *object)
+uint32_t stacks_write_object(struct writer *writer, struct archiver *archiver,
+			     enum archive_mode mode, const struct object *object)
 {
 	static const enum stored_object_type stored_types[] = {
 		[OBJECT_ELF] = STORED_ELF,
 		[OBJECT_UNREADABLE] = STORED_UNREADABLE,
 		[OBJECT_ANONYMOUS] = STORED_GENERATED,
 	};
-	const struct collection *collection = process->collection;
-	const struct map_entry *known = map_find(&process->object_ids, object->index);
-
-	if (known)
-		return (uint32_t)known->value;
-
 	AUTO_FREE char *archive = object->type == OBJECT_ELF ? archive_name(object) : NULL;
 	const struct stored_object stored = {
 		.type = stored_types[object->type],
@@ -31,14 +26,26 @@ static uint32_t store_object(struct process *process, const struct object *objec
 		.mtime = object->mtime,
 		.archive = archive,
 	};
-	const uint32_t id = writer_add_object(process->writer, &stored);
+
+	/* The vDSO has no file to fall back on. */
+	if (archiver && (mode != ARCHIVE_OFF || object->path[0] == '['))
+		archiver_add(archiver, object);
+	return writer_add_object(writer, &stored);
+}
+
+static uint32_t store_object(struct process *process, const struct object *object)
+{
+	const struct collection *collection = process->collection;
+	const struct map_entry *known = map_find(&process->object_ids, object->index);
+
+	if (known)
+		return (uint32_t)known->value;
+
+	const uint32_t id = stacks_write_object(process->writer, collection->archiver,
+						collection->settings.archive, object);
 	map_insert(&process->object_ids, object->index)->value = id;
 	vector_extend(&process->objects, (size_t)id + 1);
 	process->objects.items[id] = object;
-	/* The vDSO has no file to fall back on. */
-	if (collection->archiver &&
-	    (collection->settings.archive != ARCHIVE_OFF || object->path[0] == '['))
-		archiver_add(collection->archiver, object);
 	return id;
 }
 
@@ -88,8 +95,7 @@ static stack_id push_unwound(struct process *process, stack_id parent,
 {
 	struct stored_frame stored = {
 		.offset = frame->offset,
-		.flags = (frame->is_return ? FRAME_RETURN : 0) |
-			 (frame->is_guessed ? FRAME_GUESSED : 0),
+		.flags = stacks_flags_of(frame),
 	};
 	uint64_t function;
 

@@ -1,8 +1,10 @@
 /* From a thread's registers and memory to a stack id in its process's experiment. */
 #pragma once
 
+#include "collector/control/settings.h"
 #include "collector/sources/process.h"
 #include "collector/unwind/unwinder.h"
+#include "collector/writer/archive.h"
 
 struct captured_stack {
 	stack_id id;
@@ -29,5 +31,14 @@ stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b);
 
 /* The id of the load object whose variables include @address, and where in it; or 0. */
 uint32_t stacks_place_data(struct process *process, uint64_t address, uint64_t *ret_offset);
+/* Describe @object, archive it as @mode says unless @archiver is NULL, and return its id. */
+uint32_t stacks_write_object(struct writer *writer, struct archiver *archiver,
+			     enum archive_mode mode, const struct object *object);
+
+static inline uint32_t stacks_flags_of(const struct unwound_frame *frame)
+{
+	return (frame->is_return ? FRAME_RETURN : 0) | (frame->is_guessed ? FRAME_GUESSED : 0);
+}
+
 /* Describe and archive every mapped object, whether or not it has events. */
 void stacks_store_mapped_objects(struct process *process);

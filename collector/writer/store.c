@@ -110,6 +110,9 @@ static struct error *check_group(const struct store_names *names)
 
 static char *default_stem(const struct store_names *names)
 {
+	if (names->stem && !names->group)
+		return path_join(names->directory, names->stem);
+
 	const char *group = names->group ? path_base(names->group) : DEFAULT_STEM GROUP_SUFFIX;
 	AUTO_FREE char *stem = xstrndup(group, strlen(group) - strlen(GROUP_SUFFIX));
 

@@ -8,6 +8,7 @@
 /* Each may be NULL. */
 struct store_names {
 	const char *directory, *experiment, *group;
+	const char *stem; /* of a numbered name, in place of "test" */
 };
 
 /*

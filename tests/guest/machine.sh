@@ -20,7 +20,7 @@ root() {
 }
 
 # The kernel's frames.
-root bpf 'dwell collect --kernel -A off -p 10 -o bpf.er bpf_spin 1500'
+root bpf 'dwell collect --kernel -p 10 -o bpf.er bpf_spin 300 "dwell ctl bpf.er sample record"'
 set_kernel perf_event_paranoid 2
 user denied 'dwell collect --kernel true'
 set_kernel perf_event_paranoid 1
@@ -30,7 +30,18 @@ set_kernel kptr_restrict 2
 root hidden_from_root 'dwell doctor; dwell collect --kernel true'
 set_kernel kptr_restrict 0
 user allowed 'dwell collect --kernel -p 10 -o allowed.er entropy 300'
+user no_machine 'dwell kernel touch ran'
 set_kernel perf_event_paranoid 3
+
+# er_kernel.
+ln -s dwell /opt/er_kernel
+root load 'er_kernel -p 10 -q 0.3 -C busy -F "entr.*" sh -c "entropy 400; bpf_spin 400; exit 7"'
+root timed 'dwell kernel -p 10 -t 0.2-1.2 -x off -S 0.1'
+dwell kernel -p 10 -o ended.er sleep 300 2>ended.out &
+until grep -qs Creating ended.out && pidof sleep >/dev/null; do usleep 50000; done
+kill $!
+wait $!
+echo $? >ended.status
 END
 cd home
 
@@ -48,3 +59,28 @@ expect_text hidden_from_root.out 'even from root: .*kptr_restrict=1'
 expect_status allowed 0
 dwell export folded allowed.er >folded
 expect_text folded ';main;draw;.*;ksys_read_\[k\];vfs_read_\[k\];'
+
+# er_kernel.
+expect_status no_machine 1
+expect_text no_machine.out 'samples of other processes are denied: .*perf_event_paranoid=0'
+[[ ! -e ran ]] || fail 'the load ran after a refusal'
+expect_status load 7
+expect_between 'the mode of the experiment' "$(stat -c %a ktest.1.er)" 700 700
+dwell export folded ktest.1.er >folded
+expect_text folded ';main;draw;.*;vfs_read_\[k\];'
+expect_text folded '^entry_SYSCALL[^;]*;.*;bpf_prog_[0-9a-f]+_spinner_\[k\] '
+grep -Ev 'sysvec|interrupt|softirq' folded >uninterrupted
+expect_no_text uninterrupted 'do_idle'
+dwell print -processes -header ktest.1.er >report
+expect_text report 'PID [0-9]+ \(bpf_spin\)'
+expect_text report 'Ended: +the load ended'
+expect_text report busy
+expect_status timed 0
+dwell export folded ktest.2.er >folded
+expect_text folded 'do_idle_\[k\]'
+expect_no_text folded 'Unnamed[^;]*;.*do_idle'
+dwell export folded --filter 'TSTAMP < 150000000' ktest.2.er >folded
+expect_no_text folded .
+expect_status ended 143
+dwell print -header ended.er >report
+expect_text report 'Ended: +a signal ended it'

@@ -76,6 +76,17 @@ TEST(images_and_their_bounds)
 	expect_place(names, PROGRAM + 0x1000, now, "");
 }
 
+TEST(code_that_is_heard_of)
+{
+	AUTO(kernel_names_destroy) struct kernel_names *names = with_ext4();
+
+	kernel_names_hear(names, PROGRAM + 0x2000, 0x40, "brief");
+	expect_place(names, PROGRAM + 0x203f, 0, "[brief] brief 0 40");
+	expect_place(names, PROGRAM + 0x2040, 0, "");
+	kernel_names_hear(names, PROGRAM + 0x2000, 0x40, NULL);
+	expect_place(names, PROGRAM + 0x2000, 0, "");
+}
+
 static void replace_module(int number)
 {
 	AUTO_FREE char *modules = xasprintf("m%d 4096 0 - Live 0xffffffffc0100000\n", number);
@@ -119,6 +130,7 @@ int main(void)
 	static const char *const made[] = { "proc/kallsyms", "proc/modules", "proc", "" };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(images_and_their_bounds),
+		cmocka_unit_test(code_that_is_heard_of),
 		cmocka_unit_test(modules_that_take_each_others_place),
 		cmocka_unit_test(hidden_addresses),
 	};

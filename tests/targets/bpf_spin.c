@@ -1,4 +1,6 @@
-/* Loads a BPF program called `spinner`, and has the kernel run it for some CPU time: bpf_spin MS.
+/*
+ * bpf_spin MS [COMMAND]: loads a BPF program called `spinner`, has the kernel run it for so much
+ * CPU time, and keeps it loaded while COMMAND runs.
  */
 #include <linux/bpf.h>
 #include <stdint.h>
@@ -35,7 +37,7 @@ int main(int argc, char **argv)
 	static char packet[64];
 	static union bpf_attr attr;
 	const int fd = load();
-	const clock_t end = clock() + atol(argv[argc - 1]) * (CLOCKS_PER_SEC / 1000);
+	const clock_t end = clock() + atol(argv[1]) * (CLOCKS_PER_SEC / 1000);
 
 	attr.test.prog_fd = (uint32_t)fd;
 	attr.test.data_in = (uintptr_t)packet;
@@ -47,5 +49,5 @@ int main(int argc, char **argv)
 			return EXIT_FAILURE;
 		}
 	}
-	return 0;
+	return argc > 2 && system(argv[2]);
 }

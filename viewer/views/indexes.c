@@ -24,10 +24,19 @@ static const char *process_name(const struct session *session, const struct inde
 	for (size_t i = session->experiments.count; i-- > entry->experiment;) {
 		const struct experiment *experiment = session->experiments.items[i];
 
-		if ((int64_t)experiment->run.pid == entry->key && *experiment->run.executable)
+		if ((int64_t)experiment->run.pid == entry->key && entry->key &&
+		    *experiment->run.executable)
 			return table_text(table, "Process %zu, PID %" PRId64 " (%s)", i + 1,
 					  entry->key, path_base(experiment->run.executable));
 	}
+
+	/* In an experiment of the whole machine, only its threads name it. */
+	const char *name = NULL;
+	vector_for_each (thread, &session->experiments.items[entry->experiment]->threads)
+		if ((int64_t)thread->pid == entry->key && (!name || thread->tid == thread->pid))
+			name = thread->name;
+	if (name && !session->experiments.items[entry->experiment]->run.pid)
+		return table_text(table, "PID %" PRId64 " (%s)", entry->key, name);
 	return table_text(table, "Process %zu, PID %" PRId64, entry->experiment + 1, entry->key);
 }
 

@@ -34,6 +34,8 @@ struct kernel_names {
 	struct buffer text;
 	kernel_images images; /* the kernel, the modules, and then generated code */
 	size_t first_generated;
+	kernel_images heard; /* these go before the symbols */
+	char *heard_name;    /* of the last place found there */
 	uint64_t module_stamp, program_stamp;
 	bool are_modules_stale, are_programs_stale;
 	uint64_t next_look, read_at, reads_paid_until;
@@ -79,11 +81,14 @@ static void add_line(struct kernel_names *names, char *line, const struct map *p
 	struct kernel_image *core = &names->images.items[CORE_IMAGE];
 	if (!*owner && text_equal(name, "_stext"))
 		core->start = symbol.address;
-	if (!*owner && text_equal(name, "_etext"))
-		core->size = symbol.address - core->start;
+	/* The code that booted the machine is gone, but still the caller of its first idle task. */
+	const bool is_end =
+		!*owner && (text_equal(name, "_etext") || text_equal(name, "_einittext"));
+	if (is_end)
+		core->size = MAX(core->size, symbol.address - core->start);
 
 	/* The padding in front of a function has a symbol, and never runs. */
-	if (!is_code || text_starts_with(name, "__pfx_"))
+	if (!is_code || is_end || text_starts_with(name, "__pfx_"))
 		symbol.image = NO_CODE;
 	else if (text_equal(owner, "[bpf]") || text_starts_with(owner, "[__builtin__"))
 		symbol.image = add_generated(names, symbol.address, name, program_sizes);
@@ -130,13 +135,20 @@ static void sort_symbols(struct kernel_names *names)
 	names->symbols.count = kept;
 }
 
-static void identify(const struct kernel_names *names, size_t index)
+static char *without_brackets(const char *path)
 {
-	struct kernel_image *image = &names->images.items[index];
-	AUTO_FREE char *module = xstrndup(image->path + 1, strlen(image->path) - 2);
+	return xstrndup(path + 1, strlen(path) - 2);
+}
 
-	if (index < names->first_generated)
-		kernel_loaded_build_id(names->root, index == CORE_IMAGE ? NULL : module, image);
+static void identify(const struct kernel_names *names, struct kernel_image *image,
+		     bool has_build_id)
+{
+	AUTO_FREE char *module = without_brackets(image->path);
+
+	if (has_build_id)
+		kernel_loaded_build_id(names->root,
+				       image == &names->images.items[CORE_IMAGE] ? NULL : module,
+				       image);
 
 	const uint64_t parts[] = { hash_bytes(module, strlen(module)), image->size,
 				   hash_bytes(image->build_id, image->build_id_size) };
@@ -167,7 +179,7 @@ static struct error *read_symbols(struct kernel_names *names)
 	fclose(file);
 	sort_symbols(names);
 	for (size_t i = 0; i < names->images.count; i++)
-		identify(names, i);
+		identify(names, &names->images.items[i], i < names->first_generated);
 	if (!names->symbols.count)
 		return kernel_rights_hidden_symbols();
 	return names->images.items[CORE_IMAGE].start
@@ -195,6 +207,8 @@ void kernel_names_destroy(struct kernel_names *names)
 	vector_deinit(&names->symbols);
 	buffer_deinit(&names->text);
 	kernel_images_deinit(&names->images);
+	kernel_images_deinit(&names->heard);
+	free(names->heard_name);
 	free(names->root);
 	free(names);
 }
@@ -245,10 +259,47 @@ static size_t count_up_to(const struct kernel_names *names, uint64_t address)
 	return low;
 }
 
+void kernel_names_hear(struct kernel_names *names, uint64_t start, uint64_t size, const char *name)
+{
+	for (size_t i = names->heard.count; i-- > 0;) {
+		if (holds(&names->heard.items[i], start)) {
+			free(names->heard.items[i].path);
+			vector_swap_remove(&names->heard, i);
+		}
+	}
+	if (!name)
+		return;
+	vector_push(&names->heard,
+		    (struct kernel_image){ xasprintf("[%s]", name), start, .size = size });
+	identify(names, &vector_last(&names->heard), false);
+}
+
+void kernel_names_forget_heard(struct kernel_names *names)
+{
+	kernel_images_deinit(&names->heard);
+}
+
+static bool find_heard(struct kernel_names *names, uint64_t address, struct kernel_place *ret)
+{
+	vector_for_each (image, &names->heard) {
+		if (!holds(image, address))
+			continue;
+		free(names->heard_name);
+		names->heard_name = without_brackets(image->path);
+		*ret = (struct kernel_place){ image, names->heard_name, 0, image->size };
+		return true;
+	}
+	return false;
+}
+
 bool kernel_names_find(struct kernel_names *names, uint64_t address, uint64_t now,
 		       struct kernel_place *ret)
 {
-	if (!holds(&names->images.items[CORE_IMAGE], address) && now >= names->next_look)
+	const bool is_added = !holds(&names->images.items[CORE_IMAGE], address);
+
+	if (is_added && find_heard(names, address, ret))
+		return true;
+	if (is_added && now >= names->next_look)
 		look_for_changes(names, now);
 
 	const size_t next = count_up_to(names, address);

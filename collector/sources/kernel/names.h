@@ -36,3 +36,11 @@ DEFINE_AUTO(struct kernel_names, kernel_names_destroy)
 /* False where no name is known for sure. @now is monotonic, and paces the looks for new code. */
 bool kernel_names_find(struct kernel_names *names, uint64_t address, uint64_t now,
 		       struct kernel_place *ret);
+
+/*
+ * For one who hears every PERF_RECORD_KSYMBOL of the machine, in order with the samples: code with
+ * a short life then gets its name. A NULL @name says that it is gone.
+ */
+void kernel_names_hear(struct kernel_names *names, uint64_t start, uint64_t size, const char *name);
+/* Some were lost. */
+void kernel_names_forget_heard(struct kernel_names *names);

@@ -42,7 +42,17 @@ struct error *kernel_rights_hidden_symbols(void)
 			 restriction);
 }
 
-static struct error *check_sampling(void)
+struct error *kernel_rights_denied(bool is_machine)
+{
+	return error_new(
+		"samples %s are denied: kernel.perf_event_paranoid is %ld (%s, "
+		"or: sudo sysctl kernel.perf_event_paranoid=%d%s)",
+		is_machine ? "of other processes" : "in the kernel", setting("perf_event_paranoid"),
+		geteuid() ? "run as root" : "give the container CAP_PERFMON", is_machine ? 0 : 1,
+		setting("kptr_restrict") ? " kernel.kptr_restrict=0" : "");
+}
+
+static struct error *check_sampling(bool is_machine)
 {
 	struct perf_event_attr attr = perf_base_attr(PERF_COUNT_SW_TASK_CLOCK);
 
@@ -52,13 +62,9 @@ static struct error *check_sampling(void)
 		return NULL;
 
 	const int errnum = errno;
-	const long level = setting("perf_event_paranoid");
-	if (errnum != EACCES || level <= 1)
+	if (errnum != EACCES || setting("perf_event_paranoid") <= 1)
 		return error_new("perf_event_open: %s (see `dwell doctor`)", strerror(errnum));
-	return error_new("samples in the kernel are denied: kernel.perf_event_paranoid is %ld (%s, "
-			 "or: sudo sysctl kernel.perf_event_paranoid=1%s)",
-			 level, geteuid() ? "run as root" : "give the container CAP_PERFMON",
-			 setting("kptr_restrict") ? " kernel.kptr_restrict=0" : "");
+	return kernel_rights_denied(is_machine);
 }
 
 /* Per-CPU variables may come first, and start at 0. */
@@ -81,7 +87,10 @@ static struct error *check_symbols(void)
 
 struct error *kernel_rights_check(void)
 {
-	struct error *err = check_sampling();
+	return check_sampling(false) ?: check_symbols();
+}
 
-	return err ? err : check_symbols();
+struct error *kernel_rights_check_machine(void)
+{
+	return check_sampling(true) ?: check_symbols();
 }

@@ -14,15 +14,6 @@
 #include "collector/sources/states/poller.h"
 #include "collector/sources/word_size.h"
 
-struct task_record {
-	uint32_t pid, parent_pid, tid, parent_tid;
-};
-
-struct name_record {
-	uint32_t pid, tid;
-	char name[];
-};
-
 struct mapping_record {
 	uint32_t pid, tid;
 	uint64_t start, length, file_offset;
@@ -71,7 +62,7 @@ static bool is_repeat(struct perf_decoder *decoder, const struct perf_event_head
 
 pid_t perf_decode_child(const struct perf_event_header *record)
 {
-	return (pid_t)((const struct task_record *)(record + 1))->tid;
+	return (pid_t)((const struct perf_task_record *)(record + 1))->tid;
 }
 
 uint64_t perf_decode_lost(const struct perf_event_header *record)
@@ -183,7 +174,7 @@ static void on_mapping(struct process *process, const struct perf_event_header *
 static void on_name(struct collection *collection, const struct perf_event_header *record,
 		    uint64_t time)
 {
-	const struct name_record *body = (const void *)(record + 1);
+	const struct perf_name_record *body = (const void *)(record + 1);
 	struct process *process = map_get(&collection->processes, body->pid);
 	struct thread *thread = map_get(&collection->threads, body->tid);
 
@@ -233,10 +224,7 @@ static void warn_if_detached(struct perf_decoder *decoder, const struct thread *
 static void on_throttle(struct perf_decoder *decoder)
 {
 	if (!decoder->said_throttled)
-		collection_message(
-			decoder->collection, SEVERITY_WARNING,
-			"the kernel throttled sampling (kernel.perf_event_max_sample_rate); "
-			"use a longer interval");
+		collection_message(decoder->collection, SEVERITY_WARNING, PERF_THROTTLED_TEXT);
 	decoder->said_throttled = true;
 }
 
@@ -244,7 +232,7 @@ static void on_thread_record(struct perf_decoder *decoder, const struct perf_eve
 			     const struct record_id *id, uint32_t cpu)
 {
 	struct collection *collection = decoder->collection;
-	const struct task_record *task = (const void *)(record + 1);
+	const struct perf_task_record *task = (const void *)(record + 1);
 
 	/* A thread that was seen to exit still has a switch and maybe a tick ahead of it. */
 	struct thread *thread =

@@ -25,6 +25,18 @@ struct perf_decoder {
 	unsigned said_detached;
 };
 
+/* The bodies of PERF_RECORD_FORK and _EXIT, and of _COMM. */
+struct perf_task_record {
+	uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct perf_name_record {
+	uint32_t pid, tid;
+	char name[];
+};
+
+#define PERF_THROTTLED_TEXT \
+	"the kernel throttled sampling (kernel.perf_event_max_sample_rate); use a longer interval"
 #define PERF_DETACHED_TEXT \
 	"executed a setuid, setgid or unreadable program, which the kernel hides from perf " \
 	"(to record it, use the ptrace engine as root)"
