@@ -57,8 +57,8 @@ expect_status hidden_from_root 1
 expect_text hidden_from_root.out 'kernel frames +no: /proc/kallsyms hides'
 expect_text hidden_from_root.out 'even from root: .*kptr_restrict=1'
 expect_status allowed 0
-dwell export folded allowed.er >folded
-expect_text folded ';main;draw;.*;ksys_read_\[k\];vfs_read_\[k\];'
+dwell export folded allowed.er >stacks
+expect_text stacks ';main;draw;.*;ksys_read_\[k\];vfs_read_\[k\];'
 
 # er_kernel.
 expect_status no_machine 1
@@ -66,21 +66,21 @@ expect_text no_machine.out 'samples of other processes are denied: .*perf_event_
 [[ ! -e ran ]] || fail 'the load ran after a refusal'
 expect_status load 7
 expect_between 'the mode of the experiment' "$(stat -c %a ktest.1.er)" 700 700
-dwell export folded ktest.1.er >folded
-expect_text folded ';main;draw;.*;vfs_read_\[k\];'
-expect_text folded '^entry_SYSCALL[^;]*;.*;bpf_prog_[0-9a-f]+_spinner_\[k\] '
-grep -Ev 'sysvec|interrupt|softirq' folded >uninterrupted
+dwell export folded ktest.1.er >stacks
+expect_text stacks ';main;draw;.*;vfs_read_\[k\];'
+expect_text stacks '^entry_SYSCALL[^;]*;.*;bpf_prog_[0-9a-f]+_spinner_\[k\] '
+grep -Ev 'sysvec|interrupt|softirq' stacks >uninterrupted
 expect_no_text uninterrupted 'do_idle'
 dwell print -processes -header ktest.1.er >report
 expect_text report 'PID [0-9]+ \(bpf_spin\)'
 expect_text report 'Ended: +the load ended'
 expect_text report busy
 expect_status timed 0
-dwell export folded ktest.2.er >folded
-expect_text folded 'do_idle_\[k\]'
-expect_no_text folded 'Unnamed[^;]*;.*do_idle'
-dwell export folded --filter 'TSTAMP < 150000000' ktest.2.er >folded
-expect_no_text folded .
+dwell export folded ktest.2.er >stacks
+expect_text stacks 'do_idle_\[k\]'
+expect_no_text stacks 'Unnamed[^;]*;.*do_idle'
+dwell export folded --filter 'TSTAMP < 150000000' ktest.2.er >stacks
+expect_no_text stacks .
 expect_status ended 143
 dwell print -header ended.er >report
 expect_text report 'Ended: +a signal ended it'

@@ -54,6 +54,6 @@ END
 
 # An epoch that is being made or removed hides no other.
 mkdir db/202603030000.er
-dwell export folded db >folded 2>errors
-expect_text folded '^main;work 31000000$'
+dwell export folded db >stacks 2>errors
+expect_text stacks '^main;work 31000000$'
 expect_text errors 'an epoch is left out: db/202603030000.er'

@@ -49,7 +49,7 @@ static size_t place_length(const char *text)
 
 static struct error *run_within(struct printer *printer, const struct call *call)
 {
-	AUTO_DEINIT(places_deinit) place_list before = printer->places;
+	place_list before = printer->places;
 	const char *rest = call->words[0];
 	struct error *err = NULL;
 
@@ -61,12 +61,9 @@ static struct error *run_within(struct printer *printer, const struct call *call
 		has_more = rest[strlen(text)];
 		rest += strlen(text) + has_more;
 	}
-	if (err) {
-		const place_list refused = printer->places;
-
+	places_deinit(err ? &printer->places : &before);
+	if (err)
 		printer->places = before;
-		before = refused;
-	}
 	return err;
 }
 

@@ -18,5 +18,3 @@ MUST_CHECK struct error *flat_table(struct printer *printer, enum flat_kind kind
 /* List the function or the range of addresses at the place called @text. */
 MUST_CHECK struct error *flat_list(struct printer *printer, const char *text,
 				   enum listing_form form);
-/* The name by which other commands know the one function at the place called @text. Free it. */
-MUST_CHECK struct error *flat_function_label(struct printer *printer, const char *text, char **ret);

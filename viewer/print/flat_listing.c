@@ -100,17 +100,6 @@ static struct error *label_at(struct model *model, const struct place *place, fu
 	return err;
 }
 
-struct error *flat_function_label(struct printer *printer, const char *text, char **ret)
-{
-	AUTO_DEINIT(place_deinit) struct place place = { 0 };
-	struct error *err = parse(printer, text, &place);
-	function_id id;
-
-	if (!err && place.has_range)
-		return error_new("give a function, not the addresses %s", text);
-	return err ?: label_at(printer->model, &place, &id, ret);
-}
-
 static bool has_source(struct printer *printer, function_id id)
 {
 	const struct session *session = printer->model->session;

@@ -131,11 +131,14 @@ static void add_quality(const struct experiment *experiment, struct table *table
 	};
 	const size_t end =
 		experiment_setting(experiment, "during") ? QUALITY_ITEM_END : QUALITY_OUTSIDE;
+	/* Of a whole machine, the kernel has only ticks, which `statistics` shows. */
+	const bool is_counted = experiment->run.pid || !experiment_setting(experiment, "kernel");
 
 	table_add_section(table, "Quality:");
 	for (size_t i = QUALITY_SAMPLES; i < end; i++)
-		table_add_field(table, items[i].name,
-				cell_of_unit(items[i].unit, experiment->quality[i]));
+		if (i != QUALITY_KERNEL_CPU || is_counted)
+			table_add_field(table, items[i].name,
+					cell_of_unit(items[i].unit, experiment->quality[i]));
 }
 
 static void add_messages(const struct experiment *experiment, struct table *table)
