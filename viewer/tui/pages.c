@@ -9,8 +9,6 @@ const struct page_ops *const all_pages[] = {
 	&overview_page,
 	&functions_page,
 	&objects_page,
-	&images_page,
-	&procedures_page,
 	&callers_page,
 	&callgraph_page,
 	&calltree_page,
@@ -68,6 +66,8 @@ const struct page_ops *const all_pages[] = {
 	&flame_diff_page,
 	&experiments_page,
 	&epochs_page,
+	&images_page,
+	&procedures_page,
 	/* The recording itself */
 	&header_page,
 	NULL,
