@@ -89,6 +89,9 @@ struct error *listing_add_source(struct listing *listing)
 {
 	const struct listing_target *target = listing->target;
 
+	if (symbols_object(target->module)->type == STORED_KERNEL)
+		return error_new(
+			"the lines of the kernel are not recorded; `listing` gives the offsets");
 	if (!target->file)
 		return error_new("%s has no source lines for this function: build it with -g, or "
 				 "use disasm",
