@@ -13,6 +13,7 @@
 #include "collector/cli/attach.h"
 #include "collector/cli/collect_options.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/counting.h"
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
@@ -247,6 +248,8 @@ static int run(struct collect_options *options)
 		show_settings(options, message_fd);
 	if (options->action == COLLECT_DRY_RUN)
 		return dry_run(options, path, message_fd);
+	if (options->count.mode == COUNT_ON)
+		return counting_record(options, path, message_fd);
 	return options->pid ? record_attached(options, message_fd)
 			    : record(options, path, message_fd);
 }

@@ -16,6 +16,7 @@ enum {
 	OPTION_KERNEL,
 	OPTION_ENGINE,
 	OPTION_TASK,
+	OPTION_SIMULATE,
 	OPTION_DURING,
 	OPTION_SYSCALLS,
 	OPTION_FAULTS,
@@ -33,6 +34,7 @@ static const struct option long_options[] = {
 	{ "engine", required_argument, NULL, OPTION_ENGINE },
 	{ "during", required_argument, NULL, OPTION_DURING },
 	{ "task", required_argument, NULL, OPTION_TASK },
+	{ "simulate", required_argument, NULL, OPTION_SIMULATE },
 	{ "syscalls", required_argument, NULL, OPTION_SYSCALLS },
 	{ "faults", required_argument, NULL, OPTION_FAULTS },
 	{ "addrspace", required_argument, NULL, OPTION_ADDRSPACE },
@@ -100,6 +102,12 @@ void collect_options_print_help(FILE *out)
 	      "  --addrspace on    the segments and their pages, at each sample point\n"
 	      "  --pagebits clear  with it, pages referenced and modified since the last point\n"
 	      "  --fpe on          floating-point exceptions\n"
+	      "\n"
+	      "Exact counts, in place of all the above (needs valgrind):\n"
+	      "  -c on             count every call and instruction; also --task ideal\n"
+	      "  --simulate WHAT   with simulated misses: cache, branch or all\n"
+	      "  -N LIBRARY        leave out the counts of this object; may be repeated\n"
+	      "  -I DIRECTORY      keep callgrind's own files there\n"
 	      "\n"
 	      "Control while it runs (see also dwell ctl):\n"
 	      "  -l SIGNAL         take a sample point at each such signal\n"
@@ -186,6 +194,10 @@ static struct error *add_note(struct collect_options *options, const char *text)
 
 struct error *collect_options_apply(struct collect_options *options, int option, const char *value)
 {
+	if (option == OPTION_TASK && text_equal(value, "ideal"))
+		return count_options_set_mode(&options->count, "on");
+	if (option != OPTION_SIMULATE && option != OPTION_HELP)
+		count_options_note(&options->count, option, value);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_options); i++)
 		if (plain_options[i].option == option)
 			return run(options, plain_options[i].topic, plain_options[i].second, value);
@@ -197,6 +209,16 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 		return set_sync(options, value);
 	case 'S':
 		return set_sampling(options, value);
+	case 'c':
+		return count_options_set_mode(&options->count, value);
+	case OPTION_SIMULATE:
+		return count_options_simulate(&options->count, value);
+	case 'I':
+		options->count.directory = value;
+		break;
+	case 'N':
+		vector_push(&options->count.skipped, value);
+		break;
 	case 'C':
 		return add_note(options, value);
 	case 'P':
@@ -253,8 +275,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	collect_options_init(options);
 	for (;;) {
 		const char *word = argv[optind];
-		const int option = getopt_long(
-			argc, argv, "+:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:l:y:xnvV", long_options, NULL);
+		const int option =
+			getopt_long(argc, argv, "+:c:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:l:y:xnvV",
+				    long_options, NULL);
 
 		if (option == -1)
 			break;
@@ -274,7 +297,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 				 options->program[0]);
 	if (options->stops_at_exec && options->pid)
 		return error_new("-x stops a program that collect starts, so it cannot go with -P");
-	return NULL;
+
+	struct error *err = count_options_check(&options->count);
+	return options->count.rival ? name_option(err, options->count.rival) : err;
 }
 
 void collect_options_deinit(struct collect_options *options)
@@ -282,4 +307,5 @@ void collect_options_deinit(struct collect_options *options)
 	control_deinit(&options->control);
 	reply_deinit(&options->warnings);
 	buffer_deinit(&options->notes);
+	vector_deinit(&options->count.skipped);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "collector/cli/count_options.h"
 #include "collector/control/control.h"
 
 enum collect_action {
@@ -16,6 +17,7 @@ enum collect_action {
 struct collect_options {
 	enum collect_action action;
 	struct control control; /* holds the settings */
+	struct count_options count;
 	struct reply warnings;
 	struct buffer notes;
 	unsigned note_count;

@@ -1,4 +1,4 @@
-/* `dwell import`: folded stacks as an experiment. */
+/* `dwell import`: folded stacks or a callgrind file as an experiment. */
 #include "config.h"
 
 #include <getopt.h>
@@ -8,6 +8,7 @@
 #include "collector/base/folded.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/counting.h"
 #include "collector/format/imported.h"
 #include "collector/writer/store.h"
 #include "collector/writer/writer.h"
@@ -15,12 +16,14 @@
 struct request {
 	const char *input, *output;
 	const struct import_unit *unit;
-	bool wants_help;
+	bool wants_help, is_callgrind, has_unit;
 };
 
 static const char help[] =
 	"Usage: dwell import FILE [-o NAME.er] [--unit UNIT]\n"
-	"Make an experiment of folded stacks: lines of 'outer;...;leaf VALUE'. FILE may be -.\n\n"
+	"Make an experiment of folded stacks: lines of 'outer;...;leaf VALUE'. FILE may be -.\n"
+	"A callgrind file is recognised, and needs no unit.\n\n"
+	"  --callgrind           read it as one: for a pipe\n"
 	"  -o, --output NAME.er  the experiment, which must not exist; test.N.er by default\n"
 	"  -u, --unit UNIT       what the values are: samples (the default), bytes, or CPU time\n"
 	"                        in ns, us, ms or s. 'dwell export folded' writes times in ns\n\n"
@@ -44,6 +47,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "unit", required_argument, NULL, 'u' },
+		{ "callgrind", no_argument, NULL, 'c' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
@@ -54,6 +58,8 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			request->output = optarg;
 		else if (option == 'u')
 			unit = optarg;
+		else if (option == 'c')
+			request->is_callgrind = true;
 		else if (option == 'h')
 			request->wants_help = true;
 		else
@@ -66,6 +72,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 	if (request->output && !text_ends_with(request->output, EXPERIMENT_SUFFIX))
 		return error_new("the name of an experiment must end in " EXPERIMENT_SUFFIX ": %s",
 				 request->output);
+	request->has_unit = unit != import_units[0].name;
 	request->input = argv[optind];
 	return choose_unit(unit, request);
 }
@@ -143,6 +150,10 @@ static struct error *import(const struct request *request)
 				 request->output);
 	if (stat(request->input, &status) == 0 && S_ISDIR(status.st_mode))
 		return error_new("%s is a directory, not a file of folded stacks", request->input);
+	if (request->is_callgrind || counting_recognises(request->input))
+		return request->has_unit
+			       ? error_new("--unit is for folded stacks, not a callgrind file")
+			       : counting_import(request->input, request->output);
 	struct error *err =
 		folded_read(request->input, request->unit->scale, IMPORT_MAX_DEPTH, &folded);
 	if (err || (err = store_create(&(struct store_names){ .experiment = request->output },

@@ -19,7 +19,7 @@ static bool went_to_group(void *witness, int number)
 	return witness_saw(witness, number);
 }
 
-struct error *parent_init(struct parent *parent, struct agent *agent)
+struct error *parent_init_alone(struct parent *parent, pid_t child)
 {
 	sigset_t signals;
 
@@ -30,13 +30,21 @@ struct error *parent_init(struct parent *parent, struct agent *agent)
 	/* If it was left ignored, the kernel would reap the child and its status with it. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	parent->agent = agent;
-	parent->child = agent->target.pid;
-	agent->switches.went_to_group = went_to_group;
-	agent->switches.context = &parent->witness;
+	parent->agent = NULL;
+	parent->child = child;
 	witness_init(&parent->witness);
 	parent->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 	return parent->signal_fd < 0 ? error_from_errno(errno, "cannot watch signals") : NULL;
+}
+
+struct error *parent_init(struct parent *parent, struct agent *agent)
+{
+	struct error *err = parent_init_alone(parent, agent->target.pid);
+
+	parent->agent = agent;
+	agent->switches.went_to_group = went_to_group;
+	agent->switches.context = &parent->witness;
+	return err;
 }
 
 /* Let the default action of @number happen to us. */
@@ -64,7 +72,8 @@ static void follow_job_stop(const struct parent *parent)
 	siginfo_t info = { 0 };
 
 	/* We may have taken the signal with which a tracee announced its stop. */
-	if (parent->agent->recorder && recorder_collection(parent->agent->recorder)->tracer)
+	if (parent->agent && parent->agent->recorder &&
+	    recorder_collection(parent->agent->recorder)->tracer)
 		recorder_collection(parent->agent->recorder)->tracer->deadline = 0;
 	if (waitid(P_PID, (id_t)parent->child, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
 	    info.si_pid && info.si_code == CLD_STOPPED)
@@ -85,7 +94,8 @@ void parent_handle_signals(struct parent *parent)
 	while (read(parent->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
 			follow_job_stop(parent);
-		else if (!switches_take(parent->agent, &info) && needs_relay(parent, &info))
+		else if (!(parent->agent && switches_take(parent->agent, &info)) &&
+			 needs_relay(parent, &info))
 			kill(parent->child, (int)info.ssi_signo);
 	}
 }

@@ -21,6 +21,8 @@ struct parent {
 
 /* Call it after the fork, so that the child keeps the signal settings that we were given. */
 MUST_CHECK struct error *parent_init(struct parent *parent, struct agent *agent);
+/* The same for a child that no agent records. */
+MUST_CHECK struct error *parent_init_alone(struct parent *parent, pid_t child);
 /* When `signal_fd` is readable. */
 void parent_handle_signals(struct parent *parent);
 /* The child was stopped by this signal, if any. A shell takes the terminal back only if we stop. */

@@ -39,6 +39,9 @@ struct error *task_apply(const char *name, struct settings *settings)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer names = { 0 };
 
+	if (name && text_equal(name, "ideal"))
+		return error_new(
+			"counting runs the program on a simulated CPU, so it cannot begin here: use `dwell collect -c on PROGRAM`");
 	for (size_t i = 0; i < ARRAY_SIZE(tasks); i++) {
 		if (name && text_equal(name, tasks[i].name)) {
 			choose(&tasks[i], settings);

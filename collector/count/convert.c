@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include "collector/count/convert.h"
+
+#include <ctype.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+#include "collector/base/clock.h"
+#include "collector/base/file.h"
+#include "collector/base/text.h"
+#include "collector/count/flow.h"
+
+/* A kind for one of the profile's events. */
+struct event_kind {
+	struct kind_spec kind;
+	struct field_spec field;
+	struct metric_spec metric;
+	char name[80];
+};
+
+struct output {
+	struct writer *writer;
+	const struct kind_spec *kind;
+	size_t field;
+	struct map skipped; /* ids of objects */
+};
+
+static void emit(void *context, stack_id stack, uint64_t value)
+{
+	const struct output *output = context;
+	const struct stack_table *stacks = writer_stacks(output->writer);
+	uint64_t fields[COUNT_FIELD_COUNT] = { 0 };
+
+	if (map_find(&output->skipped,
+		     stacks->frames.items[stack_table_top(stacks, stack).frame].object))
+		return;
+	fields[output->field] = value;
+	writer_add_event(output->writer, output->kind,
+			 &(struct event){ .stack = stack, .fields = fields });
+}
+
+static void add_setting(struct writer *writer, const char *name, const char *value)
+{
+	struct record record = { .type = RECORD_SETTING };
+
+	record_text(&record, SETTING_NAME, name);
+	record_text(&record, SETTING_VALUE, value);
+	writer_add_record(writer, &record);
+}
+
+static void add_run(struct writer *writer, const struct conversion *conversion)
+{
+	const char *command = conversion->profile->command;
+	AUTO_DEINIT(buffer_deinit) struct buffer words = { 0 };
+	AUTO_FREE char *first = command ? xstrndup(command, strcspn(command, " ")) : NULL;
+	struct record run = { .type = RECORD_RUN };
+	struct utsname machine;
+
+	for (char *const *word = conversion->arguments; word && *word; word++)
+		buffer_append(&words, *word, strlen(*word) + 1);
+	for (const char *at = words.size ? NULL : command; at; at = *at ? at + 1 : NULL)
+		buffer_append_byte(&words, *at == ' ' ? 0 : (uint8_t)*at);
+	record_text(&run, RUN_VERSION, PACKAGE_VERSION);
+	record_number(&run, RUN_PID, conversion->profile->pid);
+	record_number(&run, RUN_UID, getuid());
+	record_text(&run, RUN_EXECUTABLE, conversion->executable ? conversion->executable : first);
+	if (words.size)
+		record_bytes(&run, RUN_ARGUMENTS, words.data, words.size);
+	record_text(&run, RUN_STARTED_BY, conversion->log ? "collect" : "import");
+	record_text(&run, RUN_LINEAGE, conversion->lineage);
+	if (conversion->log && !uname(&machine)) {
+		AUTO_FREE char *system = xasprintf("%s %s", machine.sysname, machine.release);
+		AUTO_FREE char *directory = get_current_dir_name();
+
+		record_text(&run, RUN_DIRECTORY, directory);
+		record_text(&run, RUN_HOST, machine.nodename);
+		record_text(&run, RUN_SYSTEM, system);
+		record_text(&run, RUN_MACHINE, machine.machine);
+		record_number(&run, RUN_CPUS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
+		record_number(&run, RUN_EPOCH, clock_read(CLOCK_REALTIME));
+	}
+	writer_add_record(writer, &run);
+}
+
+static void describe_event(const char *event, size_t index, struct event_kind *ret)
+{
+	const struct simulated_event *known = simulated_events;
+	char *metric = ret->name + strlen(COUNT_KIND_PREFIX);
+
+	while (known->event && !text_equal(known->event, event))
+		known++;
+	snprintf(ret->name, sizeof(ret->name), COUNT_KIND_PREFIX "%s%s",
+		 isalpha((unsigned char)*event) ? "" : "event",
+		 known->event ? known->metric : event);
+	for (char *at = metric; *at; at++)
+		*at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
+
+	const char *title = known->event ? known->title : event;
+	const unsigned flags =
+		!index ? METRIC_SHOW_EXCLUSIVE | METRIC_SHOW_INCLUSIVE | METRIC_SHOW_PERCENT
+		: !known->event || known->is_shown ? METRIC_SHOW_EXCLUSIVE
+						   : 0;
+	ret->field = (struct field_spec){ "VALUE", title, UNIT_NUMBER, FIELD_SUMMED, NULL };
+	ret->metric = (struct metric_spec){ metric, title, 0, flags, 0 };
+	ret->kind = (struct kind_spec){ ret->name, title, &ret->field, 1, &ret->metric, 1 };
+}
+
+static void add_costs(struct output *output, const struct callgrind *profile,
+		      const struct stored_frame *frames, struct event_kind *kinds)
+{
+	const struct flow_sink sink = { writer_stacks(output->writer), frames, emit, output };
+	const struct kind_spec *calls = NULL;
+
+	for (size_t i = 0; i < profile->events.count; i++) {
+		const struct callgrind_column *event = &profile->events.items[i];
+
+		describe_event(event->name, i, &kinds[i]);
+		output->kind = text_equal(event->name, "Ir") ? calls = &count_kind : &kinds[i].kind;
+		writer_add_kind(output->writer, output->kind);
+		flow_costs(profile, event, &sink);
+	}
+	/* Our own export has no counts of calls, and writes 1 for each arc. */
+	if (profile->creator && !strncasecmp(profile->creator, "dwell", strlen("dwell")))
+		return;
+	describe_event("Calls", profile->events.count, &kinds[profile->events.count]);
+	output->kind = calls ? calls : &kinds[profile->events.count].kind;
+	output->field = calls ? COUNT_FIELD_CALLS : 0;
+	flow_calls(profile, profile->events.items, &sink);
+}
+
+static void add_arcs(const struct output *output, const struct callgrind *profile,
+		     const struct stored_frame *frames)
+{
+	struct stack_table *stacks = writer_stacks(output->writer);
+
+	for (size_t i = 0; profile->has_addresses && i < profile->rows.keys.count; i++) {
+		const uint64_t *row = key_at(&profile->rows, i);
+		const struct stored_frame from = frames[row[ROW_PLACE]];
+		const struct stored_frame to = frames[row[ROW_TARGET_PLACE]];
+		const uint64_t fields[ARC_FIELD_COUNT] = { row[ROW_TYPE],
+							   column_at(&profile->taken, i), to.object,
+							   to.offset };
+
+		if (!fields[ARC_FIELD_TAKEN] || map_find(&output->skipped, from.object))
+			continue;
+		const stack_id stack =
+			stack_table_push(stacks, EMPTY_STACK, stack_table_frame(stacks, from));
+		writer_add_event(output->writer, &arc_kind,
+				 &(struct event){ .stack = stack, .fields = fields });
+	}
+}
+
+/* By path, by name, or by the name up to a dot: libc stands for libc.so.6. */
+static bool names_object(const char *name, const char *path)
+{
+	const char *base = path_base(path);
+
+	return text_equal(name, path) ||
+	       (text_starts_with(base, name) && (!base[strlen(name)] || base[strlen(name)] == '.'));
+}
+
+static void skip_object(struct output *output, const struct callgrind *profile,
+			const struct stored_frame *frames, const char *name)
+{
+	AUTO_FREE char *topic = xasprintf(CAVEAT_SETTING "-N %s", name);
+	AUTO_FREE char *text = xasprintf("the counts of %s are left out", name);
+	bool is_found = false;
+
+	for (size_t i = 0; i < profile->places.keys.count; i++) {
+		const uint64_t *symbol =
+			key_at(&profile->symbols, key_at(&profile->places, i)[PLACE_SYMBOL]);
+
+		if (names_object(name, profile->texts.items[symbol[SYM_OBJECT]])) {
+			map_insert(&output->skipped, frames[i].object);
+			is_found = true;
+		}
+	}
+	add_setting(output->writer, topic, is_found ? text : "-N named an object that did not run");
+}
+
+static struct error *finish(struct writer *writer, const int *status)
+{
+	struct record end = { .type = RECORD_END };
+
+	if (status) {
+		record_text(&end, END_REASON, END_REASON_EXITED);
+		if (WIFEXITED(*status))
+			record_number(&end, END_EXIT_CODE, (uint64_t)WEXITSTATUS(*status));
+		else
+			record_number(&end, END_SIGNAL, (uint64_t)WTERMSIG(*status));
+	}
+	return writer_finish(writer, &end);
+}
+
+struct error *convert_callgrind(const struct conversion *conversion)
+{
+	const struct callgrind *profile = conversion->profile;
+	AUTO_FREE struct event_kind *kinds = xcalloc(profile->events.count + 1, sizeof(*kinds));
+	AUTO(writer_destroy) struct writer *writer = NULL;
+	struct error *err = writer_create(conversion->directory, &writer);
+
+	if (err)
+		return err;
+	add_run(writer, conversion);
+	add_setting(writer, COUNT_SETTING, conversion->mode);
+	add_setting(writer, CAVEAT_SETTING "stacks",
+		    "stacks beyond the direct caller, and cycles, are apportioned, not measured");
+	if (profile->is_incomplete)
+		add_setting(writer, CAVEAT_SETTING "cut", "callgrind's output was cut short");
+
+	AUTO_FREE struct stored_frame *frames =
+		code_frames(conversion->files, profile, conversion->log, writer);
+	struct output output = { .writer = writer };
+	if (!conversion->log && conversion->files->objects.count)
+		add_setting(writer, CAVEAT_SETTING "build",
+			    "objects were found by path, as callgrind files have no build IDs");
+	for (char *const *name = conversion->skipped; name && *name; name++)
+		skip_object(&output, profile, frames, *name);
+	add_costs(&output, profile, frames, kinds);
+	add_arcs(&output, profile, frames);
+	map_deinit(&output.skipped);
+	return finish(writer, conversion->status);
+}
