@@ -67,7 +67,7 @@ static void wait_for_exit(struct parent *parent, struct dumps *dumps)
 	}
 }
 
-static struct error *convert(struct collect_options *options, const struct dumps *dumps,
+static struct error *convert(struct collect_options *options, struct dumps *dumps,
 			     const struct parent *parent, struct conversion conversion)
 {
 	const struct settings *settings = &options->control.settings;
@@ -79,6 +79,9 @@ static struct error *convert(struct collect_options *options, const struct dumps
 	vector_push(&options->count.skipped, NULL);
 	conversion.files = &files;
 	conversion.mode = "on";
+	conversion.is_outlived =
+		!settings->follow && valgrind_is_running(dumps->directory, parent->child);
+	dumps_take(dumps);
 	conversion.arguments = options->program;
 	conversion.skipped = (char *const *)options->count.skipped.items;
 	conversion.status = &status;
@@ -132,7 +135,12 @@ static struct error *record(struct collect_options *options, const char *path, i
 	}
 	if (err && pid)
 		return error_wrap(err, "see the logs in %s", dumps.directory);
-	if (err || !kept)
+	/* Callgrind ends a process whose files it cannot write. */
+	if (pid && valgrind_is_running(dumps.directory, pid))
+		reply_warn(&options->warnings,
+			   "descendants still run, and will leave their counts in %s",
+			   dumps.directory);
+	else if (err || !kept)
 		dumps_remove(&dumps);
 	if (err) {
 		store_discard(experiment);

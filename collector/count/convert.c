@@ -203,9 +203,14 @@ struct error *convert_callgrind(const struct conversion *conversion)
 	if (err)
 		return err;
 	add_run(writer, conversion);
+	if (conversion->log)
+		add_setting(writer, "engine", "callgrind");
 	add_setting(writer, COUNT_SETTING, conversion->mode);
 	add_setting(writer, CAVEAT_SETTING "stacks",
 		    "stacks beyond the direct caller, and cycles, are apportioned, not measured");
+	if (conversion->is_outlived)
+		add_setting(writer, CAVEAT_SETTING "outlived",
+			    "descendants that outlived the program are not fully counted");
 	if (profile->is_incomplete)
 		add_setting(writer, CAVEAT_SETTING "cut", "callgrind's output was cut short");
 

@@ -8,6 +8,7 @@ struct conversion {
 	const struct callgrind *profile;
 	struct code_files *files;
 	const char *mode; /* the value of COUNT_SETTING */
+	bool is_outlived; /* by descendants */
 	/* Each of the rest may be NULL. */
 	const struct valgrind_log *log;
 	const char *lineage, *executable;
