@@ -208,7 +208,7 @@ struct error *dumps_convert(const struct dumps *dumps, pid_t pid, const struct c
 		err = error_new("callgrind wrote no counts: it failed, or was ended by SIGKILL");
 	if (dumps->has_lost)
 		reply_warn(notices, "some of callgrind's files were missed: counts are too low");
-	for (size_t i = 0; !err && i < dumps->writers.count; i++) {
+	for (size_t i = 0; family.first && !err && i < dumps->writers.count; i++) {
 		struct member *member = map_get(&family.members, (uint64_t)dumps->writers.items[i]);
 
 		if (has_descendants || member == family.first)
