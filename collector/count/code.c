@@ -5,10 +5,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/imported.h"
-#include "collector/object/elf_file.h"
+#include "collector/object/object_cache.h"
 
 enum {
 	SYMBOL_SHIFT = 32 /* code without a file: each function has such a range of offsets */
@@ -26,21 +25,16 @@ struct namer {
 	} * named; /* by symbol */
 };
 
-static struct object *open_file(const char *path, uint64_t not_after)
+static struct object *open_file(struct code_files *files, const char *path)
 {
-	struct object *object = NEW(struct object);
 	struct stat status;
+	const bool is_regular = !stat(path, &status) && S_ISREG(status.st_mode);
 
-	*object = (struct object){ .type = OBJECT_UNREADABLE, .path = xstrdup(path), .fd = -1 };
-	if (stat(path, &status) || !S_ISREG(status.st_mode) ||
-	    (object->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
-		return object;
-	object->size = (uint64_t)status.st_size;
-	object->mtime =
-		(uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
-	if (object->mtime <= not_after && elf_file_describe(object))
-		object->type = OBJECT_ELF;
-	return object;
+	if (!files->cache)
+		files->cache = object_cache_create();
+	return object_cache_add_file(
+		files->cache, is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1,
+		path);
 }
 
 static const struct object *find_file(struct code_files *files, const char *path)
@@ -49,23 +43,19 @@ static const struct object *find_file(struct code_files *files, const char *path
 
 	while (i < files->objects.count && !text_equal(files->objects.items[i]->path, path))
 		i++;
-	if (i == files->objects.count) {
-		vector_push(&files->objects, open_file(path, files->not_after));
-		files->objects.items[i]->index = (uint32_t)i;
-	}
-	return files->objects.items[i]->type == OBJECT_ELF ? files->objects.items[i] : NULL;
+	if (i == files->objects.count)
+		vector_push(&files->objects, open_file(files, path));
+
+	const struct object *object = files->objects.items[i];
+	return object->type == OBJECT_ELF && object->mtime <= files->not_after ? object : NULL;
 }
 
 struct error *code_files_finish(struct code_files *files)
 {
 	struct error *err = files->archiver ? archiver_finish(TAKE(files->archiver)) : NULL;
 
-	vector_for_each (object, &files->objects) {
-		close_and_reset(&(*object)->fd);
-		free((*object)->path);
-		free((*object)->segments);
-		free(*object);
-	}
+	if (files->cache)
+		object_cache_destroy(TAKE(files->cache));
 	vector_deinit(&files->objects);
 	return err;
 }

@@ -9,6 +9,7 @@
 /* Files by path, each opened once. All zeroes is empty, and archives nothing. */
 struct code_files {
 	VECTOR(struct object *) objects;
+	struct object_cache *cache;
 	struct archiver *archiver;
 	uint64_t not_after; /* a file changed since then is not the one that ran */
 };

@@ -222,3 +222,8 @@ void object_cache_destroy(struct object_cache *cache)
 	map_deinit(&cache->by_identity);
 	free(cache);
 }
+
+struct object *object_cache_add_file(struct object_cache *cache, int fd, const char *path)
+{
+	return &add(cache, describe(fd), path)->object;
+}

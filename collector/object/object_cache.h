@@ -8,3 +8,5 @@ struct object *object_cache_find(struct object_cache *cache, pid_t pid,
 				 const struct mapping_report *report);
 /* A new object for the generated code of one process. */
 struct object *object_cache_add_anonymous(struct object_cache *cache);
+/* A new object for a file that no process is known to map. It takes over @fd, which may be -1. */
+struct object *object_cache_add_file(struct object_cache *cache, int fd, const char *path);
