@@ -2,40 +2,12 @@
 
 #include "viewer/listing/instructions.h"
 
-#include <capstone/capstone.h>
-
 #include "collector/base/buffer.h"
+#include "viewer/symbols/decoder.h"
 
-enum {
-	VEX_SHORT = 0xc5,
-	VEX_LONG = 0xc4,
-	EVEX = 0x62,
-};
-
-/* Capstone lacks many AVX-512 instructions. Knowing their length keeps what follows in step. */
-static size_t vector_instruction_size(struct cursor code)
+static struct instruction unknown(struct cursor code, uint64_t address, size_t size)
 {
-	const uint8_t *start = code.next;
-	const uint8_t escape = cursor_u8(&code), first = cursor_u8(&code);
-	const unsigned map = escape == VEX_SHORT ? 1 : first & 7;
-
-	if (escape != VEX_SHORT && escape != VEX_LONG && escape != EVEX)
-		return 0;
-	cursor_bytes(&code, escape == EVEX ? 2 : escape == VEX_LONG);
-	const uint8_t opcode = cursor_u8(&code), modrm = cursor_u8(&code);
-	const unsigned mode = modrm >> 6;
-	const unsigned base = (mode != 3 && (modrm & 7) == 4 ? cursor_u8(&code) : modrm) & 7;
-	cursor_bytes(&code, mode == 2 || (mode == 0 && base == 5) ? 4 : mode == 1);
-	cursor_bytes(&code, map == 3 || (map == 1 && ((opcode & 0xfc) == 0x70 || opcode == 0xc2 ||
-						      (opcode >= 0xc4 && opcode <= 0xc6))));
-	return code.failed ? 0 : (size_t)(code.next - start);
-}
-
-static struct instruction unknown(struct cursor code, uint64_t address)
-{
-	struct instruction instruction = { .address = address,
-					   .bytes = code.next,
-					   .size = vector_instruction_size(code) ?: 1 };
+	struct instruction instruction = { .address = address, .bytes = code.next, .size = size };
 	struct buffer text = { 0 };
 
 	for (size_t i = 0; i < instruction.size; i++)
@@ -69,31 +41,19 @@ static struct instruction known(csh handle, const cs_insn *decoded, const uint8_
 
 struct error *instructions_decode(instruction_list *list, struct cursor code, uint64_t address)
 {
-	csh handle;
-	const cs_err status = cs_open(CS_ARCH_X86, CS_MODE_64, &handle);
+	AUTO_DEINIT(decoder_deinit) struct decoder decoder = { 0 };
+	struct error *err = decoder_init(&decoder, CS_OPT_SYNTAX_ATT);
 
-	if (status != CS_ERR_OK)
-		return error_new("cannot start the disassembler: %s", cs_strerror(status));
-	cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-	cs_insn *decoded = cs_malloc(handle);
-	while (cursor_left(&code)) {
-		const size_t vector_size = vector_instruction_size(code);
-		const uint8_t *next = code.next;
-		size_t left = cursor_left(&code);
-		uint64_t at = address;
-		/* It also gets the length of a few wrong. */
-		const bool is_known = cs_disasm_iter(handle, &next, &left, &at, decoded) &&
-				      (*code.next != EVEX || decoded->size == vector_size);
+	while (!err && cursor_left(&code)) {
+		size_t size;
+		const cs_insn *decoded = decoder_read(&decoder, code, address, &size);
 
-		vector_push(list,
-			    is_known ? known(handle, decoded, code.next) : unknown(code, address));
-		cursor_bytes(&code, vector_last(list).size);
-		address += vector_last(list).size;
+		vector_push(list, decoded ? known(decoder.handle, decoded, code.next)
+					  : unknown(code, address, size));
+		cursor_bytes(&code, size);
+		address += size;
 	}
-	cs_free(decoded, 1);
-	cs_close(&handle);
-	return NULL;
+	return err;
 }
 
 void instructions_deinit(instruction_list *list)

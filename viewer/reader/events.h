@@ -49,6 +49,7 @@ struct event_request {
 	uint64_t earliest;	 /* events before this time may be left out */
 	const struct kind *only; /* or NULL for all */
 	bool skips_leaks;	 /* HLEAKED and HLEAKS may be left 0, which spares a reading */
+	bool skips_model;	 /* the same for the fields that a model gives */
 	const bool *chunks;	 /* which of the `event_chunks` to read, or NULL for all */
 };
 
