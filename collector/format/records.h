@@ -43,6 +43,7 @@ enum run_attribute {
 	RUN_START_TIME = 14, /* 0 but in a descendant */
 	RUN_STARTED_BY = 15, /* "collect", "attach", "gdb" */
 	RUN_LINEAGE = 16,
+	RUN_CPU_RATE = 17, /* in Hz */
 };
 
 enum setting_attribute {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "collector/arch/cpu_rate.h"
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/kind_sync.h"
@@ -47,6 +48,11 @@ void describe_machine(struct record *record)
 	if (!cpus)
 		cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	record_number(record, RUN_CPUS, (uint64_t)cpus);
+
+	static uint64_t rate;
+	if (!rate)
+		rate = cpu_rate_measure();
+	record_number(record, RUN_CPU_RATE, rate);
 }
 
 static void describe_arguments(struct record *record, struct buffer *arguments)

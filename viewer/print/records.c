@@ -27,7 +27,7 @@ void records_format(const struct cell *cell, struct buffer *out)
 	if (cell->type == CELL_TIME)
 		buffer_printf(out, "%" PRIu64 ".%09" PRIu64, cell->number / NS_PER_SECOND,
 			      cell->number % NS_PER_SECOND);
-	else if (cell->type == CELL_PERCENT || cell->type == CELL_RATIO)
+	else if (cell->type == CELL_PERCENT || cell->type == CELL_RATIO || cell->type == CELL_REAL)
 		buffer_printf(out, "%.6f", cell->real);
 	else
 		cell_format(cell, out);

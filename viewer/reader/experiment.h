@@ -20,6 +20,7 @@ struct run {
 	const char *lineage;
 	text_list arguments;
 	uint64_t pid, parent_pid, uid, cpus, epoch, start_time;
+	uint64_t cpu_rate; /* in Hz, or 0 */
 };
 
 struct setting {

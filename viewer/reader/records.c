@@ -97,6 +97,7 @@ static bool take_run(struct experiment *experiment, const struct record *record)
 		.parent_pid = record->number[RUN_PARENT_PID],
 		.uid = record->number[RUN_UID],
 		.cpus = record->number[RUN_CPUS],
+		.cpu_rate = record->number[RUN_CPU_RATE],
 		.epoch = record->number[RUN_EPOCH],
 		.start_time = time_of(record, RUN_START_TIME),
 	};

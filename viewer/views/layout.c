@@ -46,6 +46,9 @@ static const char *text_of(const struct cell *cell, char out[NUMBER_SIZE])
 	case CELL_RATIO:
 		snprintf(out, NUMBER_SIZE, "x %.3f", cell->real);
 		return out;
+	case CELL_REAL:
+		snprintf(out, NUMBER_SIZE, "%.2f", cell->real);
+		return out;
 	case CELL_PERCENT:
 		snprintf(out, NUMBER_SIZE, "%.2f", cell->real);
 		return cell->real != 0 ? out : "0.  ";
@@ -72,7 +75,8 @@ static size_t column_width(const struct table *table, size_t column)
 		const struct cell *cell = &table_cells(table, row)[column];
 
 		if (cell->type == CELL_TEXT || cell->type == CELL_RATIO ||
-		    cell->type == CELL_CHANGE || cell->type == CELL_TIME_CHANGE)
+		    cell->type == CELL_REAL || cell->type == CELL_CHANGE ||
+		    cell->type == CELL_TIME_CHANGE)
 			width = MAX(width, strlen(text_of(cell, number)));
 		else if (cell->type == CELL_PERCENT)
 			width = MAX(width, strlen("100.00"));

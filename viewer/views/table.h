@@ -16,6 +16,7 @@ enum cell_type {
 	CELL_RATIO,	  /* the same */
 	CELL_CHANGE,	  /* in `change` */
 	CELL_TIME_CHANGE, /* the same, in nanoseconds */
+	CELL_REAL, /* in `real`: a plain number with a fraction, such as cycles per instruction */
 };
 
 struct cell {
