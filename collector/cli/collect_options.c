@@ -70,6 +70,7 @@ static const struct {
 	{ OPTION_ADDRSPACE, "addrspace", NULL },
 	{ OPTION_PAGEBITS, "pagebits", NULL },
 	{ OPTION_FPE, "fpetrace", NULL },
+	{ 'r', "tha", NULL },
 };
 
 void collect_options_print_help(FILE *out)
@@ -102,6 +103,8 @@ void collect_options_print_help(FILE *out)
 	      "  --addrspace on    the segments and their pages, at each sample point\n"
 	      "  --pagebits clear  with it, pages referenced and modified since the last point\n"
 	      "  --fpe on          floating-point exceptions\n"
+	      "  -r deadlock|hang  potential and actual deadlocks, or only actual ones; the\n"
+	      "                    clock profile is then off, unless -p or --task is given\n"
 	      "\n"
 	      "Exact counts, in place of all the above (needs valgrind):\n"
 	      "  -c on             count every call and instruction; also --task ideal\n"
@@ -196,6 +199,7 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 {
 	if (option == OPTION_TASK && text_equal(value, "ideal"))
 		return count_options_set_mode(&options->count, "on");
+	options->has_chosen_profile |= option == 'p' || option == OPTION_TASK;
 	if (option != OPTION_SIMULATE && option != OPTION_HELP)
 		count_options_note(&options->count, option, value);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_options); i++)
@@ -276,7 +280,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	for (;;) {
 		const char *word = argv[optind];
 		const int option =
-			getopt_long(argc, argv, "+:c:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:l:y:xnvV",
+			getopt_long(argc, argv, "+:c:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
 				    long_options, NULL);
 
 		if (option == -1)
@@ -291,6 +295,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		if (err)
 			return name_option(err, option);
 	}
+	if (!options->has_chosen_profile && options->control.settings.traces[TRACE_HANGS])
+		options->control.settings.profile = false;
 	options->program = optind < argc ? argv + optind : NULL;
 	if (options->program && options->pid)
 		return error_new("-P takes one process and no program, but '%s' follows",

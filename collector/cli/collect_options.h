@@ -23,6 +23,7 @@ struct collect_options {
 	unsigned note_count;
 	const char *message_file;
 	bool is_verbose;
+	bool has_chosen_profile;
 	bool stops_at_exec;
 	bool has_viewer; /* on standard input: it is told the experiment, and its end is ours */
 	char **program;	 /* and its arguments; NULL if there is none */

@@ -73,7 +73,7 @@ static bool may_run(const char *socket_name, const char *program)
 	if (obstacle)
 		error_report("dwell",
 			     error_new("cannot trace %s: it %s; to run it, switch heaptrace, "
-				       "synctrace, iotrace and fpetrace off",
+				       "synctrace, iotrace, fpetrace and tha off",
 				       program, obstacle));
 	else if (answer == LAUNCH_HEAP_TRACED && (obstacle = program_heap_obstacle(program)))
 		error_report("dwell",

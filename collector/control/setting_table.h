@@ -41,6 +41,10 @@ setting_parser setting_parse_depth, setting_parse_engine, setting_parse_follow,
 setting_formatter setting_format_depth, setting_format_engine, setting_format_follow,
 	setting_format_samplesig, setting_format_pausesig;
 
+/* settings_tha.c */
+setting_parser setting_parse_tha;
+setting_formatter setting_format_tha;
+
 /* settings_store.c */
 setting_parser setting_parse_archive, setting_parse_limit, setting_parse_directory,
 	setting_parse_experiment, setting_parse_group;

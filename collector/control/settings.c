@@ -139,6 +139,7 @@ const struct setting setting_table[] = {
 	SWITCH("addrspace", traces[TRACE_ADDRESS_SPACE], "on", "off"),
 	SWITCH("pagebits", clears_page_bits, "clear", "keep"),
 	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
+	VALUE("tha", NULL, "deadlock|hang|off", tha),
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

@@ -24,16 +24,19 @@ enum trace_kind {
 	TRACE_SYNC,
 	TRACE_IO,
 	TRACE_FPE,
+	TRACE_DEADLOCK, /* the order in which locks are taken; only with TRACE_HANGS */
 	TRACE_SYSCALLS,
 	TRACE_FAULTS,
 	TRACE_ADDRESS_SPACE,
+	TRACE_HANGS, /* actual deadlocks, which are seen from outside */
 	TRACE_KIND_COUNT,
 };
 
 #define TRACE_BIT(kind) (1U << (kind))
 /* Those that need the runtime. */
 #define TRACED_IN_TARGET \
-	(TRACE_BIT(TRACE_HEAP) | TRACE_BIT(TRACE_SYNC) | TRACE_BIT(TRACE_IO) | TRACE_BIT(TRACE_FPE))
+	(TRACE_BIT(TRACE_HEAP) | TRACE_BIT(TRACE_SYNC) | TRACE_BIT(TRACE_IO) | \
+	 TRACE_BIT(TRACE_FPE) | TRACE_BIT(TRACE_DEADLOCK))
 
 enum {
 	MAX_STACK_DEPTH = 4096

@@ -13,6 +13,7 @@ enum traced_kind {
 	TRACED_SYNC,
 	TRACED_IO,
 	TRACED_FPE,
+	TRACED_DEADLOCK,
 	TRACED_KIND_COUNT,
 	TRACED_SHARED = 7, /* its types are enum trace_shared_type */
 };

@@ -23,7 +23,8 @@ enum {
 };
 
 _Static_assert((int)TRACED_HEAP == TRACE_HEAP && (int)TRACED_SYNC == TRACE_SYNC &&
-		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE,
+		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE &&
+		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK,
 	       "the settings number kinds as the runtime does");
 
 static void publish(struct tracing *tracing)
