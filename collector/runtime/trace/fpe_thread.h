@@ -72,4 +72,5 @@ void fpe_step_back(const struct fpe_aside *aside);
 void fpe_take_thread(void);
 
 #define FPE_ASIDE \
-	__attribute__((cleanup(fpe_step_back))) const struct fpe_aside aside = fpe_step_aside()
+	__attribute__((cleanup(fpe_step_back), unused)) const struct fpe_aside aside = \
+		fpe_step_aside()

@@ -51,7 +51,7 @@ bool trace_swap_word(const struct loaded *object, void **slot, const void *from,
 	if (is_sealed && KERNEL(mprotect, page, 1, access | PROT_WRITE))
 		return false;
 
-	const bool is_done = __sync_bool_compare_and_swap(slot, from, to);
+	const bool is_done = __sync_bool_compare_and_swap(slot, (void *)from, to);
 	if (is_sealed)
 		KERNEL(mprotect, page, 1, access);
 	return is_done;

@@ -81,7 +81,7 @@ static void make_rows(struct tree_page *page)
 	table_deinit(&list->table);
 	branches_start_table(&page->tree, &list->table);
 	page->shown.count = 0;
-	vector_push(&pending, (struct shown){ ROOT_BRANCH });
+	vector_push(&pending, (struct shown){ .branch = ROOT_BRANCH });
 	while (pending.count) {
 		const struct shown shown = pending.items[--pending.count];
 
