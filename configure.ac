@@ -17,6 +17,8 @@ AS_CASE([$host], [x86_64-*linux*], [], [AC_MSG_ERROR([Dwell runs on x86-64 Linux
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AC_ARG_ENABLE([fuzzers],
+	[AS_HELP_STRING([--enable-fuzzers], [build libFuzzer targets; needs CC=clang, implies sanitizers])])
 AC_ARG_ENABLE([viewer],
 	[AS_HELP_STRING([--disable-viewer], [build the recorder alone, without ncurses and libdw])])
 
@@ -24,9 +26,12 @@ WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes 
 WARNING_CFLAGS="$WARNING_CFLAGS -Wno-format-nonliteral"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
+AS_IF([test "$enable_fuzzers" = yes], [enable_sanitizers=yes])
 AS_IF([test "$enable_sanitizers" = yes],
 	[SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AS_IF([test "$enable_fuzzers" = yes], [SANITIZER_FLAGS="$SANITIZER_FLAGS -fsanitize=fuzzer-no-link"])
 AC_SUBST([SANITIZER_FLAGS])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 
 # Recording.
