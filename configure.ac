@@ -41,6 +41,9 @@ PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
 AC_CHECK_HEADER([gdb/jit-reader.h], [], [AC_MSG_ERROR([gdb/jit-reader.h is missing: install gdb])])
 
+# Headers outside the compiler's own path, for clang-tidy.
+AC_SUBST([TIDY_CPPFLAGS])
+
 # Viewing.
 AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
 AS_IF([test "$enable_viewer" != no], [

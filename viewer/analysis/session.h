@@ -2,6 +2,7 @@
 #pragma once
 
 #include "viewer/analysis/objects.h"
+#include "viewer/analysis/view_mode.h"
 #include "viewer/reader/load.h"
 #include "viewer/symbols/naming.h"
 
@@ -20,6 +21,7 @@ struct session {
 	struct naming naming;
 	struct object_rules objects; /* for later profiles */
 	struct criteria *criteria;   /* the filter and the selections: see filter/criteria.h */
+	enum view_mode view_mode;    /* for later profiles */
 	bool folds_inlines; /* later profiles have only the frames that were on the stack */
 };
 

@@ -21,6 +21,7 @@ struct request {
 	const char *metric, *output, *filter;
 	text_list paths;
 	struct naming naming;
+	enum view_mode view_mode;
 	bool folds_inlines, wants_help, wants_version;
 };
 
@@ -49,6 +50,7 @@ static void print_help(void)
 	     "  --filter EXPR        only the events for which EXPR is true, as in dwell print\n"
 	     "  --inlines on|off     off counts inlined functions as part of their callers\n"
 	     "  --name FORM          long, short or mangled names; add :soname for objects\n"
+	     "  --viewmode MODE      user, expert or machine stacks, for OpenMP and Java\n"
 	     "\nExamples:\n"
 	     "  dwell export flamegraph -o profile.svg\n"
 	     "  dwell export pprof -o profile.pb.gz && go tool pprof -top profile.pb.gz\n"
@@ -79,6 +81,7 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 		{ "filter", required_argument, NULL, 'f' },
 		{ "inlines", required_argument, NULL, 'i' },
 		{ "name", required_argument, NULL, 'n' },
+		{ "viewmode", required_argument, NULL, 'v' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -99,6 +102,9 @@ static struct error *parse_arguments(int argc, char **argv, struct request *requ
 			request->folds_inlines = text_equal(optarg, "off");
 		else if (option == 'n')
 			err = error_wrap(naming_parse(optarg, &request->naming), "--name");
+		else if (option == 'v')
+			err = error_wrap(view_mode_parse(optarg, &request->view_mode),
+					 "--viewmode");
 		else if (option == 'h')
 			request->wants_help = true;
 		else if (option == 'V')
@@ -147,6 +153,7 @@ static struct error *run(const char *program, const struct request *request)
 		return err;
 	session->folds_inlines = request->folds_inlines;
 	session->naming = request->naming;
+	session->view_mode = request->view_mode;
 	if (request->filter && (err = criteria_set_filter(session, request->filter)))
 		return error_wrap(err, "--filter");
 	AUTO_FREE char *warning = criteria_take_warning(session);

@@ -1,8 +1,6 @@
 /* The rest of er_print's commands, so that a script that has them gets a plain answer. */
 #include "config.h"
 
-#include <strings.h>
-
 #include "viewer/print/commands.h"
 
 #define ABSENT(name, synopsis, argument, what) \
@@ -53,19 +51,7 @@ static struct error *run_mobj_define(struct printer *printer UNUSED, const struc
 	return NULL;
 }
 
-static struct error *run_viewmode(struct printer *printer UNUSED, const struct call *call)
-{
-	const char *mode = call->words[0];
-
-	if (strcasecmp(mode, "user") != 0 && strcasecmp(mode, "expert") != 0 &&
-	    strcasecmp(mode, "machine") != 0)
-		return error_new("'%s' is not a view mode; give user, expert or machine", mode);
-	return NULL;
-}
-
 static const struct command commands[] = {
-	{ "viewmode", "MODE", "user, expert or machine: the same for native code", ARGUMENT_WORD,
-	  .is_default = true, .run = run_viewmode },
 	ABSENT("data_objects", "", ARGUMENT_NONE, addresses),
 	ABSENT("data_single", "NAME [N]", ARGUMENT_FUNCTION, addresses),
 	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),

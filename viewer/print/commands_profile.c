@@ -26,6 +26,21 @@ static struct error *run_name(struct printer *printer, const struct call *call)
 	return err;
 }
 
+static struct error *run_viewmode(struct printer *printer, const struct call *call)
+{
+	enum view_mode mode = VIEW_USER;
+	struct error *err = view_mode_parse(call->words[0], &mode);
+
+	if (!err)
+		model_set_view_mode(printer->model, mode);
+	return err;
+}
+
+static void show_viewmode(struct printer *printer)
+{
+	printer_echo(printer, "View mode: %s", view_mode_names[printer->model->session->view_mode]);
+}
+
 static void show_inlines(struct printer *printer)
 {
 	printer_echo(printer, "Inlined functions: %s",
@@ -57,6 +72,8 @@ static const struct command commands[] = {
 	  ARGUMENT_WORD, .is_default = true, .run = run_inlines, .show = show_inlines },
 	{ "name", "FORM", "long, short or mangled names; add :soname for objects", ARGUMENT_WORD,
 	  .is_default = true, .run = run_name, .show = show_name },
+	{ "viewmode", "MODE", "user, expert or machine stacks, for OpenMP and Java", ARGUMENT_WORD,
+	  .is_default = true, .run = run_viewmode, .show = show_viewmode },
 };
 
 const struct command_topic profile_topic = COMMAND_TOPIC("Functions", commands);

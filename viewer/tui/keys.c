@@ -116,6 +116,15 @@ static void switch_inlines(struct app *app, int key UNUSED)
 							       : "have rows of their own");
 }
 
+static void next_view_mode(struct app *app, int key UNUSED)
+{
+	const char *mode =
+		view_mode_names[(app_model(app)->session->view_mode + 1) % VIEW_MODE_COUNT];
+
+	if (app_set(app, "viewmode", mode))
+		app_say(app, "View mode: %s", mode);
+}
+
 static void reload(struct app *app, int key UNUSED)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer output = { 0 };
@@ -205,6 +214,9 @@ const struct binding bindings[] = {
 	{ { 'i' },
 	  { "i", "fold inlined functions into their callers, or show them", NULL },
 	  switch_inlines },
+	{ { '~' },
+	  { "~", "user, expert or machine stacks, for OpenMP and Java", NULL },
+	  next_view_mode },
 	{ { ':' }, { ":", "run any command of dwell print", NULL }, run_command },
 	{ { 'w' }, { "w", "save this view as text", NULL }, save },
 	{ { 'r' }, { "r", "read the experiment again", NULL }, reload },

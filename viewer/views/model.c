@@ -96,6 +96,13 @@ void model_set_naming(struct model *model, struct naming naming)
 	model->session->naming = naming;
 }
 
+void model_set_view_mode(struct model *model, enum view_mode mode)
+{
+	if (mode != model->session->view_mode)
+		model_unload(model);
+	model->session->view_mode = mode;
+}
+
 void model_destroy(struct model *model)
 {
 	if (!model)

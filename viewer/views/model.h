@@ -72,8 +72,9 @@ void model_show_metric(struct model *model, size_t metric);
 
 /* Count inlined functions as part of their callers, or not. The profile must be loaded again. */
 void model_fold_inlines(struct model *model, bool folds);
-/* The profile must be loaded again after this too. */
+/* The profile must be loaded again after these too. */
 void model_set_naming(struct model *model, struct naming naming);
+void model_set_view_mode(struct model *model, enum view_mode mode);
 /* And after a change of the filter or the selections, which the caller has made. */
 void model_events_changed(struct model *model);
 
