@@ -17,6 +17,7 @@
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
+#include "collector/cli/static_count.h"
 #include "collector/sources/during/finder.h"
 #include "collector/writer/store.h"
 
@@ -223,19 +224,28 @@ static struct error *allow_for_privileges(struct collect_options *options, const
 	return NULL;
 }
 
+/* What is not run need not be executable: it may be a library. */
+static struct error *find_target(const struct collect_options *options, char **ret_path)
+{
+	if (options->count.mode != COUNT_STATIC || !strchr(options->program[0], '/'))
+		return launch_find(options->program[0], ret_path);
+	*ret_path = xstrdup(options->program[0]);
+	return NULL;
+}
+
 static int run(struct collect_options *options)
 {
 	AUTO_CLOSE int message_fd = -1;
 	AUTO_FREE char *path = NULL;
 	struct error *err = options->pid
 				    ? running_find(options->pid, &options->warnings, &options->pid)
-				    : launch_find(options->program[0], &path);
+				    : find_target(options, &path);
 
 	if (err)
 		return options->pid ? error_report(PROGRAM, err) : report_launch_failure(err);
 	if (options->pid)
 		path = running_name(options->pid);
-	else if ((err = allow_for_privileges(options, path)))
+	else if (options->count.mode != COUNT_STATIC && (err = allow_for_privileges(options, path)))
 		return error_report(PROGRAM, err);
 	if (options->control.settings.during &&
 	    (err = finder_check(options->control.settings.during, options->pid, path,
@@ -248,6 +258,8 @@ static int run(struct collect_options *options)
 		show_settings(options, message_fd);
 	if (options->action == COLLECT_DRY_RUN)
 		return dry_run(options, path, message_fd);
+	if (options->count.mode == COUNT_STATIC)
+		return static_count_record(options, path, message_fd);
 	if (options->count.mode == COUNT_ON)
 		return counting_record(options, path, message_fd);
 	return options->pid ? record_attached(options, message_fd)

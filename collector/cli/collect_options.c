@@ -108,6 +108,7 @@ void collect_options_print_help(FILE *out)
 	      "\n"
 	      "Exact counts, in place of all the above (needs valgrind):\n"
 	      "  -c on             count every call and instruction; also --task ideal\n"
+	      "  -c static         count each instruction of the file once, and run nothing\n"
 	      "  --simulate WHAT   with simulated misses: cache, branch or all\n"
 	      "  -N LIBRARY        leave out the counts of this object; may be repeated\n"
 	      "  -I DIRECTORY      keep callgrind's own files there\n"

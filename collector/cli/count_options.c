@@ -8,9 +8,14 @@
 
 struct error *count_options_set_mode(struct count_options *options, const char *value)
 {
-	if (!text_equal(value, "on") && !text_equal(value, "off"))
-		return error_new("use on or off, not '%s'", value);
-	options->mode = text_equal(value, "on") ? COUNT_ON : COUNT_OFF;
+	if (text_equal(value, "on"))
+		options->mode = COUNT_ON;
+	else if (text_equal(value, "static"))
+		options->mode = COUNT_STATIC;
+	else if (text_equal(value, "off"))
+		options->mode = COUNT_OFF;
+	else
+		return error_new("use on, static or off, not '%s'", value);
 	return NULL;
 }
 
@@ -38,13 +43,14 @@ void count_options_note(struct count_options *options, int option, const char *v
 
 struct error *count_options_check(struct count_options *options)
 {
-	if (options->mode == COUNT_OFF) {
+	if (options->mode == COUNT_OFF)
 		options->rival = 0;
-		return options->directory || options->skipped.count || options->simulates_caches ||
-				       options->simulates_branches
-			       ? error_new("-I, -N and --simulate need -c on")
-			       : NULL;
-	}
+	if (options->mode != COUNT_ON && !options->rival &&
+	    (options->directory || options->skipped.count || options->simulates_caches ||
+	     options->simulates_branches))
+		return error_new("-I, -N and --simulate need -c on");
+	if (options->mode == COUNT_STATIC && options->rival)
+		return error_new("cannot go with -c static, which runs nothing");
 	if (options->rival == 'P')
 		return error_new("a running process cannot be counted: -c must start the program");
 	if (options->rival == 'F' || options->rival == 'A')

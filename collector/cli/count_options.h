@@ -9,7 +9,8 @@
 struct count_options {
 	enum {
 		COUNT_OFF,
-		COUNT_ON
+		COUNT_ON,
+		COUNT_STATIC,
 	} mode;
 	bool simulates_caches, simulates_branches;
 	const char *directory;

@@ -67,7 +67,8 @@ static void add_run(struct writer *writer, const struct conversion *conversion)
 	record_text(&run, RUN_EXECUTABLE, conversion->executable ? conversion->executable : first);
 	if (words.size)
 		record_bytes(&run, RUN_ARGUMENTS, words.data, words.size);
-	record_text(&run, RUN_STARTED_BY, conversion->log ? "collect" : "import");
+	record_text(&run, RUN_STARTED_BY,
+		    text_equal(conversion->mode, "imported") ? "import" : "collect");
 	record_text(&run, RUN_LINEAGE, conversion->lineage);
 	if (conversion->log && !uname(&machine)) {
 		AUTO_FREE char *system = xasprintf("%s %s", machine.sysname, machine.release);
@@ -196,6 +197,7 @@ static struct error *finish(struct writer *writer, const int *status)
 struct error *convert_callgrind(const struct conversion *conversion)
 {
 	const struct callgrind *profile = conversion->profile;
+	const bool is_static = text_equal(conversion->mode, COUNT_STATIC_MODE);
 	AUTO_FREE struct event_kind *kinds = xcalloc(profile->events.count + 1, sizeof(*kinds));
 	AUTO(writer_destroy) struct writer *writer = NULL;
 	struct error *err = writer_create(conversion->directory, &writer);
@@ -203,11 +205,16 @@ struct error *convert_callgrind(const struct conversion *conversion)
 	if (err)
 		return err;
 	add_run(writer, conversion);
-	if (conversion->log)
-		add_setting(writer, "engine", "callgrind");
+	if (conversion->log || is_static)
+		add_setting(writer, "engine", is_static ? "static" : "callgrind");
 	add_setting(writer, COUNT_SETTING, conversion->mode);
-	add_setting(writer, CAVEAT_SETTING "stacks",
-		    "stacks beyond the direct caller, and cycles, are apportioned, not measured");
+	if (is_static)
+		add_setting(writer, CAVEAT_SETTING "static",
+			    "nothing ran: each instruction counts once");
+	else
+		add_setting(
+			writer, CAVEAT_SETTING "stacks",
+			"stacks beyond the direct caller, and cycles, are apportioned, not measured");
 	if (conversion->is_outlived)
 		add_setting(writer, CAVEAT_SETTING "outlived",
 			    "descendants that outlived the program are not fully counted");
@@ -217,7 +224,7 @@ struct error *convert_callgrind(const struct conversion *conversion)
 	AUTO_FREE struct stored_frame *frames =
 		code_frames(conversion->files, profile, conversion->log, writer);
 	struct output output = { .writer = writer };
-	if (!conversion->log && conversion->files->objects.count)
+	if (!conversion->log && !is_static && conversion->files->objects.count)
 		add_setting(writer, CAVEAT_SETTING "build",
 			    "objects were found by path, as callgrind files have no build IDs");
 	for (char *const *name = conversion->skipped; name && *name; name++)

@@ -9,6 +9,7 @@
 
 /* The setting that marks such an experiment: `on`, `static` or `imported`. */
 #define COUNT_SETTING "count"
+#define COUNT_STATIC_MODE "static"
 
 extern const struct kind_spec count_kind;
 

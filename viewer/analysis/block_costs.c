@@ -10,7 +10,7 @@ struct costing {
 	struct block_graph *graph;
 	uint64_t *edges_left, *blocks_left; /* the executions that no loop has taken */
 	uint64_t *heaviest; /* by block: the weight of the path that gave its limits */
-	VECTOR(const struct operation *) path;
+	VECTOR(const struct machine_op *) path;
 	VECTOR(struct model_cost) costs;
 };
 

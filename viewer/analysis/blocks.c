@@ -9,7 +9,7 @@
 static int compare_with_instruction(const void *key, const void *item)
 {
 	const uint64_t address = *(const uint64_t *)key;
-	const struct operation *operation = &((const struct block_instruction *)item)->operation;
+	const struct machine_op *operation = &((const struct block_instruction *)item)->operation;
 
 	return address < operation->address ? -1 : address - operation->address >= operation->size;
 }
@@ -50,7 +50,7 @@ static struct error *decode(struct block_graph *graph, struct symbols *symbols,
 				 : GENERATED_PATH);
 }
 
-static bool jumps(const struct operation *operation)
+static bool jumps(const struct machine_op *operation)
 {
 	return operation->class == OPERATION_BRANCH || operation->class == OPERATION_JUMP ||
 	       operation->class == OPERATION_STRING;
@@ -71,7 +71,7 @@ static bool *find_leaders(const struct block_graph *graph, const struct module_c
 	uint64_t end = 0;
 
 	for (size_t i = 0; i < graph->instructions.count; i++) {
-		const struct operation *operation = &graph->instructions.items[i].operation;
+		const struct machine_op *operation = &graph->instructions.items[i].operation;
 		size_t count = 0;
 
 		leads[i] |= !i || operation->address != end || operation->class == OPERATION_STRING;

@@ -8,7 +8,7 @@
 #include "viewer/analysis/machine_model.h"
 
 struct block_instruction {
-	struct operation operation;
+	struct machine_op operation;
 	uint64_t count;		 /* of executions */
 	struct model_cost ideal; /* of one execution, on average */
 	uint32_t block;

@@ -4,6 +4,7 @@
 
 #include "collector/base/text.h"
 #include "collector/format/kind_heap.h"
+#include "viewer/analysis/counts.h"
 #include "viewer/analysis/matching.h"
 #include "viewer/analysis/noise.h"
 
@@ -160,14 +161,23 @@ bool comparison_is_exact(const struct session *session, size_t metric)
 	for (size_t i = 0; i < heap_kind.metric_count; i++)
 		if (text_equal(heap_kind.metrics[i].name, session->metrics.items[metric].name))
 			return true;
-	return false;
+	return counts_own_metric(session, metric);
+}
+
+/* Ideal values are rounded, a little differently in each experiment. */
+static bool exact_values_differ(const struct metric *metric, uint64_t a, uint64_t b)
+{
+	const uint64_t slack = text_starts_with(metric->name, "ideal") ? 2 + MIN(a, b) / 1000 : 0;
+
+	return MAX(a, b) - MIN(a, b) > slack;
 }
 
 bool comparison_differs(const struct comparison *comparison, size_t side, struct quantity quantity)
 {
 	if (comparison_is_exact(comparison->session, quantity.metric))
-		return comparison_value(comparison, side, quantity) !=
-		       comparison_value(comparison, 0, quantity);
+		return exact_values_differ(&comparison->session->metrics.items[quantity.metric],
+					   comparison_value(comparison, side, quantity),
+					   comparison_value(comparison, 0, quantity));
 	struct sampled base = sampled_in(&comparison->sides.items[0], quantity);
 	struct sampled other = sampled_in(&comparison->sides.items[side], quantity);
 

@@ -2,6 +2,9 @@
 
 #include "viewer/analysis/counts.h"
 
+#include <strings.h>
+
+#include "collector/base/text.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/reader/events.h"
 #include "viewer/symbols/image.h"
@@ -14,7 +17,24 @@ struct reading {
 
 bool experiment_has_counts(const struct experiment *experiment)
 {
-	return experiment_kind_like(experiment, &count_kind);
+	const struct kind *kind = experiment_kind_like(experiment, &count_kind);
+
+	return kind && kind->fields.items[COUNT_FIELD_INSTRUCTIONS].flags & FIELD_SUMMED;
+}
+
+bool counts_own_metric(const struct session *session, size_t metric)
+{
+	vector_for_each (experiment, &session->experiments) {
+		vector_for_each (kind, &(*experiment)->kinds) {
+			if (kind_is(kind, &count_kind) ||
+			    text_starts_with(kind->name, COUNT_KIND_PREFIX))
+				continue;
+			vector_for_each (stored, &kind->metrics)
+				if (!strcasecmp(stored->name, session->metrics.items[metric].name))
+					return false;
+		}
+	}
+	return true;
 }
 
 struct module_counts *counts_of(struct counts *counts, struct module *module)
@@ -95,7 +115,7 @@ struct error *counts_add(struct counts *counts, const struct session *session, s
 					    .only = experiment_kind_like(experiment, &arc_kind),
 					    .skips_model = true };
 
-	if (!executions.only)
+	if (!experiment_has_counts(experiment))
 		return NULL;
 	AUTO_FREE struct module_counts **by_object =
 		xcalloc(experiment->objects.count, sizeof(*by_object));
@@ -185,16 +205,22 @@ static int compare_parts(const void *left, const void *right)
 					  : COMPARE(a->start, b->start);
 }
 
+bool counts_have_code(const struct module_counts *counts, struct symbols *symbols)
+{
+	const struct image *image = symbols_object(counts->module)->type == STORED_ELF
+					    ? symbols_image(symbols, counts->module)
+					    : NULL;
+
+	return image && elf_getident(image_elf(image), NULL)[EI_CLASS] == ELFCLASS64;
+}
+
 const struct function_part *counts_parts(struct module_counts *counts, struct symbols *symbols,
 					 uint64_t address, size_t *ret_count)
 {
-	struct image *image = symbols_object(counts->module)->type == STORED_ELF
-				      ? symbols_image(symbols, counts->module)
-				      : NULL;
-
 	*ret_count = 0;
-	if (!image || elf_getident(image_elf(image), NULL)[EI_CLASS] != ELFCLASS64)
+	if (!counts_have_code(counts, symbols))
 		return NULL;
+	struct image *image = symbols_image(symbols, counts->module);
 	if (!counts->parts.count) {
 		code_ranges pieces = image_pieces(image);
 

@@ -31,6 +31,8 @@ struct counts {
 };
 
 bool experiment_has_counts(const struct experiment *experiment);
+/* Whether all of the @metric comes from counting. */
+bool counts_own_metric(const struct session *session, size_t metric);
 /* Add those of the experiment at @index, if it has any. */
 MUST_CHECK struct error *counts_add(struct counts *counts, const struct session *session,
 				    size_t index);
@@ -41,6 +43,8 @@ void counts_deinit(struct counts *counts);
 /* An empty one is added for a module that did not run. */
 NEVER_NULL struct module_counts *counts_of(struct counts *counts, struct module *module);
 uint64_t counts_at(const struct module_counts *counts, uint64_t address);
+/* Whether the module's file is at hand, and is 64-bit code. */
+bool counts_have_code(const struct module_counts *counts, struct symbols *symbols);
 /* The arcs that leave @address. */
 const struct counted_arc *counts_arcs(const struct module_counts *counts, uint64_t address,
 				      size_t *ret_count);

@@ -52,12 +52,12 @@ struct step {
 	size_t awaited; /* the step whose result came last */
 };
 
-unsigned model_latency(const struct operation *operation)
+unsigned model_latency(const struct machine_op *operation)
 {
 	return timings[operation->class].latency + (operation->loads ? MODEL_LOAD_LATENCY : 0);
 }
 
-static double port_use(const struct operation *operation, enum port port)
+static double port_use(const struct machine_op *operation, enum port port)
 {
 	if (port == PORT_LOAD)
 		return operation->loads / 3.0;
@@ -66,7 +66,8 @@ static double port_use(const struct operation *operation, enum port port)
 	return timings[operation->class].port == port ? timings[operation->class].interval : 0;
 }
 
-static enum port busiest_port(const struct operation *const *path, size_t count, double *ret_cycles)
+static enum port busiest_port(const struct machine_op *const *path, size_t count,
+			      double *ret_cycles)
 {
 	double busy[PORT_COUNT] = { 0 };
 	enum port busiest = PORT_NONE;
@@ -94,13 +95,14 @@ static void await(struct step *step, const struct step *steps, const size_t *wri
 }
 
 /* When each result would be there if only its inputs held it up. */
-static struct step *follow_results(const struct operation *const *path, size_t count, size_t passes)
+static struct step *follow_results(const struct machine_op *const *path, size_t count,
+				   size_t passes)
 {
 	struct step *steps = xcalloc(count * passes + 1, sizeof(*steps));
 	size_t writers[REGISTER_COUNT] = { 0 };
 
 	for (size_t at = 1; at <= count * passes; at++) {
-		const struct operation *operation = path[(at - 1) % count];
+		const struct machine_op *operation = path[(at - 1) % count];
 
 		steps[at].finish = model_latency(operation);
 		await(&steps[at], steps, writers, operation->reads,
@@ -117,7 +119,7 @@ static struct step *follow_results(const struct operation *const *path, size_t c
 }
 
 /* The cycles that a pass adds to the longest chain. Its members get their latencies as @weights. */
-static double longest_chain(const struct operation *const *path, size_t count, bool is_loop,
+static double longest_chain(const struct machine_op *const *path, size_t count, bool is_loop,
 			    double *weights)
 {
 	const size_t passes = is_loop ? SETTLING_PASSES + TIMED_PASSES : 1;
@@ -164,7 +166,7 @@ static void raise_to(struct model_cost *costs, size_t count, double cycles, cons
 						weights[i] > 0 ? limit : LIMIT_ISSUE };
 }
 
-void model_time_path(const struct operation *const *path, size_t count, bool is_loop,
+void model_time_path(const struct machine_op *const *path, size_t count, bool is_loop,
 		     struct model_cost *costs)
 {
 	if (count == 1 && path[0]->class == OPERATION_STRING) {

@@ -29,10 +29,10 @@ struct model_cost {
  * Fill @costs with each instruction's share of one pass along @path. If it @is_loop, the first
  * follows the last, and takes its results.
  */
-void model_time_path(const struct operation *const *path, size_t count, bool is_loop,
+void model_time_path(const struct machine_op *const *path, size_t count, bool is_loop,
 		     struct model_cost *costs);
 /* The cycles from its last input to its result, with its load. */
-unsigned model_latency(const struct operation *operation);
+unsigned model_latency(const struct machine_op *operation);
 
 static inline double model_nanoseconds(double cycles)
 {

@@ -30,7 +30,8 @@ static const struct rule rules[] = {
 	{ "?(i)ret*", OPERATION_RETURN, READ },
 	{ "@(sys*|int?([13o])|cpuid|rdtsc*|rdrand|rdseed|xgetbv|pause|hlt|ud[02]*)",
 	  OPERATION_SYSTEM, UPDATED },
-	{ "?(f)x@(save|rstor)*", OPERATION_SYSTEM, READ },
+	{ "?(f)xsave*", OPERATION_SYSTEM, WRITTEN },
+	{ "?(f)xrstor*", OPERATION_SYSTEM, READ },
 	{ "[lms]fence", OPERATION_ATOMIC, READ },
 	{ "push*", OPERATION_MOVE, READ },
 	{ "@(?(p)movmsk*|pmovmskb|cvt*|round*|rcp*|rsqrt*)", OPERATION_FLOAT_ADD, WRITTEN },
@@ -164,7 +165,7 @@ static enum first_use first_use_of(const cs_insn *decoded, const struct rule *ru
 	return (*name == 'v' && name[1] != 'f') || *name == 'k' ? WRITTEN : UPDATED;
 }
 
-static void add_operand(struct operation *operation, const cs_x86_op *operand, enum first_use use)
+static void add_operand(struct machine_op *operation, const cs_x86_op *operand, enum first_use use)
 {
 	if (operand->type == X86_OP_REG) {
 		operation->reads |= use != WRITTEN ? register_bit(operand->reg) : 0;
@@ -178,7 +179,7 @@ static void add_operand(struct operation *operation, const cs_x86_op *operand, e
 	}
 }
 
-static void add_implicit(struct operation *operation, const cs_insn *decoded)
+static void add_implicit(struct machine_op *operation, const cs_insn *decoded)
 {
 	const cs_detail *detail = decoded->detail;
 	const register_set followed = ~bit(REGISTER_STACK_POINTER);
@@ -211,7 +212,7 @@ static bool is_zeroing(const cs_insn *decoded)
 	       (strstr(decoded->mnemonic, "xor") || decoded->id == X86_INS_SUB);
 }
 
-static void refine(struct operation *operation, const cs_insn *decoded)
+static void refine(struct machine_op *operation, const cs_insn *decoded)
 {
 	const register_set vectors = bit(REGISTER_FLAGS) - bit(REGISTER_FIRST_VECTOR);
 
@@ -233,7 +234,7 @@ static void refine(struct operation *operation, const cs_insn *decoded)
 		operation->class = OPERATION_STRING;
 }
 
-static void describe(struct operation *operation, const cs_insn *decoded)
+static void describe(struct machine_op *operation, const cs_insn *decoded)
 {
 	const cs_x86 *x86 = &decoded->detail->x86;
 	const struct rule *rule = rule_of(decoded);
@@ -265,7 +266,7 @@ struct error *operations_decode(operation_list *list, struct cursor code, uint64
 	while (!err && cursor_left(&code)) {
 		size_t size;
 		const cs_insn *decoded = decoder_read(&decoder, code, address, &size);
-		struct operation operation = { address, .class = OPERATION_UNKNOWN, .size = size };
+		struct machine_op operation = { address, .class = OPERATION_UNKNOWN, .size = size };
 
 		if (decoded)
 			describe(&operation, decoded);

@@ -37,9 +37,14 @@ enum {
 	REGISTER_COUNT,
 };
 
+enum {
+	MAX_OPERATION_SIZE = 15,
+	MNEMONIC_SIZE = 21,
+};
+
 typedef uint64_t register_set;
 
-struct operation {
+struct machine_op {
 	uint64_t address;
 	uint64_t target;	    /* of a direct jump, branch or call, or 0 */
 	register_set reads, writes; /* as values; without the stack pointer of a push or a call */
@@ -48,12 +53,12 @@ struct operation {
 	uint8_t size;
 	uint8_t memory_size; /* in bytes, of its memory operand */
 	bool loads, stores;
-	bool is_indirect;  /* a jump or call through a register or memory */
-	bool stops;	   /* the next instruction never follows it */
-	char mnemonic[22]; /* Intel's, which has no size */
+	bool is_indirect;	      /* a jump or call through a register or memory */
+	bool stops;		      /* the next instruction never follows it */
+	char mnemonic[MNEMONIC_SIZE]; /* Intel's, which has no size */
 };
 
-typedef VECTOR(struct operation) operation_list;
+typedef VECTOR(struct machine_op) operation_list;
 
 /* Append all of @code, which is at @address. Unknown bytes become entries too. */
 MUST_CHECK struct error *operations_decode(operation_list *list, struct cursor code,

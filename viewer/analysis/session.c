@@ -7,6 +7,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/analysis/filter/criteria.h"
+#include "viewer/analysis/ideal.h"
 
 enum {
 	MAX_METRICS = 1024,
@@ -79,6 +80,7 @@ static struct error *adopt(struct session *session, const struct experiment *exp
 	for (size_t i = 0; i < experiment->objects.count; i++)
 		modules[i] = symbols_module(session->symbols, experiment, i);
 	vector_push(&session->modules, modules);
+	ideal_attach(session, session->modules.count - 1);
 	for (size_t i = 0; !err && i < experiment->kinds.count; i++)
 		err = add_metrics(session, experiment, &experiment->kinds.items[i]);
 	return error_wrap(err, "%s", experiment->path);
@@ -138,6 +140,8 @@ void session_destroy(struct session *session)
 		free(*modules);
 	vector_deinit(&session->modules);
 	vector_deinit(&session->metrics);
+	vector_for_each (experiment, &session->experiments)
+		ideal_detach(*experiment);
 	experiments_deinit(&session->experiments);
 	free(session);
 }

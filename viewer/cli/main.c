@@ -9,6 +9,7 @@
 #include "viewer/cli/find_code.h"
 #include "viewer/cli/gdb_reports.h"
 #include "viewer/cli/label.h"
+#include "viewer/cli/list_code.h"
 #include "viewer/cli/manage.h"
 #include "viewer/cli/src.h"
 #include "viewer/cli/view.h"
@@ -19,13 +20,21 @@ static const struct {
 	const char *name;
 	struct error *(*run)(const char *program, int argc, char **argv);
 } commands[] = {
-	{ "print", print_main },       { "view", view_main },
-	{ "src", src_main },	       { "cp", copy_main },
-	{ "mv", move_main },	       { "rm", remove_main },
-	{ "export", export_main },     { "archive", archive_main },
-	{ "label", label_main },       { "find-code", find_code_main },
-	{ "gdb-view", gdb_view_main }, { "gdb-print", gdb_print_main },
-	{ "gdb-list", gdb_list_main }, { "dcpi", dcpi_main },
+	{ "print", print_main },
+	{ "view", view_main },
+	{ "src", src_main },
+	{ "cp", copy_main },
+	{ "mv", move_main },
+	{ "rm", remove_main },
+	{ "export", export_main },
+	{ "archive", archive_main },
+	{ "label", label_main },
+	{ "find-code", find_code_main },
+	{ "gdb-view", gdb_view_main },
+	{ "gdb-print", gdb_print_main },
+	{ "gdb-list", gdb_list_main },
+	{ "dcpi", dcpi_main },
+	{ "list-code", list_code_main },
 };
 
 int main(int argc, char **argv)

@@ -17,7 +17,7 @@ const struct command_topic *const command_topics[] = {
 
 	&memory_topic,	    &fpe_topic,
 
-	&syscalls_topic,
+	&syscalls_topic,    &counts_topic,
 
 	&metrics_topic,
 

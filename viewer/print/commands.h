@@ -63,6 +63,7 @@ extern const struct command_topic waits_topic;
 
 extern const struct command_topic memory_topic;
 extern const struct command_topic syscalls_topic;
+extern const struct command_topic counts_topic;
 
 extern const struct command_topic metrics_topic;
 

@@ -33,7 +33,6 @@ DEFINE_ANSWER(addresses, "memory address")
 DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
 DEFINE_ANSWER(deadlocks, "deadlock detection")
-DEFINE_ANSWER(counts, "instruction count")
 
 static struct error *ignore(struct printer *printer UNUSED, const struct call *call UNUSED)
 {
@@ -76,7 +75,6 @@ static const struct command commands[] = {
 	ABSENT("deadlocks", "", ARGUMENT_NONE, deadlocks),
 	ABSENT("ddetail", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
 	ABSENT("dsummary", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
-	ABSENT("ifreq", "", ARGUMENT_NONE, counts),
 	{ "mobj_define", "TYPE EXPRESSION", NULL, ARGUMENT_WORD_AND_TEXT, .is_default = true,
 	  .run = run_mobj_define },
 	/* Settings of Studio's graphical analyzer, which shares .er.rc. */

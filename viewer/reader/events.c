@@ -16,7 +16,8 @@ struct event_reader {
 	void *context;
 	struct data_file file;
 	bool tells_leaks;
-	chunk_list left; /* the chunks of events that are to be read */
+	struct field_model *model; /* if its fields are wanted */
+	chunk_list left;	   /* the chunks of events that are to be read */
 };
 
 static bool deliver(struct event_reader *reader, const struct chunk *chunk,
@@ -31,6 +32,8 @@ static bool deliver(struct event_reader *reader, const struct chunk *chunk,
 	decoded->batch.chunk = chunk;
 	derived_fill(reader->experiment->derived, &decoded->batch,
 		     reader->tells_leaks && reader->request->detail == EVENTS_EACH);
+	if (reader->model && reader->model->kind == decoded->batch.kind)
+		reader->model->fill(reader->model, &decoded->batch);
 	reader->receive(reader->context, &decoded->batch);
 	return true;
 }
@@ -113,8 +116,14 @@ struct error *events_read_some(struct experiment *experiment, const struct event
 		return NULL;
 	}
 	struct event_reader reader = { experiment, request, receive, .context = context };
+	if (experiment->model && !request->skips_model &&
+	    (!request->only || request->only == experiment->model->kind))
+		reader.model = experiment->model;
+	struct error *err = reader.model ? reader.model->prepare(reader.model) : NULL;
+	if (err)
+		return err;
 	/* Opened anew each time: there may be more experiments than descriptors. */
-	struct error *err = data_file_open(&reader.file, experiment->data_path);
+	err = data_file_open(&reader.file, experiment->data_path);
 
 	reader.tells_leaks = !request->skips_leaks &&
 			     (!request->only || request->only == heap_kind_of(experiment));

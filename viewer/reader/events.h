@@ -23,6 +23,13 @@ static inline const uint64_t *event_batch_values(const struct event_batch *batch
 	return metric->field == METRIC_COUNTS_EVENTS ? batch->counts : batch->fields[metric->field];
 }
 
+/* Gives derived fields of one kind that take more than the reader has, such as the code. */
+struct field_model {
+	const struct kind *kind;
+	struct error *(*prepare)(struct field_model *model); /* before each reading of the kind */
+	void (*fill)(struct field_model *model, struct event_batch *batch);
+};
+
 enum event_detail {
 	EVENTS_SUMMED, /* totals wherever they can stand for events, in no order: far faster */
 	EVENTS_EACH,   /* every event, in the file's order */

@@ -154,8 +154,9 @@ struct experiment {
 	struct map kind_indexes, object_indexes, thread_indexes;
 	id_ranges frame_ids, stack_ids;
 	bool has_lost_stacks;
-	struct derived *derived; /* NULL until events are read */
-	uint64_t *folded_values; /* by stack, for a file of folded stacks; else NULL */
+	struct derived *derived;   /* NULL until events are read */
+	struct field_model *model; /* or NULL; whoever sets it owns it */
+	uint64_t *folded_values;   /* by stack, for a file of folded stacks; else NULL */
 	VECTOR(char *) strings;
 };
 

@@ -22,6 +22,8 @@ const struct page_ops *const all_pages[] = {
 	&source_disasm_page,
 	&lines_page,
 	&pcs_page,
+	&ifreq_page,
+	&workingset_page,
 
 	/* Time, threads and samples */
 	&timeline_page,

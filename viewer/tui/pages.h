@@ -26,5 +26,8 @@ extern const struct page_ops leaks_page, allocs_page, heappeak_page, heapshort_p
 	io_descriptors_page, io_stacks_page, io_statistics_page, syscalls_page, faults_page,
 	fault_callers_page, addrspace_page, pagemap_page, fpe_page, datasize_page, duration_page;
 
+/* Exact counts */
+extern const struct page_ops ifreq_page, workingset_page;
+
 /* The recording itself */
 extern const struct page_ops header_page;

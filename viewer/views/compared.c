@@ -3,6 +3,7 @@
 #include "viewer/views/compared.h"
 
 #include "collector/base/text.h"
+#include "viewer/analysis/counts.h"
 #include "viewer/views/measures.h"
 
 #define NOISE_NOTE \
@@ -196,10 +197,15 @@ uint64_t compared_largest(const struct comparison *comparison, struct quantity q
 
 const char *compared_note(const struct model *model, const struct table *table)
 {
-	bool has_exact = false;
+	bool has_exact = false, is_counted = model->measures.count;
 
-	vector_for_each (measure, &model->measures)
-		has_exact |= comparison_is_exact(model->session, measure->metric);
+	vector_for_each (measure, &model->measures) {
+		has_exact |= comparison_is_exact(model->session, measure->metric) &&
+			     !counts_own_metric(model->session, measure->metric);
+		is_counted &= counts_own_metric(model->session, measure->metric);
+	}
+	if (table->sides.count && is_counted)
+		return "\n* marks any change in a count, and one of over 0.1% in an ideal value.\n";
 	if (table->sides.count)
 		return has_exact ? NOISE_NOTE
 			       "Heap metrics are exact, so any change in them is marked.\n"

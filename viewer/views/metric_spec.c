@@ -4,6 +4,7 @@
 
 #include <strings.h>
 
+#include "viewer/analysis/counts.h"
 #include "viewer/views/measures.h"
 
 static const char *const static_names[STATIC_COUNT] = { "name", "size", "address" };
@@ -115,8 +116,8 @@ static struct error *add_keyword(const struct session *session, const char *text
 	size_t first = 0, end = session->metrics.count;
 	struct error *err = parse_keyword(text, &keyword);
 
-	/* No experiment has counters or count data, so their wildcards match nothing. */
-	if (err || strcasecmp(keyword.name, "hwc") == 0 || strcasecmp(keyword.name, "bit") == 0)
+	/* No experiment has counters, so their wildcard matches nothing. */
+	if (err || strcasecmp(keyword.name, "hwc") == 0)
 		return err;
 	if (find_static(keyword.name) >= 0) {
 		draft->statics.is_shown[find_static(keyword.name)] =
@@ -125,14 +126,16 @@ static struct error *add_keyword(const struct session *session, const char *text
 	}
 	if (keyword.flavor_count == 1 && *keyword.flavors == 'd')
 		return error_new("'%s': the experiment has no data-space metrics", text);
-	if (!is_wildcard(keyword.name)) {
+	const bool wants_counts = strcasecmp(keyword.name, "bit") == 0;
+	if (!is_wildcard(keyword.name) && !wants_counts) {
 		if ((err = find_metric(session, keyword.name, &first)))
 			return err;
 		end = first + 1;
 	}
 	for (size_t metric = first; metric < end; metric++)
 		for (size_t i = 0; i < keyword.flavor_count; i++)
-			if (keyword.flavors[i] != 'd')
+			if (keyword.flavors[i] != 'd' &&
+			    (!wants_counts || counts_own_metric(session, metric)))
 				add_measure(keyword.flavors[i] == 'a' ? &draft->attributed
 								      : &draft->measures,
 					    measure_of(&keyword, metric, i));

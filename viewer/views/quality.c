@@ -8,6 +8,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/imported.h"
+#include "collector/format/kind_count.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/views/heap_quality.h"
 
@@ -183,7 +184,9 @@ struct quality quality_of(const struct session *session)
 			sum[i] += (*experiment)->quality[i];
 	describe_source(session, &source);
 	const char *imported = common_setting(session, IMPORT_SETTING);
-	if (!imported || sum[QUALITY_SAMPLES])
+	if (!imported && !sum[QUALITY_SAMPLES] && common_setting(session, COUNT_SETTING))
+		buffer_append_string(&accuracy, "counted, not sampled");
+	else if (!imported || sum[QUALITY_SAMPLES])
 		describe_accuracy(sum, &accuracy);
 	if (imported)
 		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);

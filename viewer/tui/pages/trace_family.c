@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "collector/format/kind_count.h"
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
@@ -60,6 +61,9 @@ static const struct trace_family families[] = {
 	{ &syscall_kind,
 	  "syscall",
 	  { { 'J', "Calls", &syscalls_page }, { 'U', "Durations", &duration_page } } },
+	{ &count_kind,
+	  "",
+	  { { 'J', "Instructions", &ifreq_page }, { 'W', "Working set", &workingset_page } } },
 	{ &fault_kind,
 	  "fault",
 	  { { 'J', "By segment", &faults_page }, { 'K', "By caller", &fault_callers_page } } },
