@@ -64,6 +64,10 @@ AS_IF([test "$enable_viewer" != no], [
 		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev or binutils-devel])])
 ])
 
+AC_CHECK_PROG([LOWDOWN], [lowdown], [yes])
+AM_CONDITIONAL([MAN_PAGES], [test "$LOWDOWN" = yes && test "$cross_compiling" != yes])
+AS_IF([test "$LOWDOWN" != yes], [AC_MSG_WARN([lowdown is missing: there will be no man pages])])
+
 # Testing.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: make check will not build])])

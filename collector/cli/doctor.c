@@ -30,7 +30,8 @@ static void print_help(FILE *out)
 	fputs("Usage: dwell doctor [PID]\n"
 	      "Shows what this machine lets you record, which engine would be used, and how to\n"
 	      "allow more. With PID, does the same for that process, without touching it.\n"
-	      "The status is 1 if `dwell collect` could not record that process.\n",
+	      "The status is 1 if `dwell collect` could not record that process.\n"
+	      "\nExample:\n  dwell doctor 4242\n",
 	      out);
 }
 

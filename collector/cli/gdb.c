@@ -60,8 +60,24 @@ static struct error *run_gdb(char *command_file, const char *assignment, int arg
 				gdb);
 }
 
+static const char usage[] =
+	"Usage: dwell gdb [ARGUMENT OF GDB...]\n"
+	"       dwell gdb --init\n"
+	"Runs GDB with the `collector` commands; `help collector` there lists them.\n"
+	"DWELL_GDB names another GDB than the one in PATH. See also gdb --help.\n\n"
+	"  --init   print what gives every GDB the commands, for ~/.gdbinit\n\n"
+	"Examples:\n"
+	"  dwell gdb --args ./solver input.dat\n"
+	"  dwell gdb -p 4242\n"
+	"  dwell gdb --init >>~/.gdbinit\n";
+
 int gdb_main(int argc, char **argv)
 {
+	if (argc == 2 && (text_equal(argv[1], "--help") || text_equal(argv[1], "-h"))) {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+
 	AUTO_FREE char *command_file = NULL, *plugin = NULL;
 	struct error *err = install_find("collector.gdb", &command_file);
 

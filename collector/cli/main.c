@@ -33,7 +33,7 @@ static const struct command commands[] = {
 	{ "print", viewer_main, "print reports as text" },
 	{ "src", viewer_main, "list a program's source or code, without an experiment" },
 	{ "export", viewer_main, "write an experiment in another tool's format" },
-	{ "import", import_main, "make an experiment of folded stacks" },
+	{ "import", import_main, "make an experiment of folded stacks or a callgrind file" },
 	{ "label", viewer_main, "name a stretch of time in an experiment, for filters" },
 	{ "cp", viewer_main, "copy experiments" },
 	{ "mv", viewer_main, "move experiments" },

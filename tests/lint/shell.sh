@@ -8,5 +8,5 @@ cd "$DWELL_SOURCE"
 {
 	echo bootstrap
 	[[ ! -e .ci/run ]] || echo .ci/run
-	find collector gdbext viewer tests doc -name '*.sh'
+	find collector gdbext viewer tests doc \( -name '*.sh' -o -name '*.bash' \)
 } | xargs shellcheck -x

@@ -15,11 +15,13 @@
 
 #define TRANSFER_USAGE(verb) \
 	"Usage: %1$s EXPERIMENT NEW.er\n" \
-	"       %1$s EXPERIMENT... DIRECTORY\n" verb " experiments, and never overwrites one.\n"
+	"       %1$s EXPERIMENT... DIRECTORY\n" verb " experiments, and never overwrites one.\n" \
+	"\nExample:\n  %1$s test.1.er before.er\n"
 #define REMOVE_USAGE \
 	"Usage: %1$s [-f] EXPERIMENT|GROUP...\n" \
 	"Removes experiments, and groups with their members, and nothing else.\n" \
-	"  -f   say nothing and always succeed\n"
+	"  -f   say nothing and always succeed\n" \
+	"\nExample:\n  %1$s test.*.er\n"
 
 struct options {
 	bool is_done, force;
