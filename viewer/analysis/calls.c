@@ -51,6 +51,7 @@ arc_list calls_by_arc(struct profile *profile, size_t metric)
 		const uint64_t value = inclusive[walk.node];
 		const size_t arc = arc_into(profile, walk.node, &arcs, &indexes);
 
+		__builtin_prefetch(&inclusive[walk_soon(&walk)]);
 		vector_reserve(&path, walk.path.count);
 		path.items[walk.path.count - 1] = arc;
 		arcs.items[arc].through += value;

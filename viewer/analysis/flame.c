@@ -2,6 +2,40 @@
 
 #include "viewer/analysis/flame.h"
 
+#include "viewer/reader/progress.h"
+
+enum {
+	PREFETCH_DISTANCE = 16 /* in frames */
+};
+
+/* The nodes that get frames, side by side under each parent: following links waits for memory. */
+struct broods {
+	uint32_t *starts; /* by node, and one more */
+	struct child {
+		uint64_t value;
+		function_id function;
+		node_id node;
+	} * children;
+};
+
+static struct broods broods_of(const struct node *nodes, size_t count, const uint64_t *values,
+			       uint64_t too_narrow)
+{
+	uint32_t *starts = xcalloc(count + 1, sizeof(*starts));
+
+	for (node_id id = ROOT_NODE + 1; id < count; id++)
+		starts[nodes[id].parent] += values[id] > too_narrow;
+	for (size_t i = 1; i <= count; i++)
+		starts[i] += starts[i - 1];
+
+	struct child *children = xreallocarray(NULL, starts[count], sizeof(*children));
+	for (node_id id = ROOT_NODE + 1; id < count; id++)
+		if (values[id] > too_narrow)
+			children[--starts[nodes[id].parent]] =
+				(struct child){ values[id], nodes[id].function, id };
+	return (struct broods){ starts, children };
+}
+
 static int by_label(const void *left, const void *right, void *context)
 {
 	const struct flame_frame *a = left, *b = right;
@@ -18,6 +52,7 @@ static void place_callees(struct flame *flame, uint32_t caller, size_t first, ch
 
 	frames[caller].first_callee = first;
 	frames[caller].callee_count = flame->frames.count - first;
+	if (frames[caller].callee_count > 1)
 	qsort_r(frames + first, frames[caller].callee_count, sizeof(*frames), by_label,
 		(void *)labels);
 	for (size_t i = first; i < flame->frames.count; i++) {
@@ -28,27 +63,34 @@ static void place_callees(struct flame *flame, uint32_t caller, size_t first, ch
 	}
 }
 
-struct flame flame_of(const struct node *nodes, const uint64_t *values, char *const *labels,
+struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values, char *const *labels,
 		      uint64_t too_narrow)
 {
+	const struct broods broods = broods_of(nodes, count, values, too_narrow);
+	const size_t total = (size_t)broods.starts[count] + 1;
 	struct flame flame = { 0 };
 
+	vector_reserve(&flame.frames, total);
 	vector_push(&flame.frames, (struct flame_frame){ .value = values[ROOT_NODE] });
-	for (uint32_t i = 0; i < flame.frames.count; i++) {
+	for (uint32_t i = 0; i < flame.frames.count && progress_round("Laying out frames", i, total); i++) {
 		const struct flame_frame caller = flame.frames.items[i];
 		const size_t first = flame.frames.count;
+		const node_id soon = flame.frames.items[MIN(i + PREFETCH_DISTANCE, first - 1)].node;
 
+		__builtin_prefetch(&broods.children[broods.starts[soon]]);
 		if (caller.depth == flame.levels.count)
 			vector_push(&flame.levels, i);
-		for (node_id id = nodes[caller.node].first_child; id; id = nodes[id].next_sibling)
-			if (values[id] > too_narrow)
-				vector_push(&flame.frames,
-					    (struct flame_frame){ .value = values[id],
-								  .function = nodes[id].function,
-								  .node = id });
+		for (uint32_t at = broods.starts[caller.node]; at < broods.starts[caller.node + 1]; at++)
+			vector_push(&flame.frames,
+				    (struct flame_frame){ .value = broods.children[at].value,
+							  .function = broods.children[at].function,
+							  .node = broods.children[at].node });
 		place_callees(&flame, i, first, labels);
 	}
 	vector_push(&flame.levels, flame.frames.count);
+	free(broods.starts);
+	free(broods.children);
+	progress_clear();
 	return flame;
 }
 

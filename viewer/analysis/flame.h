@@ -16,8 +16,11 @@ struct flame {
 	VECTOR(uint32_t) levels; /* the first frame of each, and then the number of frames */
 };
 
-/* Leaves out the nodes whose inclusive value in @values is not above @too_narrow. */
-struct flame flame_of(const struct node *nodes, const uint64_t *values, char *const *labels,
+/*
+ * Leaves out the nodes whose inclusive value in @values is not above @too_narrow. If progress is
+ * cancelled, the result can only be deinitialised.
+ */
+struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values, char *const *labels,
 		      uint64_t too_narrow);
 void flame_deinit(struct flame *flame);
 

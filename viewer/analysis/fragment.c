@@ -2,59 +2,60 @@
 
 #include "viewer/analysis/fragment.h"
 
-static function_id function_at(const struct walk *walk, size_t depth)
+#define NO_NODE UINT32_MAX
+
+/* The outermost node of the fragment if that ends at @node, or else NO_NODE. */
+static node_id start_of(const struct node *nodes, node_id node, const function_id *frames,
+			size_t count)
 {
-	return walk->profile->nodes.items[walk->path.items[depth]].function;
+	for (; nodes[node].function == frames[--count]; node = nodes[node].parent) {
+		if (!count)
+			return node;
+		if (node == ROOT_NODE)
+			break;
+	}
+	return NO_NODE;
 }
 
-static bool ends_with(const struct walk *walk, const function_id *frames, size_t count)
-{
-	if (walk->path.count < count)
-		return false;
-	for (size_t i = 1; i <= count; i++)
-		if (function_at(walk, walk->path.count - i) != frames[count - i])
-			return false;
-	return true;
-}
-
+/* Parents have lower ids, so one pass in their order does, and that is kind to the cache. */
 struct fragment_values fragment_sum(struct profile *profile, size_t metric,
 				    const function_id *frames, size_t count)
 {
+	const struct node *nodes = profile->nodes.items;
 	const uint64_t *inclusive = profile_inclusive(profile, metric);
 	struct neighbour *neighbours =
 		xcalloc(symbols_function_count(profile->session->symbols), sizeof(*neighbours));
 	struct fragment_values values = { .by_function = neighbours };
-	AUTO_DEINIT(walk_deinit) struct walk walk = walk_start(profile);
-	VECTOR(size_t) ends = { 0 }; /* the depths on the path at which the fragment ends */
+	AUTO_FREE bool *is_end = xcalloc(profile->nodes.count, sizeof(*is_end));
+	/* By node: the frame of its stack that the fragment called last, or the root. */
+	AUTO_FREE node_id *callees = xcalloc(profile->nodes.count, sizeof(*callees));
 
-	while (walk_next(&walk)) {
-		const size_t depth = walk.path.count - 1;
-		const uint64_t value = inclusive[walk.node];
+	for (node_id id = ROOT_NODE; id < profile->nodes.count; id++) {
+		const node_id parent = nodes[id].parent, start = start_of(nodes, id, frames, count);
+		const node_id callee = is_end[parent] ? id : callees[parent];
 
-		while (ends.count && vector_last(&ends) >= depth)
-			ends.count--;
-		if (ends.count && vector_last(&ends) + 1 == depth) {
-			neighbours[function_at(&walk, depth)].as_callee += value;
-			neighbours[function_at(&walk, depth)].is_callee |= value != 0;
+		callees[id] = callee;
+		if (is_end[parent]) {
+			neighbours[nodes[id].function].as_callee += inclusive[id];
+			neighbours[nodes[id].function].is_callee |= inclusive[id] != 0;
 		}
-		if (!ends_with(&walk, frames, count))
+		if (start == NO_NODE)
 			continue;
-		values.exclusive += profile->exclusive[metric][walk.node];
-		if (depth >= count) {
-			neighbours[function_at(&walk, depth - count)].as_caller += value;
-			neighbours[function_at(&walk, depth - count)].is_caller |= value != 0;
+		is_end[id] = true;
+		values.exclusive += profile->exclusive[metric][id];
+		if (start != ROOT_NODE) {
+			neighbours[nodes[nodes[start].parent].function].as_caller += inclusive[id];
+			neighbours[nodes[nodes[start].parent].function].is_caller |= inclusive[id] != 0;
+		}
+		if (callee == ROOT_NODE) {
+			values.inclusive += inclusive[id];
+			continue;
 		}
 		/* For these events the place further out is not the innermost after all. */
-		if (ends.count) {
-			neighbours[function_at(&walk, vector_last(&ends) - count)].as_caller -=
-				value;
-			neighbours[function_at(&walk, vector_last(&ends) + 1)].as_callee -= value;
-		} else {
-			values.inclusive += value;
-		}
-		vector_push(&ends, depth);
+		const node_id outer = start_of(nodes, nodes[callee].parent, frames, count);
+		neighbours[nodes[nodes[outer].parent].function].as_caller -= inclusive[id];
+		neighbours[nodes[callee].function].as_callee -= inclusive[id];
 	}
-	vector_deinit(&ends);
 	return values;
 }
 

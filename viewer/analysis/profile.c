@@ -389,6 +389,7 @@ static void release(struct profile *profile, size_t metric_count)
 	vector_for_each (nodes, &profile->stack_nodes)
 		free(*nodes);
 	vector_deinit(&profile->stack_nodes);
+	vector_deinit(&profile->order);
 	free(profile);
 }
 
@@ -487,32 +488,33 @@ const uint64_t *profile_inclusive(struct profile *profile, size_t metric)
 }
 
 /* Following the links would wait for memory at every node. Siblings go by falling id, as linked. */
-static node_id *depth_first_order(const struct profile *profile)
+static void order_depth_first(struct profile *profile)
 {
 	const struct node *nodes = profile->nodes.items;
 	const size_t count = profile->nodes.count;
-	uint32_t *below = xcalloc(count, sizeof(*below));
 	AUTO_FREE uint32_t *places = xcalloc(count, sizeof(*places));
 
+	profile->order.count = 0;
+	vector_extend(&profile->order, count);
+	uint32_t *below = profile->order.items;
 	for (size_t i = count; i-- > 1;) {
 		places[i] = below[nodes[i].parent] + 1; /* after its parent, so far */
 		below[nodes[i].parent] += below[i] + 1;
 	}
-	node_id *order = below;
-	order[0] = ROOT_NODE;
+	profile->order.items[0] = ROOT_NODE;
 	for (size_t i = 1; i < count; i++) {
 		places[i] += places[nodes[i].parent];
-		order[places[i]] = i;
+		profile->order.items[places[i]] = i;
 	}
-	return order;
 }
 
-struct walk walk_start(const struct profile *profile)
+struct walk walk_start(struct profile *profile)
 {
 	const size_t functions = symbols_function_count(profile->session->symbols);
 
-	return (struct walk){ profile, .order = depth_first_order(profile),
-			      .innermost = xcalloc(functions, sizeof(uint32_t)) };
+	if (profile->order.count != profile->nodes.count)
+		order_depth_first(profile);
+	return (struct walk){ profile, .innermost = xcalloc(functions, sizeof(uint32_t)) };
 }
 
 static void enter(struct walk *walk, node_id node)
@@ -528,7 +530,7 @@ static void enter(struct walk *walk, node_id node)
 
 node_id walk_soon(const struct walk *walk)
 {
-	return walk->order[MIN(walk->visited + PREFETCH_DISTANCE, walk->profile->nodes.count - 1)];
+	return walk->profile->order.items[MIN(walk->visited + PREFETCH_DISTANCE, walk->profile->nodes.count - 1)];
 }
 
 bool walk_next(struct walk *walk)
@@ -537,8 +539,9 @@ bool walk_next(struct walk *walk)
 
 	if (walk->visited == walk->profile->nodes.count)
 		return false;
+	progress_round("Summing calls", walk->visited, walk->profile->nodes.count);
 	__builtin_prefetch(&nodes[walk_soon(walk)]);
-	const node_id next = walk->order[walk->visited++];
+	const node_id next = walk->profile->order.items[walk->visited++];
 	while (walk->path.count && vector_last(&walk->path) != nodes[next].parent) {
 		const struct node *left = &nodes[walk->path.items[--walk->path.count]];
 
@@ -552,6 +555,6 @@ void walk_deinit(struct walk *walk)
 {
 	vector_deinit(&walk->path);
 	vector_deinit(&walk->recursions);
-	free(walk->order);
+	progress_clear();
 	free(walk->innermost);
 }

@@ -30,6 +30,7 @@ struct profile {
 	uint64_t *largest;    /* by metric: the greatest total of any one experiment */
 	/* By experiment of the selection, then by stack, where that has events. Only if asked. */
 	VECTOR(node_id *) stack_nodes;
+	VECTOR(node_id) order; /* depth first; kept from one walk to the next */
 };
 
 struct selection {
@@ -64,7 +65,7 @@ void placer_merge_lines(struct placer *placer);
 node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack);
 const struct profile *placer_profile(const struct placer *placer);
 
-/* Visits the nodes depth first, without recursion. */
+/* Visits the nodes depth first, without recursion. It shows progress, but never ends early. */
 struct walk {
 	const struct profile *profile;
 	node_id node;
@@ -72,13 +73,12 @@ struct walk {
 	/* The nearest caller on the path that is the same function, as its depth; 0 for none. */
 	uint32_t recursion;
 
-	node_id *order; /* of the whole walk */
 	size_t visited;
 	VECTOR(uint32_t) recursions; /* along the path */
 	uint32_t *innermost;	     /* by function: its greatest depth on the path */
 };
 
-struct walk walk_start(const struct profile *profile);
+struct walk walk_start(struct profile *profile);
 /* Step to the next node, the root at first. False after the last. */
 bool walk_next(struct walk *walk);
 void walk_deinit(struct walk *walk);

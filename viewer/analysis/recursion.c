@@ -2,6 +2,8 @@
 
 #include "viewer/analysis/recursion.h"
 
+#include "viewer/reader/progress.h"
+
 static node_id add_child(struct folding *folding, node_id parent, function_id function)
 {
 	const node_id id = folding->nodes.count;
@@ -21,7 +23,7 @@ static node_id frame_on_path(const struct folding *folding, node_id node, functi
 }
 
 /* By node: the nearest caller that is the same function, or the root. */
-static node_id *find_outer_frames(const struct profile *profile)
+static node_id *find_outer_frames(struct profile *profile)
 {
 	node_id *targets = xcalloc(profile->nodes.count, sizeof(*targets));
 	AUTO_DEINIT(walk_deinit) struct walk walk = walk_start(profile);
@@ -32,7 +34,7 @@ static node_id *find_outer_frames(const struct profile *profile)
 	return targets;
 }
 
-struct folding folding_of(const struct profile *profile)
+struct folding folding_of(struct profile *profile)
 {
 	const struct node *nodes = profile->nodes.items;
 	const size_t count = profile->nodes.count;
@@ -45,9 +47,10 @@ struct folding folding_of(const struct profile *profile)
 	/* Only beneath a frame that is returned to can two calls become one. */
 	for (node_id id = ROOT_NODE + 1; id < count; id++)
 		is_shared[outer[id]] |= outer[id] != ROOT_NODE;
+	vector_reserve(&folding.nodes, count);
 	vector_push(&folding.nodes, nodes[ROOT_NODE]);
 	folding.nodes.items->first_child = ROOT_NODE;
-	for (node_id id = ROOT_NODE + 1; id < count; id++) {
+	for (node_id id = ROOT_NODE + 1; id < count && progress_round("Folding recursion", id, count); id++) {
 		const node_id parent = folding.by_node[nodes[id].parent];
 		const function_id function = nodes[id].function;
 
@@ -64,6 +67,7 @@ struct folding folding_of(const struct profile *profile)
 		folding.by_node[id] = call->value =
 			call->value ?: add_child(&folding, parent, function);
 	}
+	progress_clear();
 	return folding;
 }
 

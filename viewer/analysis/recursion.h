@@ -12,7 +12,8 @@ struct folding {
 	bool *is_recursive; /* by folded node: calls were folded into it */
 };
 
-struct folding folding_of(const struct profile *profile);
+/* If progress is cancelled the result is safe to use, but wrong. */
+struct folding folding_of(struct profile *profile);
 void folding_deinit(struct folding *folding);
 /* A metric's values by folded node. The caller frees them. */
 uint64_t *folding_values(const struct folding *folding, const struct profile *profile,

@@ -10,6 +10,12 @@ void progress_begin(void);
 void progress_divert(void (*show)(const char *what, size_t percent));
 /* Returns false if the work has been cancelled. */
 bool progress_step(const char *what, size_t done, size_t total);
+/* The same for a loop whose rounds are too short to look at the clock in each. */
+static inline bool progress_round(const char *what, size_t done, size_t total)
+{
+	return (done + 1) % 8192 || progress_step(what, done, total);
+}
+
 /* Take the line off the terminal, before anything else is printed. */
 void progress_clear(void);
 

@@ -223,14 +223,11 @@ bool app_set(struct app *app, const char *command, const char *word)
 	return !app_fail(app, err);
 }
 
-void app_refresh(struct app *app)
+static struct error *fill(struct page *page)
 {
-	struct page *page = app_page(app);
+	struct app *app = page->app;
+	struct error *err = model_load_profile(app_model(app));
 
-	if (page->version == app->version)
-		return;
-	progress_begin();
-	AUTO(error_destroy) struct error *err = model_load_profile(app_model(app));
 	if (!err) {
 		if (page->generation != app->host->generation)
 			find_focus_again(page);
@@ -245,7 +242,30 @@ void app_refresh(struct app *app)
 		app->version++;
 		err = err ?: model_load_profile(app_model(app));
 	}
+	return err;
+}
+
+void app_refresh(struct app *app)
+{
+	struct page *page = app_page(app);
+	const bool is_new = !page->version;
+
+	if (page->version == app->version)
+		return;
+	progress_begin();
+	AUTO(error_destroy) struct error *err = fill(page);
+	/* What was cut short must not be shown, whether or not the page noticed. */
+	const bool is_cancelled = progress_is_cancelled();
+
 	free(page->problem);
-	page->problem = err ? text_printable(err->message) : NULL;
+	page->problem = is_cancelled ? xstrdup("cancelled; press r to try again")
+			: err	     ? text_printable(err->message)
+				     : NULL;
+	if (is_cancelled && is_new && app->current) {
+		app->current--;
+		app_say(app, "Cancelled");
+		app_refresh(app);
+		return;
+	}
 	page->version = app->version;
 }

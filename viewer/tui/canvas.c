@@ -11,6 +11,7 @@
 #include "collector/base/alloc.h"
 #include "collector/base/cleanup.h"
 #include "viewer/listing/shorten.h"
+#include "viewer/tui/busy.h"
 
 struct canvas canvas_over_screen(void)
 {
@@ -25,7 +26,25 @@ struct canvas canvas_of_screen(void)
 
 void canvas_show(void)
 {
+	busy_end();
 	refresh();
+}
+
+struct canvas canvas_over_last_line(void)
+{
+	WINDOW *window = newwin(1, COLS, LINES - 1, 0);
+
+	return (struct canvas){ window, 0, 0, window != NULL, COLS };
+}
+
+void canvas_show_over(struct canvas *line)
+{
+	if (!line->window)
+		return;
+	busy_end();
+	wrefresh(line->window);
+	delwin(TAKE(line->window));
+	touchline(stdscr, LINES - 1, 1);
 }
 
 struct canvas canvas_create(int height, int width)

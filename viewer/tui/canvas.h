@@ -18,6 +18,9 @@ struct canvas canvas_of_screen(void);
 void canvas_show(void);
 /* The same, with what is on it. */
 struct canvas canvas_over_screen(void);
+/* A line that is shown by itself, over a screen that may be half drawn, until the next screen. */
+struct canvas canvas_over_last_line(void);
+void canvas_show_over(struct canvas *line);
 /* One that is on no screen, to be written as text and destroyed by canvas_write(). */
 struct canvas canvas_create(int height, int width);
 void canvas_write(struct canvas *canvas, FILE *out);

@@ -5,6 +5,7 @@
 #include "viewer/tui/flame_graph.h"
 
 #include "collector/base/text.h"
+#include "viewer/reader/progress.h"
 #include "viewer/views/layout.h"
 
 enum {
@@ -91,14 +92,20 @@ static uint32_t find_again(const struct flame_graph *graph, const struct flame_g
 	return found;
 }
 
-void flame_graph_show(struct flame_graph *graph, const struct node *nodes, const uint64_t *values,
+void flame_graph_show(struct flame_graph *graph, const struct node *nodes, size_t count, const uint64_t *values,
 		      char **labels)
 {
 	struct flame_graph old = *graph;
 
-	graph->flame = flame_of(nodes, values, labels, 0);
+	graph->flame = flame_of(nodes, count, values, labels, 0);
 	graph->labels = labels;
 	graph->matches = NULL;
+	if (progress_is_cancelled()) {
+		/* The old one has the user's place, for the next try. */
+		flame_graph_deinit(&graph->page);
+		*graph = old;
+		return;
+	}
 	if (old.flame.frames.count > 1) {
 		graph->zoom = find_again(graph, &old, old.zoom);
 		select_frame(graph, find_again(graph, &old, old.cursor));

@@ -9,6 +9,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/macros.h"
+#include "viewer/tui/busy.h"
 
 #define DOUBLE_CLICK_TIME (400 * NS_PER_MS)
 
@@ -103,11 +104,11 @@ void input_init(void)
 
 struct input input_read(int milliseconds)
 {
-	if (!typed_count)
-		return read_terminal(milliseconds);
+	const struct input first = typed_count ? typed_ahead[0] : read_terminal(milliseconds);
 
-	const struct input first = typed_ahead[0];
-	memmove(typed_ahead, typed_ahead + 1, --typed_count * sizeof(first));
+	if (typed_count)
+		memmove(typed_ahead, typed_ahead + 1, --typed_count * sizeof(first));
+	busy_begin();
 	return first;
 }
 

@@ -8,6 +8,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/records.h"
+#include "viewer/tui/busy.h"
 #include "viewer/tui/watch.h"
 
 #define SHORTEST_REST (400 * NS_PER_MS)
@@ -158,6 +159,7 @@ static void follow(struct app *app)
 	struct live *live = app->live;
 	const uint64_t start = clock_read(CLOCK_PROCESS_CPUTIME_ID), samples = sample_count(app);
 
+	busy_begin_unasked();
 	watch_acknowledge(&live->watch);
 	app_before_change(app);
 	if (!app_fail(app, app->host->reload(app->host, &warnings)) && warnings.size)

@@ -9,8 +9,11 @@
 #include <term.h>
 #include <termios.h>
 
+#include "collector/base/alloc.h"
+#include "collector/base/buffer.h"
 #include "collector/base/file.h"
 #include "collector/base/macros.h"
+#include "viewer/tui/busy.h"
 #include "viewer/tui/input.h"
 #include "viewer/tui/theme.h"
 
@@ -128,6 +131,7 @@ void terminal_close(void)
 
 void terminal_lend(void)
 {
+	busy_end();
 	endwin();
 	is_open = false;
 }
@@ -141,4 +145,29 @@ void terminal_take_back(void)
 void terminal_forget_screen(void)
 {
 	clearok(curscr, true);
+}
+
+static void append_control(struct buffer *out, const char *control)
+{
+	buffer_append(out, control, strcspn(control, "$")); /* without a delay */
+}
+
+char *terminal_last_line(const char *text)
+{
+	struct buffer out = { 0 };
+
+	if (!*capability("sc") || !*capability("rc") || !*capability("el") ||
+	    strlen(text) >= (size_t)COLS)
+		return xstrdup("");
+	append_control(&out, capability("sc"));
+	append_control(&out, tiparm(capability("cup"), LINES - 1, 0) ?: "");
+	buffer_append_string(&out, text);
+	append_control(&out, capability("el"));
+	append_control(&out, capability("rc"));
+	return buffer_take_string(&out);
+}
+
+void terminal_forget_last_line(void)
+{
+	wredrawln(stdscr, LINES - 1, 1);
 }

@@ -2,31 +2,12 @@
 
 #include "viewer/tui/tui.h"
 
-#include "viewer/reader/progress.h"
 #include "viewer/tui/breakpoints.h"
+#include "viewer/tui/busy.h"
 #include "viewer/tui/chrome.h"
 #include "viewer/tui/keys.h"
 #include "viewer/tui/live.h"
 #include "viewer/tui/terminal.h"
-
-static void show_progress(const char *what, size_t percent)
-{
-	enum {
-		BAR_WIDTH = 20
-	};
-	struct canvas screen = canvas_over_screen();
-	const struct canvas line = canvas_take_bottom(&screen, 1);
-
-	canvas_clear(&line);
-	const int x =
-		canvas_printf(&line, 0, 1, theme_style(STYLE_STRONG), "%s: %3zu%% ", what, percent);
-	canvas_bar(&line, 0, x, BAR_WIDTH, theme_style(STYLE_HEADING), (double)percent / 100);
-	chrome_draw_hints(&line, x + BAR_WIDTH + 2,
-			  (const struct key_help[]){ { "Esc", "", "cancel" }, { 0 } });
-	canvas_show();
-	if (input_asks_to_cancel())
-		progress_cancel();
-}
 
 static void greet(struct app *app)
 {
@@ -67,17 +48,19 @@ bool tui_run(struct host *host)
 
 	if (!terminal_open())
 		return false;
-	progress_divert(show_progress);
+	busy_init();
+	canvas_show();
+	busy_begin();
 	app_init(&app, host);
 	app.live = live_create();
 	app_start_over(&app);
 	app_refresh(&app);
 	greet(&app);
 	serve(&app);
+	busy_deinit();
 	live_destroy(app.live);
 	breakpoints_deinit(&app);
 	app_deinit(&app);
-	progress_divert(NULL);
 	terminal_close();
 	return true;
 }

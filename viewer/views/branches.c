@@ -67,7 +67,7 @@ static uint64_t *values_of(const struct branches *tree, size_t metric)
 
 void branches_init(struct branches *tree, struct model *model, struct tree_form form)
 {
-	const struct profile *profile = model->profile;
+	struct profile *profile = model->profile;
 
 	*tree = (struct branches){ model, form, .measures = measures_attributed(model) };
 	if (form.folds_recursion)

@@ -27,14 +27,6 @@ void model_reset_measures(struct model *model)
 		vector_push(&model->measures, (struct measure){ 0, FLAVOR_EXCLUSIVE, true, true });
 }
 
-void model_show_metric(struct model *model, size_t metric)
-{
-	model->measures.count = model->sort = 0;
-	model->is_reversed = false;
-	vector_push(&model->measures, (struct measure){ metric, FLAVOR_EXCLUSIVE, true, true });
-	vector_push(&model->measures, (struct measure){ metric, FLAVOR_INCLUSIVE, true, true });
-}
-
 struct error *model_open(const text_list *paths, struct model **ret)
 {
 	return model_open_chosen(paths, NULL, ret);

@@ -67,8 +67,6 @@ void model_destroy(struct model *model);
 DEFINE_AUTO(struct model, model_destroy)
 /* Back to those columns, sorted by the first. */
 void model_reset_measures(struct model *model);
-/* One metric alone, exclusive and inclusive. */
-void model_show_metric(struct model *model, size_t metric);
 
 /* Count inlined functions as part of their callers, or not. The profile must be loaded again. */
 void model_fold_inlines(struct model *model, bool folds);

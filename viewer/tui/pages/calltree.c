@@ -3,6 +3,7 @@
 
 #include "viewer/tui/pages/calltree.h"
 
+#include "viewer/reader/progress.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
 #include "viewer/views/branches.h"
@@ -295,6 +296,17 @@ static bool handle_sideways(struct tree_page *page, bool to_right)
 	return true;
 }
 
+static void switch_recursion(struct tree_page *page, function_id selected)
+{
+	page->folds_recursion = !page->folds_recursion;
+	grow_tree(page, selected, true);
+	if (!page->folds_recursion || !progress_is_cancelled())
+		return;
+	page->folds_recursion = false;
+	grow_tree(page, selected, true);
+	app_say(page->base.page.app, "Cancelled");
+}
+
 static bool handle(struct page *base, const struct input *input)
 {
 	struct tree_page *page = (struct tree_page *)base;
@@ -319,8 +331,7 @@ static bool handle(struct page *base, const struct input *input)
 		page->selected = 0;
 		make_rows(page);
 	} else if (input->key == 'z') {
-		page->folds_recursion = !page->folds_recursion;
-		grow_tree(page, page->tree.list.items[shown.branch].function, true);
+		switch_recursion(page, page->tree.list.items[shown.branch].function);
 	} else if (input->key == 'x') {
 		const bool folds = page->folds_recursion;
 

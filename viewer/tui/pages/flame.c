@@ -152,7 +152,7 @@ static struct error *fill(struct page *page)
 	state->graph.style = &style;
 	state->graph.unit = model->session->metrics.items[state->metric].unit;
 	rank_objects(state, model);
-	flame_graph_show(&state->graph, model->profile->nodes.items,
+	flame_graph_show(&state->graph, model->profile->nodes.items, model->profile->nodes.count,
 			 profile_inclusive(model->profile, state->metric),
 			 naming_labels(&model->session->naming, model->session->symbols));
 	return NULL;

@@ -250,7 +250,7 @@ static bool handle(struct page *page, const struct input *input)
 
 	if (!shared.rows.count || !handle_input(page, &shared, input))
 		return false;
-	/* Now, while the screen still has something to show under the progress. */
+	/* The next key may be there before this one is drawn. */
 	if (shared.version == app->version && app_page(app)->ops == &timeline_page)
 		timeline_prepare(app, &shared);
 	return true;

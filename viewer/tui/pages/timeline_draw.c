@@ -318,10 +318,6 @@ void timeline_draw(struct page *page, struct timeline_view *view, const struct c
 		timeline_move_to_busiest(page->app, view);
 	}
 	timeline_prepare(page->app, view);
-	/* That may have shown its progress. */
-	struct canvas screen = canvas_over_screen();
-	const struct canvas last_line = canvas_take_bottom(&screen, 1);
-	canvas_clear(&last_line);
 
 	AUTO_FREE struct slice *slices =
 		xcalloc(LAYER_COUNT * view->slicing.count, sizeof(*slices));
