@@ -31,3 +31,29 @@ for view in functions callers-callees calltree flame timeline; do
 	row "$view" "$(figures moves.log key 4 | sort -g | tail -n 1)" \
 		"$(figures moves.log key 3 | sort -g | tail -n 1) ms" '1000 bytes, 16 ms'
 done
+
+# rebuilds WHAT FIRST-VIEW KEYS [EXPERIMENT]: the last key is the one that counts.
+rebuilds() {
+	echo "tabs $2:functions" >.er.rc
+	for ((round = 0; round < ROUNDS; round++)); do
+		./typist timed "$3" dwell view "${4:-large.er}" | grep ^key | tail -n 1
+	done >rebuilds.log
+	row "$1" "$(figures rebuilds.log key 3 | with_spread %.0f) ms" \
+		"$(figures rebuilds.log key 5 | with_spread %.1f) ms" '16 ms'
+}
+
+for ((thread = 1; thread <= 200; thread++)); do
+	printf 'thread %d 0\nat 0\nrandom %d 2500\n' $thread $((EVENTS / 200))
+done | "$DWELL_BUILD/tests/print/generate" threads.er
+
+heading 'Keys that make a view anew: the first answer' 'The whole view'
+rebuilds 'Open the callers' functions c
+rebuilds 'Grow a fragment' callers-callees +
+rebuilds 'Open the tree' functions t
+rebuilds 'Turn it bottom-up' calltree x
+rebuilds 'Fold recursion' calltree z
+rebuilds 'Open the flame graph' functions L
+rebuilds 'Open the timeline' functions T
+rebuilds 'Zoom it, with 200 threads' timeline + threads.er
+rebuilds 'Filter to a function' functions f
+rebuilds 'Read the experiment again' functions r

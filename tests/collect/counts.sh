@@ -32,6 +32,7 @@ same 'a cycle, inclusive' "$(inclusive all.er even instructions)" "$(own all.er 
 same 'recursion, inclusive' "$(inclusive all.er fibonacci instructions)" "$(own all.er fibonacci instructions)"
 dwell print -functions all.er >report 2>&1
 expect_text report apportioned
+expect_text report '^Quality: counted, not sampled$'
 
 mkdir kept
 dwell collect -c on --simulate all -N libc -I kept -o sim.er ./counted once 2>err
@@ -39,6 +40,9 @@ dwell print -functions sim.er >report 2>&1
 expect_text report Simulated
 same 'instructions of a skipped library' "$(own sim.er __libc_start_main instructions)" 0
 dwell import kept/*/dump.* -o raw.er >out
+dwell print -header raw.er >report
+expect_text report 'raw.er: imported counts'
+expect_no_text report 'Duration|Clock samples'
 same total "$(total raw.er instructions)" "$(awk '/^totals:/ { print $2 }' kept/*/dump.*)"
 if command -v callgrind_annotate >/dev/null; then
 	callgrind_annotate --inclusive=yes --threshold=100 --auto=no kept/*/dump.* >annotated

@@ -53,7 +53,7 @@ END
 expect_text out '^1\^error.*nothing has been recorded'
 expect_text out "^~\"## .* $hot +spin_ms"
 expect_text out '^~".*Bytes = 1234'
-expect_text out '^5\^error,msg="Function \\"nowhere\\" not defined'
+expect_text out '^5\^error,msg="Function \\".*nowhere.*\\" not defined'
 expect_text out '^6\^error,msg="No symbol \\"nothing\\"'
 expect_text out "^7\\^error.*no function 'nobody'"
 expect_text out '^8\^error.*usage: collector view'

@@ -68,4 +68,6 @@ expect_output rows -metrics e+samples -compare delta -limit 1 a.folded b.folded 
 
 dwell print -compare on -calltree a.er b.er >tree
 expect_text tree 'sums the experiments'
+dwell print -compare on -printmode json -pcs a.er b.er >pcs
+expect_text pcs '"notes":\["This report sums the experiments'
 expect_error 'give off, on, delta or ratio' dwell print -compare both a.er b.er

@@ -50,6 +50,8 @@ keeps 4 '(FNAME("memcpy"), FNAME("solve")) IN USTACK'
 keeps 4 '(FNAME("main"), FNAME("solve"), FNAME("memcpy")) ORDERED IN USTACK'
 keeps 0 '(FNAME("main"), FNAME("memcpy")) ORDERED IN USTACK'
 keeps 18 'USTACK IN FNAME("main|parse.*")'
+keeps 0 'ONAME("libnone.*") SOME IN USTACK' 2>warning
+grep -q 'matches the whole name of no load object' warning || fail 'no warning'
 keeps 28 'CPUID && 1 / CPUID'
 keeps 0 'FNAME("parse") SOME IN USTACK' 2>warning
 grep -q 'matches the whole name of no function' warning || fail 'no warning'

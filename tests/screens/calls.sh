@@ -16,6 +16,11 @@ keys Space
 see 'System CPU Time +0\.100 s +100% +0\.100 s +100%'
 keys x
 see '^>0\.900  90\.00 .* <demo>'
+keys f
+see 'Only +under demo'
+see '^ 0\.900 100\.00 .* <Total>'
+keys u
+see '^ 1\.000 100\.00 .* <Total>'
 keys Enter
 see 'Only the functions of demo'
 expect_no_text screen Unattributed

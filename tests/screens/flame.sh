@@ -46,6 +46,8 @@ keys C
 see '^ 0\.300 +0\.300 +0\. +x +1\.000 .* leaf$'
 keys x
 see 'compare on'
+keys A x
+see 'summed, not compared'
 keys D
 see '^\[-a.{26}\]\[\+b.{26}\]\[same'
 keys Up
@@ -60,3 +62,17 @@ see 'Add another'
 unsee 'a\.er'
 keys -
 see 'nothing would be left'
+
+# A name is coloured only by a change that is on the screen.
+generate asleep.er <<<$'user 1 main,same\nrepeat 99\nsleep 1 main,same\nrepeat 299'
+generate awake.er <<<$'user 1 main,same\nrepeat 99'
+is_coloured() {
+	in_tmux capture-pane -e -p | grep -aq $'\033\\[3[0-8][0-9;]*msame'
+}
+resize 80 24
+echo $'tabs compare\ndmetrics e.totalcpu:i.totalcpu:e.total' >.er.rc
+open_terminal 'env -u NO_COLOR dwell view awake.er asleep.er'
+see ' same$'
+! is_coloured || fail "coloured by a column that is scrolled away"
+keys Right Right Right Right
+wait_until is_coloured

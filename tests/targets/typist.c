@@ -116,14 +116,19 @@ static int run_random(const char *seed_text, const char *count)
 	return finish();
 }
 
-/* Until the screen has been still for @quiet. Returns the time of its last change. */
-static double settle(int quiet, long *bytes)
+/* Until the screen and the viewer's @clock have stood still. Returns when the first last changed.
+ */
+static double settle(clockid_t clock, int quiet, long *bytes)
 {
 	double last = now_ms();
+	uint64_t used;
 
 	*bytes = 0;
-	for (long size; (size = receive(quiet)) > 0; last = now_ms())
-		*bytes += size;
+	do {
+		used = read_ns(clock);
+		for (long size; (size = receive(quiet)) > 0; last = now_ms())
+			*bytes += size;
+	} while (quiet == QUIET_MS && read_ns(clock) - used > 1000000);
 	return last;
 }
 
@@ -133,21 +138,22 @@ static int run_timed(const char *keys, double start)
 	long bytes;
 
 	await_screen();
-	printf("first %.1f\n", settle(QUIET_MS, &bytes) - start);
+	if (clock_getcpuclockid(viewer, &clock))
+		return EXIT_FAILURE;
+	printf("first %.1f\n", settle(clock, QUIET_MS, &bytes) - start);
 	for (; *keys; keys++) {
 		start = now_ms();
 		type((const char[]){ *keys, '\0' });
 		poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, 3 * QUIET_MS);
 
-		const double time = settle(QUIET_MS, &bytes) - start;
+		const double answer = now_ms() - start;
+		const double time = settle(clock, QUIET_MS, &bytes) - start;
 		if (bytes)
-			printf("key %d %.2f %ld\n", *keys, time, bytes);
+			printf("key %d %.2f %ld %.2f\n", *keys, time, bytes, answer);
 	}
-	if (clock_getcpuclockid(viewer, &clock))
-		return EXIT_FAILURE;
 
 	const uint64_t used = read_ns(clock);
-	settle(IDLE_MS, &bytes);
+	settle(clock, IDLE_MS, &bytes);
 	printf("idle %.3f %ld\n", (double)(read_ns(clock) - used) / 1e6, bytes);
 	return finish();
 }

@@ -53,8 +53,8 @@ static void place_callees(struct flame *flame, uint32_t caller, size_t first, ch
 	frames[caller].first_callee = first;
 	frames[caller].callee_count = flame->frames.count - first;
 	if (frames[caller].callee_count > 1)
-	qsort_r(frames + first, frames[caller].callee_count, sizeof(*frames), by_label,
-		(void *)labels);
+		qsort_r(frames + first, frames[caller].callee_count, sizeof(*frames), by_label,
+			(void *)labels);
 	for (size_t i = first; i < flame->frames.count; i++) {
 		frames[i].start = start;
 		frames[i].parent = caller;
@@ -63,8 +63,8 @@ static void place_callees(struct flame *flame, uint32_t caller, size_t first, ch
 	}
 }
 
-struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values, char *const *labels,
-		      uint64_t too_narrow)
+struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values,
+		      char *const *labels, uint64_t too_narrow)
 {
 	const struct broods broods = broods_of(nodes, count, values, too_narrow);
 	const size_t total = (size_t)broods.starts[count] + 1;
@@ -72,7 +72,8 @@ struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *va
 
 	vector_reserve(&flame.frames, total);
 	vector_push(&flame.frames, (struct flame_frame){ .value = values[ROOT_NODE] });
-	for (uint32_t i = 0; i < flame.frames.count && progress_round("Laying out frames", i, total); i++) {
+	for (uint32_t i = 0;
+	     i < flame.frames.count && progress_round("Laying out frames", i, total); i++) {
 		const struct flame_frame caller = flame.frames.items[i];
 		const size_t first = flame.frames.count;
 		const node_id soon = flame.frames.items[MIN(i + PREFETCH_DISTANCE, first - 1)].node;
@@ -80,7 +81,8 @@ struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *va
 		__builtin_prefetch(&broods.children[broods.starts[soon]]);
 		if (caller.depth == flame.levels.count)
 			vector_push(&flame.levels, i);
-		for (uint32_t at = broods.starts[caller.node]; at < broods.starts[caller.node + 1]; at++)
+		for (uint32_t at = broods.starts[caller.node]; at < broods.starts[caller.node + 1];
+		     at++)
 			vector_push(&flame.frames,
 				    (struct flame_frame){ .value = broods.children[at].value,
 							  .function = broods.children[at].function,

@@ -20,8 +20,8 @@ struct flame {
  * Leaves out the nodes whose inclusive value in @values is not above @too_narrow. If progress is
  * cancelled, the result can only be deinitialised.
  */
-struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values, char *const *labels,
-		      uint64_t too_narrow);
+struct flame flame_of(const struct node *nodes, size_t count, const uint64_t *values,
+		      char *const *labels, uint64_t too_narrow);
 void flame_deinit(struct flame *flame);
 
 /* The frame of that level that lies over @position, or NULL. */

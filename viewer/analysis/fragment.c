@@ -45,7 +45,8 @@ struct fragment_values fragment_sum(struct profile *profile, size_t metric,
 		values.exclusive += profile->exclusive[metric][id];
 		if (start != ROOT_NODE) {
 			neighbours[nodes[nodes[start].parent].function].as_caller += inclusive[id];
-			neighbours[nodes[nodes[start].parent].function].is_caller |= inclusive[id] != 0;
+			neighbours[nodes[nodes[start].parent].function].is_caller |=
+				inclusive[id] != 0;
 		}
 		if (callee == ROOT_NODE) {
 			values.inclusive += inclusive[id];

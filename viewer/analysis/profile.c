@@ -530,7 +530,8 @@ static void enter(struct walk *walk, node_id node)
 
 node_id walk_soon(const struct walk *walk)
 {
-	return walk->profile->order.items[MIN(walk->visited + PREFETCH_DISTANCE, walk->profile->nodes.count - 1)];
+	return walk->profile->order
+		.items[MIN(walk->visited + PREFETCH_DISTANCE, walk->profile->nodes.count - 1)];
 }
 
 bool walk_next(struct walk *walk)

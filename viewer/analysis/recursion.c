@@ -50,7 +50,8 @@ struct folding folding_of(struct profile *profile)
 	vector_reserve(&folding.nodes, count);
 	vector_push(&folding.nodes, nodes[ROOT_NODE]);
 	folding.nodes.items->first_child = ROOT_NODE;
-	for (node_id id = ROOT_NODE + 1; id < count && progress_round("Folding recursion", id, count); id++) {
+	for (node_id id = ROOT_NODE + 1;
+	     id < count && progress_round("Folding recursion", id, count); id++) {
 		const node_id parent = folding.by_node[nodes[id].parent];
 		const function_id function = nodes[id].function;
 

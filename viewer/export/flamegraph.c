@@ -52,7 +52,8 @@ static size_t lay_out(const struct export_job *job, char **labels, struct flame 
 
 	while (count_wider(values, count, too_narrow) > MAX_FRAMES && too_narrow < UINT64_MAX / 2)
 		too_narrow += too_narrow / 2 + 1;
-	*ret = flame_of(job->profile->nodes.items, job->profile->nodes.count, values, labels, too_narrow);
+	*ret = flame_of(job->profile->nodes.items, job->profile->nodes.count, values, labels,
+			too_narrow);
 	return too_narrow ? count_wider(values, count, 0) - ret->frames.count : 0;
 }
 

@@ -4,6 +4,7 @@
 #include "viewer/print/modes.h"
 #include "viewer/print/records.h"
 #include "viewer/reader/progress.h"
+#include "viewer/views/compared.h"
 #include "viewer/views/quality.h"
 
 /* Text in a table is valid UTF-8 already. */
@@ -96,7 +97,10 @@ void json_print(FILE *out, const struct table *table, const char *report, const 
 	fprintf(out, "],\"omitted\":%zu", records.omitted + records.rows.count - row);
 	for (size_t i = 0; i < table->notes.count; i++)
 		print_string(out, i ? "," : ",\"notes\":[", table->notes.items[i]);
-	fputs(table->notes.count ? "]" : "", out);
+	const bool is_summed = model && compared_is_summed(model, table);
+	if (is_summed)
+		print_string(out, table->notes.count ? "," : ",\"notes\":[", SUMMED_NOTE);
+	fputs(table->notes.count || is_summed ? "]" : "", out);
 	if (model)
 		print_quality(out, model);
 	fputs("}\n", out);

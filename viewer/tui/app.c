@@ -86,7 +86,7 @@ static void keep_focus(struct page *page, const struct focus *focus)
 	free(page->file);
 	page->file = file;
 	page->focus =
-		(struct focus){ focus->function, focus->line, file, focus->address, NULL, NULL };
+		(struct focus){ focus->function, focus->line, file, .address = focus->address };
 	page->generation = host->generation;
 	string_replace(&page->function_name,
 		       symbols_function(host->model->session->symbols, focus->function)->name);

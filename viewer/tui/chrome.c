@@ -6,6 +6,7 @@
 #include "viewer/tui/breakpoints.h"
 #include "viewer/tui/keys.h"
 #include "viewer/tui/live.h"
+#include "viewer/views/compared.h"
 
 enum {
 	/* The lines that the terminal needs for each part to be shown. */
@@ -86,11 +87,23 @@ static void put_right(const struct canvas *line, int after, struct paint paint, 
 		canvas_put(line, 0, x, paint, text);
 }
 
+static bool is_summed(const struct page *page)
+{
+	const struct model *model = app_model(page->app);
+
+	if (page->problem || !compare_is_active(model))
+		return false;
+	const struct table *table = page->ops->table ? page->ops->table(page) : NULL;
+	return page->ops->never_compares || (table && compared_is_summed(model, table));
+}
+
 static void draw_quality(const struct app *app, const struct canvas *line)
 {
 	const struct quality *quality = &app->quality;
 	int x = live_draw_state(app, line) + 1;
 
+	if (is_summed(app_page(app)))
+		x = canvas_put(line, 0, x, theme_style(STYLE_ALERT), "summed, not compared; ");
 	if (*quality->condition)
 		x = canvas_printf(line, 0, x, theme_style(STYLE_ALERT), "%s; ", quality->condition);
 	x = canvas_put(line, 0, x, theme_style(STYLE_FAINT), quality->accuracy);

@@ -85,14 +85,23 @@ static void offers_deinit(offer_list *offers)
 	vector_deinit(offers);
 }
 
-static char *function_set(const char *label)
+static void offer_functions(offer_list *offers, const char *keyword, const char *label,
+			    const char *title)
 {
-	struct buffer set = { 0 };
+	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
+	AUTO_FREE char *name = name_shorten(title, TITLE_NAME_WIDTH, glyph("\u2026", ".."));
 
-	buffer_append_string(&set, "FNAME(\"");
-	text_append_regex_literal(&set, label);
-	buffer_append_string(&set, "\")");
-	return buffer_take_string(&set);
+	buffer_printf(&text, "%s(\"", keyword);
+	text_append_regex_literal(&text, label);
+	buffer_append_string(&text, "\")");
+
+	const char *set = buffer_string(&text);
+	vector_push(offers, (struct offer){ xasprintf("%s SOME IN USTACK", set),
+					    xasprintf("under %s", name) });
+	vector_push(offers, (struct offer){ xasprintf("!(%s SOME IN USTACK)", set),
+					    xasprintf("not under %s", name) });
+	vector_push(offers, (struct offer){ xasprintf("LEAF IN %s", set),
+					    xasprintf("in %s itself", name) });
 }
 
 static offer_list offers_for_selection(struct app *app)
@@ -107,20 +116,15 @@ static offer_list offers_for_selection(struct app *app)
 		vector_push(&offers, (struct offer){ xasprintf("!(%s)", focus->filter),
 						     xasprintf("not %s", focus->filter_title) });
 	}
-	if (focus->function == TOTAL_FUNCTION || !model->labels)
+	if (focus->object)
+		offer_functions(&offers, "ONAME", focus->object, focus->object);
+	if (focus->object || focus->function == TOTAL_FUNCTION || !model->labels)
 		return offers;
 
 	AUTO_FREE char *label =
 		naming_name(&model->session->naming,
 			    symbols_function(model->session->symbols, focus->function));
-	AUTO_FREE char *set = function_set(model_label(model, focus->function) ?: label);
-	AUTO_FREE char *name = name_shorten(label, TITLE_NAME_WIDTH, glyph("\u2026", ".."));
-	vector_push(&offers, (struct offer){ xasprintf("%s SOME IN USTACK", set),
-					     xasprintf("under %s", name) });
-	vector_push(&offers, (struct offer){ xasprintf("!(%s SOME IN USTACK)", set),
-					     xasprintf("not under %s", name) });
-	vector_push(&offers, (struct offer){ xasprintf("LEAF IN %s", set),
-					     xasprintf("in %s itself", name) });
+	offer_functions(&offers, "FNAME", model_label(model, focus->function) ?: label, label);
 	return offers;
 }
 

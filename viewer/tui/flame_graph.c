@@ -92,8 +92,8 @@ static uint32_t find_again(const struct flame_graph *graph, const struct flame_g
 	return found;
 }
 
-void flame_graph_show(struct flame_graph *graph, const struct node *nodes, size_t count, const uint64_t *values,
-		      char **labels)
+void flame_graph_show(struct flame_graph *graph, const struct node *nodes, size_t count,
+		      const uint64_t *values, char **labels)
 {
 	struct flame_graph old = *graph;
 

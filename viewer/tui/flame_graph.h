@@ -48,8 +48,8 @@ struct flame_graph {
 	}
 
 /* Lay out a new tree, and find the user's place in it. It takes over @labels. */
-void flame_graph_show(struct flame_graph *graph, const struct node *nodes, size_t count, const uint64_t *values,
-		      char **labels);
+void flame_graph_show(struct flame_graph *graph, const struct node *nodes, size_t count,
+		      const uint64_t *values, char **labels);
 /* Append @value with its unit. */
 void flame_graph_format(const struct flame_graph *graph, uint64_t value, struct buffer *text);
 /* Of the whole graph, from 0 to 1. */

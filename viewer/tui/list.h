@@ -37,10 +37,11 @@ struct list {
 
 	struct layout layout;
 	VECTOR(struct list_line) lines;
-	size_t top;	    /* the first line that is shown */
-	size_t first_group; /* of columns; earlier ones are scrolled away */
-	size_t sort_group;  /* when last drawn, so that a new order is scrolled to */
-	int shift;	    /* how far names are scrolled sideways */
+	size_t top;			 /* the first line that is shown */
+	size_t first_group;		 /* of columns; earlier ones are scrolled away */
+	size_t sort_group;		 /* when last drawn, so that a new order is scrolled to */
+	int shift;			 /* how far names are scrolled sideways */
+	size_t first_column, end_column; /* those being drawn */
 	bool has_more_columns, has_more_text;
 	struct canvas rows; /* where they were last drawn */
 };

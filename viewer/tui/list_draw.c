@@ -106,6 +106,8 @@ static struct frame_of_columns choose_columns(struct list *list, int width)
 		if (is_base(table, i) && !is_base(table, stop))
 			end = i;
 	frame.end = start_of(list, end);
+	list->first_column = first;
+	list->end_column = end;
 	list->has_more_columns = end < count;
 
 	frame.bar_x = MARGIN + (int)(frame.end - frame.start);

@@ -20,6 +20,7 @@ struct focus {
 	uint64_t address; /* in the function's load object, or 0 */
 	/* For a row that is no function: a filter for its events, and a few words for that. */
 	const char *filter, *filter_title;
+	const char *object; /* for the row of a load object: its name, which filters then go by */
 };
 
 struct key_help {
@@ -31,8 +32,9 @@ struct page_ops {
 	const char *name;  /* as in the `tabs` command */
 	const char *title; /* short, for its tab */
 	const char *summary;
-	int key;		     /* goes there from any page, or 0 */
-	bool has_no_tab;	     /* unless `tabs` names it: it is in the menu of views only */
+	int key;	     /* goes there from any page, or 0 */
+	bool has_no_tab;     /* unless `tabs` names it: it is in the menu of views only */
+	bool never_compares; /* it shows sums of experiments, and has no table that tells so */
 	const struct key_help *keys; /* ends in a row of NULL; may be NULL */
 	size_t size;	     /* of its state, which starts with a struct page and as zeroes */
 	const void *details; /* for functions that several pages share */

@@ -178,7 +178,8 @@ static bool is_start_up(const struct function *function)
 		"thread_start",
 		"execute_native_thread_routine",
 	};
-	static const char *const names[] = { "_start", "clone", "clone3", "start" };
+	static const char *const names[] = { "_start", "clone", "clone3", "start",
+					     "_dl_start_user" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
 		if (text_starts_with(function->name, starts[i]))

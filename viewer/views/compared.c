@@ -210,12 +210,15 @@ const char *compared_note(const struct model *model, const struct table *table)
 		return has_exact ? NOISE_NOTE
 			       "Heap metrics are exact, so any change in them is marked.\n"
 				 : NOISE_NOTE;
+	return compared_is_summed(model, table) ? "\n" SUMMED_NOTE "\n" : "";
+}
+
+bool compared_is_summed(const struct model *model, const struct table *table)
+{
 	/* The keys of values are metric keywords, such as `e.totalcpu`. */
 	bool has_values = table->style == TABLE_STACKS;
+
 	vector_for_each (column, &table->columns)
 		has_values |= strpbrk(column->key, ".%+") != NULL;
-	return has_values && compare_is_active(model)
-		       ? "\nThis report sums the experiments; it does not "
-			 "compare them.\n"
-		       : "";
+	return has_values && !table->sides.count && compare_is_active(model);
 }

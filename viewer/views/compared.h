@@ -4,6 +4,8 @@
 #include "viewer/analysis/comparison.h"
 #include "viewer/views/view.h"
 
+#define SUMMED_NOTE "This report sums the experiments; it does not compare them."
+
 /* Whether the user asked to compare, and there is more than one side. */
 bool compare_is_active(const struct model *model);
 /* Drops the model's sums, as this may find functions that they have no place for. */
@@ -24,5 +26,7 @@ void compared_show_changes(struct table *table);
 uint64_t compared_largest(const struct comparison *comparison, struct quantity quantity);
 /* What a reader of @table must know about comparing, in whole lines; or "". */
 const char *compared_note(const struct model *model, const struct table *table);
+/* Whether the user asked to compare, but @table has the sums of all sides. */
+bool compared_is_summed(const struct model *model, const struct table *table);
 
 view_comparer compare_functions, compare_lines;

@@ -6,6 +6,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/imported.h"
+#include "collector/format/kind_count.h"
 #include "viewer/views/view.h"
 
 static void add_text(struct table *table, const char *name, const char *text)
@@ -63,7 +64,9 @@ static void add_run(const struct experiment *experiment, struct table *table)
 	if (run->epoch && localtime_r(&started, &local) &&
 	    strftime(date, sizeof(date), "%F %T %Z", &local))
 		add_text(table, "Started", date);
-	table_add_field(table, "Duration",
+	if (!experiment_setting(experiment, COUNT_SETTING))
+		table_add_field(
+			table, "Duration",
 			cell_of_unit(UNIT_NANOSECONDS, experiment->last_time - run->start_time));
 }
 
@@ -172,7 +175,8 @@ static void fill(struct model *model, const struct view_request *request, struct
 		add_run(experiment, table);
 		add_ending(experiment, table);
 		add_settings(experiment, table);
-		if (!experiment_setting(experiment, IMPORT_SETTING))
+		if (!experiment_setting(experiment, IMPORT_SETTING) &&
+		    !experiment_setting(experiment, COUNT_SETTING))
 			add_quality(experiment, table);
 		add_messages(experiment, table);
 	}

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "collector/base/text.h"
+#include "collector/format/kind_count.h"
 #include "viewer/views/heap.h"
 
 enum {
@@ -23,9 +24,10 @@ static void add_experiment(const struct experiment *experiment, struct table *ta
 	if (command.size)
 		table_add_field(table, "Target",
 				cell_of_text(table_text(table, "%s", buffer_string(&command))));
-	table_add_field(
-		table, "Duration",
-		cell_of_unit(UNIT_NANOSECONDS, experiment->last_time - experiment->run.start_time));
+	if (!experiment_setting(experiment, COUNT_SETTING))
+		table_add_field(table, "Duration",
+				cell_of_unit(UNIT_NANOSECONDS,
+					     experiment->last_time - experiment->run.start_time));
 }
 
 static void add_experiments(const struct session *session, struct table *table)

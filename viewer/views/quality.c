@@ -48,6 +48,8 @@ static void describe_source(const struct session *session, struct buffer *out)
 			      descendants > 1 ? "s" : "");
 	if (!engine && common_setting(session, IMPORT_SETTING))
 		buffer_append_string(out, ": imported stacks");
+	else if (!engine && common_setting(session, COUNT_SETTING))
+		buffer_append_string(out, ": imported counts");
 	else
 		buffer_printf(out, ": %s engine", engine ? engine : "no");
 	if (profile && text_equal(profile, "off"))
@@ -184,10 +186,12 @@ struct quality quality_of(const struct session *session)
 			sum[i] += (*experiment)->quality[i];
 	describe_source(session, &source);
 	const char *imported = common_setting(session, IMPORT_SETTING);
-	if (!imported && !sum[QUALITY_SAMPLES] && common_setting(session, COUNT_SETTING))
-		buffer_append_string(&accuracy, "counted, not sampled");
-	else if (!imported || sum[QUALITY_SAMPLES])
+	const bool is_counted = common_setting(session, COUNT_SETTING);
+	if ((!imported && !is_counted) || sum[QUALITY_SAMPLES])
 		describe_accuracy(sum, &accuracy);
+	if (is_counted)
+		buffer_append_string(&accuracy,
+				     accuracy.size ? "; also counts" : "counted, not sampled");
 	if (imported)
 		buffer_printf(&accuracy, "%s%s", accuracy.size ? "; imported " : "", imported);
 	describe_alerts(session, sum, true, &alert);

@@ -4,6 +4,7 @@
 
 #include <regex.h>
 
+#include "collector/base/file.h"
 #include "collector/base/text.h"
 
 enum {
@@ -90,7 +91,21 @@ static bool matches(const regex_t *regex, const char *pattern, const char *name)
 					     match.rm_so == 0 && !name[match.rm_eo]);
 }
 
-struct error *call_paths_match(const struct call_paths *paths, const char *pattern, bool **ret)
+static bool has_match(const struct call_paths *paths, function_id id, enum function_trait trait,
+		      const regex_t *regex, const char *pattern)
+{
+	const char *path = symbols_function(paths->tree->session->symbols, id)->object_path;
+
+	/* What is in no object, such as <Unknown>, is listed as an object of its own. */
+	if (trait == TRAIT_OBJECT && path)
+		return matches(regex, pattern, path_base(path)) || matches(regex, pattern, path);
+	return matches(regex, pattern, paths->names[id]) ||
+	       (!text_equal(paths->labels[id], paths->names[id]) &&
+		matches(regex, pattern, paths->labels[id]));
+}
+
+struct error *call_paths_match(const struct call_paths *paths, enum function_trait trait,
+			       const char *pattern, bool **ret)
 {
 	regex_t compiled;
 	char reason[128];
@@ -103,9 +118,7 @@ struct error *call_paths_match(const struct call_paths *paths, const char *patte
 	const regex_t *regex = code ? NULL : &compiled;
 	AUTO_FREE bool *set = xcalloc(paths->function_count, sizeof(*set));
 	for (function_id id = TOTAL_FUNCTION + 1; id < paths->function_count; id++)
-		set[id] = paths->names[id] && (matches(regex, pattern, paths->names[id]) ||
-					       (!text_equal(paths->labels[id], paths->names[id]) &&
-						matches(regex, pattern, paths->labels[id])));
+		set[id] = paths->names[id] && has_match(paths, id, trait, regex, pattern);
 	if (regex) {
 		regfree(&compiled);
 	} else if (!memchr(set, true, paths->function_count)) {

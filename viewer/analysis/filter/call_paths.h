@@ -19,12 +19,18 @@ enum stack_relation {
 	STACK_HAS_CHAIN, /* one of each set calls one of the next */
 };
 
+/* What a pattern is held against. */
+enum function_trait {
+	TRAIT_NAME,
+	TRAIT_OBJECT, /* its name, as the list of load objects has it, or its path */
+};
+
 MUST_CHECK struct error *call_paths_create(const struct session *session, struct call_paths **ret);
 void call_paths_destroy(struct call_paths *paths);
 
-/* By function: whether its whole name matches. The caller frees it. */
-MUST_CHECK struct error *call_paths_match(const struct call_paths *paths, const char *pattern,
-					  bool **ret);
+/* By function: whether all of @trait matches. The caller frees it. */
+MUST_CHECK struct error *call_paths_match(const struct call_paths *paths, enum function_trait trait,
+					  const char *pattern, bool **ret);
 /* By node: whether @relation holds with the functions of @count such sets. The caller frees it. */
 bool *call_paths_test(const struct call_paths *paths, enum stack_relation relation,
 		      bool *const *sets, size_t count);

@@ -249,13 +249,9 @@ char *criteria_summary(const struct session *session)
 
 char *criteria_take_warning(struct session *session)
 {
-	AUTO_FREE char *pattern = TAKE(session->criteria->unmatched);
-	AUTO_FREE char *printable = pattern ? text_printable(pattern) : NULL;
+	AUTO_FREE char *warning = TAKE(session->criteria->unmatched);
 
-	if (!printable)
-		return NULL;
-	return xasprintf("FNAME(\"%s\") matches the whole name of no function in any stack",
-			 printable);
+	return warning ? text_printable(warning) : NULL;
 }
 
 const struct index_type *criteria_find_index(const struct session *session, const char *name)

@@ -39,7 +39,7 @@ struct criteria {
 	} lists[SELECTION_TARGET_COUNT];
 	bool *is_left_out;		   /* by experiment */
 	VECTOR(struct index_type) indexes; /* the built-in ones first */
-	char *unmatched; /* a pattern in the last expression given that matches no function */
+	char *unmatched; /* a warning that a pattern in the last expression matches nothing */
 
 	/* Made on demand. */
 	struct query query;

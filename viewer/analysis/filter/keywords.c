@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "viewer/analysis/filter/call_paths.h"
 #include "viewer/analysis/filter/criteria.h"
 
 enum {
@@ -30,7 +31,10 @@ const struct keyword keywords[] = {
 	{ "XSTACK", "The same as USTACK", KEYWORD_STACK, 0 },
 	{ "MSTACK", "The same as USTACK", KEYWORD_STACK, 0 },
 	{ "STACK", "The same as USTACK", KEYWORD_STACK, 0 },
-	{ "FNAME", "FNAME(\"regex\"): the functions whose whole name matches", KEYWORD_FNAME, 0 },
+	{ "FNAME", "FNAME(\"regex\"): the functions whose whole name matches", KEYWORD_FUNCTIONS,
+	  TRAIT_NAME },
+	{ "ONAME", "ONAME(\"regex\"): the functions of the load objects that match",
+	  KEYWORD_FUNCTIONS, TRAIT_OBJECT },
 	{ "LABEL", "LABEL(\"text\"): during a label of any spelling", KEYWORD_LABEL, 0 },
 	{ "TEXTID", "TEXTID(\"text\"): the value of IOFILE for that name", KEYWORD_TEXT, 0 },
 	{ "TRUE", NULL, KEYWORD_CONSTANT, 1 },

@@ -9,7 +9,7 @@ enum keyword_type {
 	KEYWORD_CONSTANT,
 	KEYWORD_LEAF,
 	KEYWORD_STACK,
-	KEYWORD_FNAME,
+	KEYWORD_FUNCTIONS,
 	KEYWORD_LABEL,
 	KEYWORD_TEXT,
 	KEYWORD_OPERATOR,
@@ -19,7 +19,7 @@ struct keyword {
 	const char *name;
 	const char *meaning; /* NULL if `describe` leaves it out */
 	enum keyword_type type;
-	int value; /* an opcode or a constant */
+	int value; /* an opcode, a constant or an enum function_trait */
 };
 
 /* Those of the language itself, then one without a name. */

@@ -201,9 +201,11 @@ static struct error *parse_keyword(struct parser *parser, const struct keyword *
 			    (struct term){ keyword->type == KEYWORD_LEAF ? TERM_LEAF : TERM_STACK,
 					   0, place });
 		return NULL;
-	case KEYWORD_FNAME:
+	case KEYWORD_FUNCTIONS:
 		err = parse_argument(parser, &text);
-		return err ? err : terms_push_functions(parser, buffer_string(&text), place);
+		return err ? err
+			   : terms_push_functions(parser, keyword->value, buffer_string(&text),
+						  place);
 	case KEYWORD_TEXT:
 		err = parse_argument(parser, &text);
 		return err ? err : push_text(parser, buffer_string(&text), place);

@@ -1,6 +1,7 @@
 /* What the parts of the compiler share: parse.c has the grammar, terms.c the meanings. */
 #pragma once
 
+#include "viewer/analysis/filter/call_paths.h"
 #include "viewer/analysis/filter/program.h"
 
 enum term_type {
@@ -49,8 +50,8 @@ MUST_CHECK struct error *terms_apply(struct parser *parser, enum opcode code, co
 /* The same for the lists that start at @left and at @right. */
 MUST_CHECK struct error *terms_apply_set(struct parser *parser, enum set_operator relation,
 					 size_t left, size_t right, const char *place);
-MUST_CHECK struct error *terms_push_functions(struct parser *parser, const char *pattern,
-					      const char *place);
+MUST_CHECK struct error *terms_push_functions(struct parser *parser, enum function_trait trait,
+					      const char *pattern, const char *place);
 /* *@found is false, and nothing is pushed, if no experiment has the label. */
 MUST_CHECK struct error *terms_push_label(struct parser *parser, const char *name,
 					  const char *place, bool *found);

@@ -225,7 +225,8 @@ struct error *terms_apply_set(struct parser *parser, enum set_operator relation,
 	return NULL;
 }
 
-struct error *terms_push_functions(struct parser *parser, const char *pattern, const char *place)
+struct error *terms_push_functions(struct parser *parser, enum function_trait trait,
+				   const char *pattern, const char *place)
 {
 	struct criteria *criteria = parser->session->criteria;
 	struct error *err;
@@ -236,10 +237,15 @@ struct error *terms_push_functions(struct parser *parser, const char *pattern, c
 				    MAX_STACK_TESTS);
 	if (!criteria->paths && (err = call_paths_create(parser->session, &criteria->paths)))
 		return err;
-	if ((err = call_paths_match(criteria->paths, pattern, &set)))
+	if ((err = call_paths_match(criteria->paths, trait, pattern, &set)))
 		return error_at(err, parser->text, place);
-	if (!memchr(set, true, criteria->paths->function_count))
-		string_replace(&criteria->unmatched, pattern);
+	if (!memchr(set, true, criteria->paths->function_count)) {
+		free(criteria->unmatched);
+		criteria->unmatched =
+			xasprintf("%s(\"%s\") matches the whole name of no %s in any stack",
+				  trait == TRAIT_NAME ? "FNAME" : "ONAME", pattern,
+				  trait == TRAIT_NAME ? "function" : "load object");
+	}
 	vector_push(&parser->terms,
 		    (struct term){ TERM_FUNCTIONS, (int64_t)parser->function_sets.count, place });
 	vector_push(&parser->function_sets, set);

@@ -357,6 +357,7 @@ static bool search(struct page *page, const regex_t *pattern, int step)
 
 const struct page_ops callgraph_page = {
 	.name = "callgraph",
+	.never_compares = true,
 	.title = "Graph",
 	.summary = "the selected function's neighbours, as boxes and weighted arcs",
 	.has_no_tab = true,

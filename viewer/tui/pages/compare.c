@@ -12,13 +12,14 @@ static const char *const modes[] = {
 	[COMPARE_RATIO] = "ratio",
 };
 
-/* By the first change that is more than noise. */
-static struct paint paint_of(const struct table *table, size_t row)
+/* By the first change on the screen that is more than noise. */
+static struct paint paint_of(const struct list *list, size_t row)
 {
+	const struct table *table = &list->table;
 	const struct cell *cells = table_cells(table, row);
 	int64_t change = 0;
 
-	for (size_t i = 0; i < table->columns.count; i++) {
+	for (size_t i = list->first_column; i < list->end_column; i++) {
 		if (cells[i].type == CELL_CHANGE || cells[i].type == CELL_TIME_CHANGE)
 			change = cells[i].change;
 		if (change && *table->columns.items[i].unit == '*' && cells[i].type == CELL_TEXT)
@@ -32,7 +33,7 @@ static void draw_name(const struct list *list, size_t row, const struct canvas *
 	const char *name = list->table.rows.items[row].name;
 	const regex_t *pattern = list->page->app->pattern;
 	const bool matches = pattern && regexec(pattern, name, 0, NULL, 0) == 0;
-	const struct paint paint = matches ? theme_style(STYLE_MATCH) : paint_of(&list->table, row);
+	const struct paint paint = matches ? theme_style(STYLE_MATCH) : paint_of(list, row);
 
 	canvas_name(canvas, 0, 0, list_paint(list, row, paint), canvas_skip(name, list->shift));
 }

@@ -177,6 +177,7 @@ const struct page_ops flame_page = {
 	.title = "Flame",
 	.summary = "the flame graph: each call on its caller, as wide as its cost",
 	.key = 'L',
+	.never_compares = true,
 	.keys = (const struct key_help[]){ FLAME_GRAPH_KEYS,
 					   { "x", "colour by load object or by heat", "colours" },
 					   { 0 } },

@@ -104,7 +104,8 @@ static void show(struct state *state, struct comparison *comparison, size_t side
 	/* The tree has one build's id for each function. */
 	function_id *focus = &state->graph.page.app->focus.function;
 	*focus = comparison->matches[*focus];
-	flame_graph_show(&state->graph, nodes.items, nodes.count, widths, compared_labels(comparison));
+	flame_graph_show(&state->graph, nodes.items, nodes.count, widths,
+			 compared_labels(comparison));
 	vector_deinit(&nodes);
 }
 

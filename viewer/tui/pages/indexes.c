@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "collector/base/text.h"
+#include "collector/format/kind_count.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
 #include "viewer/views/filtering.h"
@@ -20,6 +21,15 @@ static size_t count_own(const struct model *model)
 static bool has_own(const struct page_ops *ops UNUSED, const struct model *model)
 {
 	return count_own(model);
+}
+
+/* Counts are of no thread, CPU or moment. */
+static bool has_moments(const struct page_ops *ops UNUSED, const struct model *model)
+{
+	vector_for_each (experiment, &model->session->experiments)
+		if (!experiment_setting(*experiment, COUNT_SETTING))
+			return true;
+	return false;
 }
 
 /* The user's objects start with the first that `tabs` names. */
@@ -100,7 +110,10 @@ static bool handle(struct page *page, const struct input *input)
 	}
 	while (at < ARRAY_SIZE(round) - 1 && round[at] != page->ops)
 		at++;
-	app_open(page->app, round[(at + 1) % (ARRAY_SIZE(round) - !own)]);
+	do
+		at = (at + 1) % ARRAY_SIZE(round);
+	while (!page_is_offered(round[at], app_model(page->app)));
+	app_open(page->app, round[at]);
 	return true;
 }
 
@@ -127,12 +140,20 @@ static const struct key_help keys[] = {
 	.draw = list_page_draw, .handle = handle, .tell_focus = tell_focus, \
 	.search = list_page_search, .table = list_page_table
 
-const struct page_ops threads_page = { INDEX_PAGE("threads", "Threads", "the metrics by thread") };
-const struct page_ops cpus_page = { INDEX_PAGE("cpus", "CPUs", "the metrics by CPU") };
+const struct page_ops threads_page = {
+	INDEX_PAGE("threads", "Threads", "the metrics by thread"),
+	.is_offered = has_moments,
+};
+const struct page_ops cpus_page = {
+	INDEX_PAGE("cpus", "CPUs", "the metrics by CPU"),
+	.is_offered = has_moments,
+};
 const struct page_ops processes_page = { INDEX_PAGE("processes", "Processes",
 						    "the metrics by process") };
-const struct page_ops seconds_page = { INDEX_PAGE("seconds", "Seconds",
-						  "the metrics by second of the run") };
+const struct page_ops seconds_page = {
+	INDEX_PAGE("seconds", "Seconds", "the metrics by second of the run"),
+	.is_offered = has_moments,
+};
 const struct page_ops index_objects_page = {
 	INDEX_PAGE("indxobj", "Index", "the metrics by your own index objects"),
 	.is_offered = has_own,

@@ -136,7 +136,11 @@ static bool handle(struct page *page, const struct input *input)
 
 static void tell_focus(const struct page *page, struct focus *focus)
 {
+	const struct row *row = list_selected(&((const struct list_page *)page)->list);
+
 	focus->function = selected_leaders(page)->functions[0];
+	if (row->function != TOTAL_FUNCTION)
+		focus->object = functions_object_of(app_model(page->app), row->function);
 }
 
 const struct page_ops objects_page = {

@@ -426,6 +426,7 @@ static const struct table *table(const struct page *page)
 
 const struct page_ops overview_page = {
 	.name = "overview",
+	.never_compares = true,
 	.title = "Overview",
 	.summary = "what was run, where the time went, and what to look at next",
 	.key = 'O',

@@ -26,10 +26,16 @@ static void draw_name(const struct list *list, size_t index, const struct canvas
 	AUTO_FREE char *name = xstrndup(row->name, (size_t)(end - row->name));
 	AUTO_FREE char *place =
 		xasprintf(" %s:%" PRIu32, path_base(row->frame->file), row->frame->line);
-	const struct canvas left =
-		canvas_part(canvas, 0, 0, 1, canvas->width - canvas_measure(place));
+	const int room = MAX(canvas->width - canvas_measure(place), canvas->width / 2);
+	const struct canvas left = canvas_part(canvas, 0, 0, 1, room);
 	const int x = canvas_name(&left, 0, 0, paint, name);
-	canvas_put(canvas, 0, x, list_paint(list, index, theme_style(STYLE_HEADING)), place);
+	const int excess = x + canvas_measure(place) - canvas->width;
+	/* A long file name loses its start, so that the line stays. */
+	AUTO_FREE char *shown = excess > 0 ? xasprintf(" %s%s", glyph("\u2026", "<"),
+						       canvas_skip(place, excess + 2))
+					   : xstrdup(place);
+
+	canvas_put(canvas, 0, x, list_paint(list, index, theme_style(STYLE_HEADING)), shown);
 	if (breakpoints_has_line(app, row->frame->file, row->frame->line))
 		breakpoints_draw_mark(canvas, 0, x);
 }

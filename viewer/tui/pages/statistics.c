@@ -4,6 +4,14 @@
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
 
+static bool is_offered(const struct page_ops *ops UNUSED, const struct model *model)
+{
+	vector_for_each (experiment, &model->session->experiments)
+		if ((*experiment)->points.count)
+			return true;
+	return false;
+}
+
 const struct page_ops statistics_page = {
 	.name = "statistics",
 	.title = "Statistics",
@@ -11,6 +19,7 @@ const struct page_ops statistics_page = {
 	.has_no_tab = true,
 	.size = sizeof(struct list_page),
 	.details = &statistics_view,
+	.is_offered = is_offered,
 	.fill = list_page_fill,
 	.draw = list_page_draw,
 	.handle = list_page_handle,
