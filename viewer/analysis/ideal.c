@@ -6,8 +6,9 @@
 #include "viewer/reader/events.h"
 #include "viewer/reader/progress.h"
 
-/* The part of the instructions that may be without code before that is worth a warning. */
+/* Fewer instructions without code are not worth a warning: PLT stubs before an exec have none. */
 #define NOTED_UNREAD_SHARE 0.001
+#define NOTED_UNREAD_COUNT 1e5
 
 enum {
 	IDEAL_TIME,
@@ -109,16 +110,16 @@ static void place_module(struct ideal *ideal, const struct module *module, const
 	}
 }
 
-static void note_unread(struct experiment *experiment, double share)
+static void note_unread(struct experiment *experiment, double unread, double all)
 {
-	if (share >= NOTED_UNREAD_SHARE)
+	if (unread >= NOTED_UNREAD_COUNT && unread >= NOTED_UNREAD_SHARE * all)
 		vector_push(
 			&experiment->problems,
 			experiment_keep(
 				experiment,
 				xasprintf(
 					"the code of %.1f%% of the instructions cannot be read, so their ideal time is the least possible",
-					100 * share)));
+					100 * unread / all)));
 }
 
 static struct error *prepare(struct field_model *model)
@@ -148,7 +149,7 @@ static struct error *prepare(struct field_model *model)
 	progress_clear();
 	if (progress_is_cancelled())
 		return error_new("cancelled");
-	note_unread(experiment_of(ideal), unread / MAX(all, 1));
+	note_unread(experiment_of(ideal), unread, all);
 	ideal->is_ready = true;
 	return NULL;
 }
