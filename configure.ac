@@ -40,6 +40,9 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
 AC_CHECK_HEADER([gdb/jit-reader.h], [], [AC_MSG_ERROR([gdb/jit-reader.h is missing: install gdb])])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_HEADERS([perfmon/pfmlib.h], [],
+	[AC_MSG_WARN([libpfm4-dev is missing: a CPU model's own counters will need raw codes])])
 
 # Headers outside the compiler's own path, for clang-tidy.
 AC_SUBST([TIDY_CPPFLAGS])
@@ -58,7 +61,6 @@ AS_IF([test "$enable_viewer" != no], [
 	AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
 		[AC_MSG_ERROR([libdeflate is missing: install libdeflate-dev])])
 	AC_CHECK_HEADERS([elfutils/debuginfod.h])
-	AC_SEARCH_LIBS([dlopen], [dl])
 	AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
 	AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev or binutils-devel])])

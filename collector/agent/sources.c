@@ -4,6 +4,7 @@
 
 #include "collector/agent/engines.h"
 #include "collector/base/clock.h"
+#include "collector/sources/counters/source.h"
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/kernel/recording.h"
 #include "collector/sources/link/traced.h"
@@ -25,6 +26,9 @@ static const struct optional_source {
 
 	/* System calls. */
 	{ &syscall_source, TRACE_BIT(TRACE_SYSCALLS) },
+
+	/* Before page faults, which take all the locked memory that is left. */
+	{ &counter_source, TRACE_BIT(TRACE_COUNTERS) },
 
 	/* Page faults and the address space. */
 	{ &fault_source, TRACE_BIT(TRACE_FAULTS) },

@@ -63,6 +63,9 @@ static char *contents(const struct collection *collection)
 	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
 		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
 			      collection->fpe_count, plural(collection->fpe_count));
+	if (collection->counter_kinds.count)
+		buffer_printf(&text, ", %" PRIu64 " counter sample%s", collection->counter_samples,
+			      plural(collection->counter_samples));
 	if (collection->fault_count)
 		buffer_printf(&text, ", %" PRIu64 " page fault%s", collection->fault_count,
 			      plural(collection->fault_count));

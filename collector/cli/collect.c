@@ -18,6 +18,7 @@
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
 #include "collector/cli/static_count.h"
+#include "collector/control/counters/check.h"
 #include "collector/sources/during/finder.h"
 #include "collector/writer/store.h"
 
@@ -266,6 +267,16 @@ static int run(struct collect_options *options)
 			    : record(options, path, message_fd);
 }
 
+static int list_counters(bool all)
+{
+	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
+
+	counters_list(all, &reply);
+	reply_say(&reply, "For the other options, see `dwell collect --help`.");
+	show(&reply, STDOUT_FILENO);
+	return EXIT_SUCCESS;
+}
+
 static int collect(int argc, char **argv, bool has_viewer)
 {
 	messages_fill_closed_streams();
@@ -290,6 +301,8 @@ static int collect(int argc, char **argv, bool has_viewer)
 		collect_options_print_help(stdout);
 		return EXIT_SUCCESS;
 	}
+	if (options.action == COLLECT_LIST_COUNTERS || options.action == COLLECT_LIST_ALL_COUNTERS)
+		return list_counters(options.action == COLLECT_LIST_ALL_COUNTERS);
 	if (options.program || options.pid)
 		return run(&options);
 	if (argc > 1)

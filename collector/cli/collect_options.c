@@ -82,6 +82,8 @@ void collect_options_print_help(FILE *out)
 	      "\n"
 	      "What to record:\n"
 	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
+	      "  -h NAME[,N]...    sample every N events of these counters; on: cycles and\n"
+	      "                    instructions. Alone, -h lists the counters of this machine\n"
 	      "  --stack-depth N   keep N frames of each stack, 1 to 4096; 1 samples only the PC\n"
 	      "  --states on|off   also record where threads wait, sleep and block (default on)\n"
 	      "  --kernel          the kernel's frames too, above the program's\n"
@@ -188,6 +190,19 @@ static struct error *set_sync(struct collect_options *options, const char *value
 	return err ? err : run(options, "synctrace", NULL, "on");
 }
 
+static struct error *set_counters(struct collect_options *options, const char *value)
+{
+	const bool adds = options->control.settings.traces[TRACE_COUNTERS];
+
+	if (text_equal(value, "list") || text_equal(value, "all")) {
+		options->action = *value == 'a' ? COLLECT_LIST_ALL_COUNTERS : COLLECT_LIST_COUNTERS;
+		return NULL;
+	}
+	if (text_equal(value, "off"))
+		return run(options, "hwprofile", NULL, "off");
+	return run(options, "hwprofile", adds ? "addcounter" : "counter", value);
+}
+
 static struct error *add_note(struct collect_options *options, const char *text)
 {
 	if (++options->note_count > MAX_NOTES)
@@ -210,6 +225,8 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 	switch (option) {
 	case 'p':
 		return set_profile(options, value);
+	case 'h':
+		return set_counters(options, value);
 	case 's':
 		return set_sync(options, value);
 	case 'S':
@@ -281,13 +298,15 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	for (;;) {
 		const char *word = argv[optind];
 		const int option =
-			getopt_long(argc, argv, "+:c:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
+			getopt_long(argc, argv, "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
 				    long_options, NULL);
 
 		if (option == -1)
 			break;
 		if (option == '?')
 			return error_new("unknown option %s; see `dwell collect --help`", word);
+		if (option == ':' && optopt == 'h')
+			return set_counters(options, "list");
 		if (option == ':')
 			return error_new("%s needs a value", word);
 

@@ -12,6 +12,7 @@
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
 #include "collector/cli/messages.h"
+#include "collector/control/counters/check.h"
 #include "collector/sources/kernel/rights.h"
 #include "collector/sources/link/link.h"
 #include "collector/sources/perf/rings.h"
@@ -107,6 +108,17 @@ static void show_machine(void)
 	row("seccomp filter", procfs_status_value(getpid(), "Seccomp") ? "yes" : "none");
 }
 
+static void show_counters(void)
+{
+	AUTO(error_destroy) struct error *hardware = counters_obstacle(COUNTER_CYCLES);
+	AUTO(error_destroy) struct error *kernel = counters_obstacle("page-faults:k");
+	const char *yes = kernel ? "yes, in user mode only" : "yes";
+
+	row("hardware counters", "%s%s", hardware ? "no: " : yes,
+	    hardware ? hardware->message : "");
+	row("software counters", "%s", yes);
+}
+
 /* The buffers are really made, since other recordings draw on the same allowance. */
 static bool show_perf_limits(void)
 {
@@ -132,6 +144,7 @@ static bool show_perf_limits(void)
 
 	AUTO(error_destroy) struct error *refusal = kernel_rights_check();
 	row("kernel frames", "%s%s", refusal ? "no: " : "yes", refusal ? refusal->message : "");
+	show_counters();
 	return true;
 }
 

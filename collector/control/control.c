@@ -7,6 +7,7 @@
 
 #include "collector/base/alloc.h"
 #include "collector/base/text.h"
+#include "collector/control/counters/check.h"
 #include "collector/control/setting_table.h"
 #include "collector/control/tasks.h"
 
@@ -166,6 +167,15 @@ static struct error *run_version(struct control *control UNUSED, const char *arg
 	return NULL;
 }
 
+static struct error *run_counter_list(struct control *control UNUSED, const char *argument,
+				      struct reply *reply)
+{
+	if (argument && !text_equal(argument, "all"))
+		return error_new("usage: collector hwprofile list [all]");
+	counters_list(argument, reply);
+	return NULL;
+}
+
 /* Append "TOPIC" or "TOPIC OPTION". */
 static void append_name(struct buffer *out, const char *topic, const char *option)
 {
@@ -190,7 +200,7 @@ static struct error *run_show(struct control *control, const char *topic, struct
 	for (const struct setting *setting = setting_table; setting->topic; setting++) {
 		AUTO_DEINIT(buffer_deinit) struct buffer name = { 0 }, value = { 0 };
 
-		if (!all && !text_equal(topic, setting->topic))
+		if (!setting->format || (!all && !text_equal(topic, setting->topic)))
 			continue;
 		found = true;
 		append_name(&name, setting->topic, setting->option);
@@ -209,6 +219,7 @@ static const struct action actions[] = {
 	{ .topic = "pause", .needs_experiment = true, .run = run_pause },
 	{ .topic = "resume", .needs_experiment = true, .run = run_resume },
 	{ "sample", "record", "[NAME]", .needs_experiment = true, .run = run_sample },
+	{ "hwprofile", "list", "[all]", .run = run_counter_list },
 	{ .topic = "show", .argument = "[TOPIC]", .run = run_show },
 	{ .topic = "status", .run = run_status },
 	{ .topic = "task", .argument = "NAME", .run = run_task },
@@ -326,9 +337,14 @@ struct error *control_execute(struct control *control, int count, const char *co
 			most = used;
 		}
 	}
-	if (!best || count != most + 1)
+	if (!best || count == most || (count > most + 1 && !best->takes_list))
 		return malformed(name.topic);
-	return change_setting(control, best, words[most], reply);
+
+	AUTO_DEINIT(buffer_deinit) struct buffer value = { 0 };
+	for (int i = most; i < count; i++)
+		buffer_printf(&value, "%s%s",
+			      i == most || text_ends_with(words[i - 1], ",") ? "" : ",", words[i]);
+	return change_setting(control, best, buffer_string(&value), reply);
 }
 
 struct error *control_parse_report(size_t count, const char *const *words, uint64_t *ret_functions)

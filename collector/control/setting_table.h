@@ -18,11 +18,12 @@ struct setting {
 	const char *syntax; /* of VALUE */
 	/* May leave @settings half changed when it fails. */
 	setting_parser *parse;
-	/* Append a VALUE that gives the present setting, or nothing if it is unset. */
+	/* Append a VALUE that gives the present setting, or nothing if it is unset. NULL for a row that only changes another's. */
 	setting_formatter *format;
 	size_t offset;		  /* in struct settings, where several rows share the functions */
 	const char *no, *yes;	  /* the two values of a switch */
 	const char *unset;	  /* what holds while it is unset */
+	bool takes_list; /* several words are joined with commas */
 	bool for_next_experiment; /* an open one is not affected */
 };
 
@@ -44,6 +45,9 @@ setting_formatter setting_format_depth, setting_format_engine, setting_format_fo
 /* settings_tha.c */
 setting_parser setting_parse_tha;
 setting_formatter setting_format_tha;
+
+/* settings_counters.c */
+setting_parser setting_parse_hwprofile, setting_parse_counter, setting_parse_addcounter;
 
 /* settings_store.c */
 setting_parser setting_parse_archive, setting_parse_limit, setting_parse_directory,

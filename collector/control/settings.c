@@ -32,6 +32,7 @@ void settings_deinit(struct settings *settings)
 	string_replace(&settings->follow, NULL);
 	string_replace(&settings->during, NULL);
 	string_replace(&settings->between, NULL);
+	string_replace(&settings->counters, NULL);
 }
 
 void settings_copy(struct settings *to, const struct settings *from)
@@ -46,6 +47,7 @@ void settings_copy(struct settings *to, const struct settings *from)
 	to->follow = from->follow ? xstrdup(from->follow) : NULL;
 	to->during = from->during ? xstrdup(from->during) : NULL;
 	to->between = from->between ? xstrdup(from->between) : NULL;
+	to->counters = from->counters ? xstrdup(from->counters) : NULL;
 }
 
 static struct error *parse_switch(const struct setting *setting, const char *value,
@@ -130,6 +132,27 @@ const struct setting setting_table[] = {
 	VALUE("follow", NULL, "on|off|=REGEX", follow),
 	SCOPE(during, "FUNCTION|off"),
 	SCOPE(between, "LOCATION LOCATION|off, in GDB"),
+	/* Naming counters switches them on, so the switch is replayed after it. */
+	{ .topic = "hwprofile",
+	  .option = "counter",
+	  .syntax = "NAME[,INTERVAL]...",
+	  .parse = setting_parse_counter,
+	  .format = format_text,
+	  .offset = offsetof(struct settings, counters),
+	  .unset = "(cycles)",
+	  .takes_list = true },
+	{ .topic = "hwprofile",
+	  .option = "addcounter",
+	  .syntax = "NAME[,INTERVAL]...",
+	  .parse = setting_parse_addcounter,
+	  .takes_list = true },
+	{ .topic = "hwprofile",
+	  .syntax = "on|off",
+	  .parse = setting_parse_hwprofile,
+	  .format = format_switch,
+	  .offset = offsetof(struct settings, traces[TRACE_COUNTERS]),
+	  .yes = "on",
+	  .no = "off" },
 	SWITCH("heaptrace", traces[TRACE_HEAP], "on", "off"),
 	SWITCH("synctrace", traces[TRACE_SYNC], "on", "off"),
 	VALUE("synctrace", "threshold", "calibrate|all|off|MICROSECONDS", threshold),
@@ -171,7 +194,8 @@ void settings_as_commands(const struct settings *settings,
 		const char *words[3] = { setting->topic, setting->option };
 		const int count = setting->option ? 3 : 2;
 
-		setting->format(setting, settings, &value);
+		if (setting->format)
+			setting->format(setting, settings, &value);
 		words[count - 1] = buffer_string(&value);
 		if (value.size)
 			emit(context, count, words);

@@ -29,6 +29,7 @@ enum trace_kind {
 	TRACE_FAULTS,
 	TRACE_ADDRESS_SPACE,
 	TRACE_HANGS, /* actual deadlocks, which are seen from outside */
+	TRACE_COUNTERS,
 	TRACE_KIND_COUNT,
 };
 
@@ -57,6 +58,7 @@ struct settings {
 	char *between; /* NULL, or the two locations at which a debugger resumes and pauses */
 
 	bool traces[TRACE_KIND_COUNT];
+	char *counters; /* see counters/counter.h; NULL until TRACE_COUNTERS is first on */
 	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */
 	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 

@@ -112,6 +112,9 @@ void collection_destroy(struct collection *collection)
 	kernel_names_destroy(collection->kernel_names);
 	unwinder_destroy(collection->unwinder);
 	object_cache_destroy(collection->objects);
+	vector_for_each (kind, &collection->counter_kinds)
+		free(*kind);
+	vector_deinit(&collection->counter_kinds);
 	settings_deinit(&collection->settings);
 	buffer_deinit(&collection->environment);
 	vector_deinit(&collection->active_threads);

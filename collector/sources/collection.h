@@ -70,6 +70,8 @@ struct collection {
 	const struct perf_host *perf_host; /* see perf/hub.h; NULL unless the engine is perf */
 	struct perf_hub *perf_hub;	   /* NULL without probes */
 
+	VECTOR(struct counter_kind *) counter_kinds; /* of every counter that has been on */
+
 	struct object_cache *objects;
 	struct unwinder *unwinder;
 	struct archiver *archiver;
@@ -98,6 +100,7 @@ struct collection {
 	uint64_t allocation_count, heap_error_count;
 	uint64_t wait_count, io_count, bytes_read, bytes_written;
 	uint64_t fpe_count;
+	uint64_t counter_samples;
 };
 
 /* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */

@@ -121,7 +121,8 @@ static void describe_command(void *process, int count, const char *const *words)
 	AUTO_FREE char *name =
 		count > 2 ? xasprintf("%s %s", words[0], words[1]) : xstrdup(words[0]);
 
-	if (text_equal(name, "kernel") || text_equal(name, "during") || text_equal(name, "between"))
+	if (text_equal(name, "kernel") || text_equal(name, "during") ||
+	    text_equal(name, "between") || text_equal(name, "hwprofile"))
 		describe_restriction(process, name, words[1]);
 	else if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
 		describe_setting(process, name, words[count - 1]);

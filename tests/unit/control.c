@@ -240,6 +240,7 @@ TEST(settings_travel_as_commands)
 		"follow =cc1.*",
 		"during solve",
 		"between off",
+		"hwprofile off",
 		"heaptrace on",
 		"synctrace on",
 		"synctrace threshold 2.5",
@@ -269,6 +270,8 @@ TEST(settings_travel_as_commands)
 	fake_init(&to, COLLECTOR_NO_PROCESS);
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
 		assert_int_equal(run(&from, lines[i]), DONE);
+		if (!strcmp(lines[i], "hwprofile off"))
+			buffer_append_string(&expected, "collector hwprofile counter (cycles)\n");
 		buffer_printf(&expected, "collector %s\n", lines[i]);
 	}
 	assert_int_equal(run(&from, "duration 1.5s-2m"), DONE);

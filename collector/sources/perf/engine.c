@@ -162,7 +162,8 @@ static struct error *perf_start(struct collection *collection, struct source **r
 
 	const bool *traces = collection->settings.traces;
 	struct error *err =
-		perf_rings_init(&perf->rings, traces[TRACE_FAULTS] || traces[TRACE_SYSCALLS]);
+		perf_rings_init(&perf->rings, traces[TRACE_FAULTS] || traces[TRACE_SYSCALLS] ||
+						      traces[TRACE_COUNTERS]);
 	if (err)
 		return err;
 	collection->traits.hides_kernel = !perf_may_sample_kernel(&perf->rings);

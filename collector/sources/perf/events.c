@@ -6,16 +6,17 @@
 
 /* PERF_FORMAT_LOST, which older headers lack. */
 #define READ_LOST (1U << 4)
+#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 static int open_event(struct perf_events *events, pid_t tid, uint32_t cpu)
 {
 	if (!events->fds.own.count && !events->fds.keepers.count)
-		events->attr.read_format = READ_LOST;
+		events->attr.read_format = READ_LOST | (events->is_timed ? READ_TIMES : 0);
 
 	const int fd = perf_open(&events->attr, tid, cpu);
-	if (fd >= 0 || errno != EINVAL || !events->attr.read_format)
+	if (fd >= 0 || errno != EINVAL || !(events->attr.read_format & READ_LOST))
 		return fd;
-	events->attr.read_format = 0;
+	events->attr.read_format &= ~READ_LOST;
 	return perf_open(&events->attr, tid, cpu);
 }
 
@@ -55,21 +56,44 @@ void perf_events_enable(struct perf_events *events, bool enable)
 	fd_store_visit(&events->fds, switch_event, &enable);
 }
 
+static void add_reading(int fd, void *context)
+{
+	struct perf_reading *sum = context;
+	uint64_t words[4];
+
+	if (read(fd, words, sizeof(words)) < (ssize_t)(3 * sizeof(*words)))
+		return;
+	sum->count += words[0];
+	sum->enabled += words[1];
+	sum->running += words[2];
+}
+
+struct perf_reading perf_events_read(const struct perf_events *events,
+				     const struct perf_rings *rings)
+{
+	struct perf_reading sum = { 0 };
+
+	fd_store_visit(&events->fds, add_reading, &sum);
+	/* The event of each CPU is enabled wherever its thread runs. */
+	sum.enabled /= rings->cpus.count;
+	return sum;
+}
+
+/* It comes last. */
 static void add_lost(int fd, void *sum)
 {
-	struct {
-		uint64_t count, lost;
-	} reading;
+	uint64_t words[4];
+	const ssize_t size = read(fd, words, sizeof(words));
 
-	if (read(fd, &reading, sizeof(reading)) == sizeof(reading))
-		*(uint64_t *)sum += reading.lost;
+	if (size >= (ssize_t)(2 * sizeof(*words)))
+		*(uint64_t *)sum += words[(size_t)size / sizeof(*words) - 1];
 }
 
 uint64_t perf_events_lost(const struct perf_events *events)
 {
 	uint64_t lost = 0;
 
-	if (events->attr.read_format)
+	if (events->attr.read_format & READ_LOST)
 		fd_store_visit(&events->fds, add_lost, &lost);
 	return lost;
 }

@@ -4,6 +4,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
+#include "collector/sources/kernel/recording.h"
 #include "collector/sources/perf/escort.h"
 #include "collector/sources/perf/hub.h"
 
@@ -37,6 +38,19 @@ static void report_loss(const struct perf_probe *probe, uint64_t count)
 		probe->spec.lost(probe->spec.context, count);
 }
 
+static void count_taken(const struct perf_probe *probe, uint64_t count)
+{
+	if (probe->spec.tally)
+		probe->spec.tally->samples += count;
+}
+
+static void report_overflow(struct perf_probe *probe, uint64_t count)
+{
+	probe->lost += count;
+	count_taken(probe, count);
+	report_loss(probe, count);
+}
+
 static bool read_state(const struct probe_spec *spec, struct cursor *body, struct unwind_input *ret)
 {
 	if (spec->state == PROBE_NO_STATE || cursor_u64(body) != PERF_SAMPLE_REGS_ABI_64)
@@ -62,12 +76,17 @@ static void deliver(const struct perf_probe *probe, struct process *process, str
 		.cpu = cpu + 1,
 		.in_kernel =
 			(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER,
+		.is_exact = record->misc & PERF_RECORD_MISC_EXACT_IP,
 	};
 
 	cursor_bytes(&body, offsetof(struct record_id, event));
 	if (probe->spec.with_address)
 		sample.address = cursor_u64(&body);
 	cursor_u64(&body);
+	if (probe->spec.with_kernel_frames)
+		sample.kernel = kernel_chain_read(&body);
+	if (probe->spec.with_physical_address)
+		sample.physical_address = ((const uint64_t *)id)[size / sizeof(uint64_t) - 1];
 	if (probe->spec.with_raw) {
 		sample.raw_size = cursor_u32(&body);
 		sample.raw = cursor_bytes(&body, sample.raw_size);
@@ -141,14 +160,16 @@ static void on_record(void *context, const struct perf_event_header *record,
 	struct perf_probe *probe = context;
 
 	if (record->type == PERF_RECORD_SAMPLE) {
+		count_taken(probe, 1);
 		on_sample(probe, record, id, cpu);
+	} else if (record->type == PERF_RECORD_THROTTLE && probe->spec.tally) {
+		probe->spec.tally->throttles++;
 	} else if (record->type == PERF_RECORD_MMAP2 && probe->collection->perf_hub->escort) {
 		escort_offer(probe->collection->perf_hub->escort, probe, record, id, cpu);
 	} else if (record->type == PERF_RECORD_MMAP2) {
 		deliver_mapping(probe, map_get(&probe->collection->processes, id->pid), record);
 	} else if (record->type == PERF_RECORD_LOST) {
-		probe->lost += perf_decode_lost(record);
-		report_loss(probe, perf_decode_lost(record));
+		report_overflow(probe, perf_decode_lost(record));
 	}
 }
 
@@ -269,9 +290,19 @@ static void describe(struct perf_probe *probe)
 	attr->type = spec->type;
 	attr->sample_period = MAX(spec->period, 1);
 	attr->exclude_kernel = !spec->with_kernel;
+	attr->exclude_user = spec->without_user;
+	attr->config1 = spec->more_config[0];
+	attr->config2 = spec->more_config[1];
+	attr->precise_ip = spec->precision;
+	attr->enable_on_exec = spec->starts_at_exec;
+	attr->exclude_callchain_user = spec->with_kernel_frames;
+	attr->sample_max_stack = spec->with_kernel_frames && !spec->stack_copy;
+	probe->events.is_timed = spec->tally;
 	attr->inherit = 1;
 	attr->mmap_data = attr->mmap2 = spec->mapped != NULL;
 	attr->sample_type |= (spec->with_address ? PERF_SAMPLE_ADDR : 0) |
+			     (spec->with_physical_address ? PERF_SAMPLE_PHYS_ADDR : 0) |
+			     (spec->with_kernel_frames ? PERF_SAMPLE_CALLCHAIN : 0) |
 			     (spec->with_raw ? PERF_SAMPLE_RAW : 0) |
 			     (spec->state != PROBE_NO_STATE ? PERF_SAMPLE_REGS_USER : 0);
 	if (spec->state == PROBE_PC)
@@ -279,8 +310,8 @@ static void describe(struct perf_probe *probe)
 	if (spec->state != PROBE_STACK)
 		return;
 
-	const size_t most =
-		MIN(probe->rings.sample_ring_size / FEWEST_SAMPLES_IN_RING, LARGEST_STACK_COPY);
+	const size_t fewest = spec->fewest_samples ?: FEWEST_SAMPLES_IN_RING;
+	const size_t most = MIN(probe->rings.sample_ring_size / fewest, LARGEST_STACK_COPY);
 	attr->sample_type |= PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = registers_perf_mask;
 	attr->sample_stack_user = (uint32_t)MIN(spec->stack_copy, most) & ~7U;
@@ -307,6 +338,7 @@ struct error *perf_probe_open(struct collection *collection, const struct probe_
 	if (!err) {
 		describe(probe);
 		err = perf_seeding_run(&probe->seeding);
+		probe->events.attr.disabled = !spec->starts_at_exec;
 	}
 	if (err)
 		perf_probe_close(probe);
@@ -329,7 +361,7 @@ void perf_probe_close(struct perf_probe *probe)
 
 	/* A ring tells of a loss only in front of its next record, which may never come. */
 	const uint64_t lost = perf_events_lost(&probe->events);
-	report_loss(probe, lost - MIN(lost, probe->lost));
+	report_overflow(probe, lost - MIN(lost, probe->lost));
 	for (size_t i = 0; i < hub->probes.count; i++)
 		if (hub->probes.items[i] == probe)
 			vector_swap_remove(&hub->probes, i);
@@ -346,7 +378,12 @@ void perf_probe_enable(struct perf_probe *probe, bool enable)
 		perf_events_enable(&probe->events, enable);
 }
 
-struct captured_stack perf_probe_stack(struct probe_sample *sample)
+struct perf_reading perf_probe_read(const struct perf_probe *probe)
+{
+	return perf_events_read(&probe->events, &probe->rings);
+}
+
+static struct captured_stack user_stack(struct probe_sample *sample)
 {
 	struct process *process = sample->process;
 	enum artificial_function function = ARTIFICIAL_UNATTRIBUTED;
@@ -360,4 +397,12 @@ struct captured_stack perf_probe_stack(struct probe_sample *sample)
 	return (struct captured_stack){
 		.id = stacks_push_artificial(process, EMPTY_STACK, function),
 	};
+}
+
+struct captured_stack perf_probe_stack(struct probe_sample *sample)
+{
+	struct captured_stack stack = user_stack(sample);
+
+	stack.id = kernel_push(sample->process, stack.id, sample->kernel);
+	return stack;
 }

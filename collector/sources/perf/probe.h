@@ -8,6 +8,8 @@
 
 #include <linux/perf_event.h>
 
+#include "collector/sources/kernel/frames.h"
+#include "collector/sources/perf/events.h"
 #include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
 
@@ -18,8 +20,11 @@ struct probe_sample {
 	uint64_t time;
 	uint32_t cpu; /* as in struct event */
 	bool in_kernel;
-	uint64_t address; /* if asked for */
-	const void *raw;  /* if asked for; aligned to 4 bytes only */
+	bool is_exact;		    /* the CPU says that the pc is that of the cause */
+	uint64_t physical_address;  /* if asked for */
+	struct kernel_chain kernel; /* if asked for */
+	uint64_t address;	    /* if asked for */
+	const void *raw;	    /* if asked for; aligned to 4 bytes only */
 	size_t raw_size;
 	bool has_state; /* `state` holds 64-bit user registers, and mappings are known */
 	struct unwind_input state;
@@ -31,15 +36,25 @@ enum probe_state {
 	PROBE_STACK,
 };
 
+struct probe_tally {
+	uint64_t samples; /* that the kernel took, whatever became of them */
+	uint64_t throttles;
+};
+
 struct probe_spec {
-	uint64_t config;
+	uint64_t config, more_config[2];
 	uint64_t period;  /* 0 means 1 */
 	uint32_t type;	  /* PERF_TYPE_... */
 	bool with_kernel; /* tracepoints need it; an ordinary user mostly gets EACCES */
-	bool with_address, with_raw;
+	bool without_user;
+	bool with_address, with_physical_address, with_raw, with_kernel_frames;
+	bool starts_at_exec; /* then it counts as switched on */
+	unsigned precision;  /* perf's precise_ip */
 	enum probe_state state;
 	uint32_t stack_copy; /* bytes; every sample takes that room. Less if the rings are small */
 	size_t ring_size;    /* on each CPU, a power of two; less if locked memory is short */
+	size_t fewest_samples;	   /* that a ring must hold; 0 for enough to take a burst */
+	struct probe_tally *tally; /* kept up to date, and needed by perf_probe_read; or NULL */
 
 	/* @sample and what it points to last for the call. Neither may open or close a probe. */
 	void (*sample)(void *context, struct probe_sample *sample);
@@ -58,6 +73,7 @@ MUST_CHECK struct error *perf_probe_open(struct collection *collection,
 /* Reports its last samples and losses. Takes NULL. Close every probe before the engine stops. */
 void perf_probe_close(struct perf_probe *probe);
 void perf_probe_enable(struct perf_probe *probe, bool enable);
+struct perf_reading perf_probe_read(const struct perf_probe *probe);
 
 /* For the source that owns probes: these serve all of the collection's. */
 void perf_probes_watch(struct collection *collection, poll_list *list);
