@@ -26,6 +26,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_counter.h"
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
@@ -132,6 +133,17 @@ static void add_event(enum thread_state state, char *rest)
 	emit();
 }
 
+static const struct kind_spec *counter_named(const char *name)
+{
+	static struct counter_kind counters[8];
+	struct counter_kind *counter = counters;
+
+	while (counter < counters + 7 && counter->spec.name && !text_equal(counter->metric.name, name))
+		counter++;
+	counter_kind_init(counter, name, name, UNIT_NUMBER, true);
+	return &counter->spec;
+}
+
 static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
@@ -142,6 +154,8 @@ static const struct kind_spec *kind_named(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (text_equal(kinds[i]->name, name))
 			return kinds[i];
+	if (text_starts_with(name, COUNTER_KIND_PREFIX))
+		return counter_named(name + strlen(COUNTER_KIND_PREFIX));
 	exit(error_report("generate", error_new("unknown kind '%s'", name)));
 }
 

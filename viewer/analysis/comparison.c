@@ -118,6 +118,8 @@ bool comparison_has_metric(const struct comparison *comparison, size_t side, siz
 	const struct session *session = comparison->session;
 	const struct side *chosen = &comparison->sides.items[side];
 
+	if (session->metrics.items[metric].is_ratio)
+		metric = session->metrics.items[metric].weight;
 	if (chosen->profile->totals[metric])
 		return true;
 	for (size_t i = 0; i < chosen->experiment_count; i++)
@@ -174,6 +176,8 @@ static bool exact_values_differ(const struct metric *metric, uint64_t a, uint64_
 
 bool comparison_differs(const struct comparison *comparison, size_t side, struct quantity quantity)
 {
+	if (comparison->session->metrics.items[quantity.metric].is_ratio)
+		return false;
 	if (comparison_is_exact(comparison->session, quantity.metric))
 		return exact_values_differ(&comparison->session->metrics.items[quantity.metric],
 					   comparison_value(comparison, side, quantity),

@@ -6,8 +6,10 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "collector/format/kind_counter.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/analysis/ideal.h"
+#include "viewer/analysis/ratios.h"
 
 enum {
 	MAX_METRICS = 1024,
@@ -67,7 +69,7 @@ static struct error *add_metrics(struct session *session, const struct experimen
 		if (session->metrics.count == MAX_METRICS)
 			return error_new("more than the limit of %d metrics", MAX_METRICS);
 		vector_push(&session->metrics,
-			    (struct metric){ stored->name, stored->title, unit, flags });
+			    (struct metric){ stored->name, stored->title, unit, flags, .is_counter = counter_kind_name(kind->name, kind->fields.count) });
 	}
 	return NULL;
 }
@@ -123,6 +125,7 @@ struct error *session_open_chosen(const text_list *paths, const struct experimen
 		err = error_new("no experiment would be left");
 	for (size_t i = 0; !err && i < session->experiments.count; i++)
 		err = adopt(session, session->experiments.items[i]);
+	ratios_add(session);
 	criteria_init(session);
 	if (!err)
 		*ret = TAKE(session);

@@ -11,6 +11,10 @@ struct metric {
 	const char *name, *title;
 	enum unit unit;
 	unsigned flags; /* enum metric_flag */
+	bool is_counter;
+	bool is_ratio; /* see ratios.h */
+	size_t parts[2]; /* its dividend and divisor */
+	size_t weight; /* the part that stands in for it where values must add up */
 };
 
 struct session {

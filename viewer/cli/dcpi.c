@@ -232,6 +232,7 @@ static struct error *sort_by_event(struct job *job)
 			return NULL;
 	vector_push(&model->measures,
 		    (struct measure){ (size_t)metric, FLAVOR_EXCLUSIVE, true, true });
+	model_complete_ratios(model);
 	return NULL;
 }
 

@@ -29,9 +29,8 @@ static void list_metrics(const struct model *model, struct menu *menu)
 				  is_shown(model, i, FLAVOR_INCLUSIVE) ? 'i' : ' ', metric->title);
 
 		total.size = 0;
-		if (model->profile && model->profile->totals[i]) {
-			const struct cell cell =
-				cell_of_unit(metric->unit, model->profile->totals[i]);
+		if (model->profile && metric_total(model, i)) {
+			const struct cell cell = metric_cell(metric, metric_total(model, i));
 
 			plain_value(&cell, &total);
 		}
@@ -45,7 +44,7 @@ static void set_flavors(struct app *app, size_t metric, bool exclusive, bool inc
 {
 	const struct model *model = app_model(app);
 	AUTO_DEINIT(buffer_deinit) struct buffer spec = { 0 }, order = { 0 };
-	const struct measure *sort = model_sort_measure(model);
+	const struct measure *sort = model_order_measure(model);
 
 	if (sort && sort->metric != metric)
 		metric_spec_of_sort(model, &order);

@@ -4,11 +4,12 @@
 
 #include <stdio.h>
 
+#include "viewer/views/measures.h"
 #include "viewer/views/plain_rows.h"
 
 struct figure figure_of(const struct model *model, size_t metric, uint64_t value)
 {
-	const struct cell cell = cell_of_unit(model->session->metrics.items[metric].unit, value);
+	const struct cell cell = metric_cell(&model->session->metrics.items[metric], value);
 	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
 	struct figure figure;
 

@@ -201,6 +201,15 @@ void branches_start_table(const struct branches *tree, struct table *table)
 	measures_add_columns(tree->model, &tree->measures, table);
 }
 
+static uint64_t sum_of(const struct branches *tree, branch_id id, size_t metric)
+{
+	size_t i = 0;
+
+	while (tree->measures.items[i].metric != metric)
+		i++;
+	return sums_of(tree, id)[i];
+}
+
 void branches_add_row(const struct branches *tree, branch_id id, struct table *table)
 {
 	const struct branch *branch = &tree->list.items[id];
@@ -211,7 +220,7 @@ void branches_add_row(const struct branches *tree, branch_id id, struct table *t
 						   .has_sibling = branches_has_sibling(tree, id) });
 
 	for (size_t i = 0; i < tree->measures.count; i++)
-		cells = measure_fill(tree->model, &tree->measures.items[i], sums_of(tree, id)[i],
+		cells = measure_fill(tree->model, &tree->measures.items[i], METRIC_VALUE(tree->model->session, tree->measures.items[i].metric, part, sum_of(tree, id, part)),
 				     sums_of(tree, ROOT_BRANCH)[i], cells);
 }
 

@@ -67,8 +67,20 @@ void compared_add_columns(const struct model *model, const struct comparison *co
 	}
 }
 
-static struct cell relative_cell(enum compare_mode mode, struct cell own, uint64_t base)
+static struct cell relative_ratio(enum compare_mode mode, struct cell own, struct cell base)
 {
+	if (own.type == CELL_BLANK || base.type == CELL_BLANK)
+		return (struct cell){ .type = CELL_BLANK };
+	return mode == COMPARE_DELTA ? (struct cell){ CELL_REAL, .real = own.real - base.real }
+				     : (struct cell){ CELL_RATIO, .real = own.real / base.real };
+}
+
+static struct cell relative_cell(enum compare_mode mode, struct cell own, struct cell other)
+{
+	const uint64_t base = other.number;
+
+	if (own.type == CELL_REAL || own.type == CELL_BLANK)
+		return relative_ratio(mode, own, other);
 	if (mode == COMPARE_DELTA)
 		return (struct cell){ .type = own.type == CELL_TIME ? CELL_TIME_CHANGE
 								    : CELL_CHANGE,
@@ -93,7 +105,7 @@ static void fill_side(const struct model *model, const struct comparison *compar
 		return;
 	if (measure->shows_value && model->compare != COMPARE_ON)
 		*cells = has_base ? relative_cell(model->compare, *cells,
-						  comparison_value(comparison, 0, quantity))
+metric_cell(&model->session->metrics.items[measure->metric], comparison_value(comparison, 0, quantity)))
 				  : (struct cell){ .type = CELL_BLANK };
 	if (has_base && comparison_differs(comparison, side, quantity))
 		*mark = cell_of_text("*");
@@ -174,7 +186,7 @@ void compared_show_changes(struct table *table)
 				vector_push(&table->cells, base);
 			else
 				vector_push(&table->cells,
-					    relative_cell(origin->mode, own, base.number));
+					    relative_cell(origin->mode, own, base));
 		}
 	}
 	vector_deinit(&old.columns);

@@ -118,7 +118,7 @@ static int compare_entries(const void *left, const void *right, void *context)
 static void rank_entries(struct list *list)
 {
 	const struct model *model = list->model;
-	const struct measure *sort = model_sort_measure(model);
+	const struct measure *sort = model_order_measure(model);
 	size_t kept = 1;
 
 	for (site_id id = TOTAL_SITE + 1; sort && id < list->entries.count; id++) {

@@ -75,6 +75,11 @@ static const char *name_of(const struct session *session, const struct index_typ
 	}
 }
 
+static uint64_t value_of(const struct model *model, const uint64_t *sums, size_t metric)
+{
+	return METRIC_VALUE(model->session, metric, part, sums[part]);
+}
+
 /* By name means by number here, so that thread 10 follows thread 9. */
 static int compare_entries(const void *left, const void *right, void *context)
 {
@@ -86,9 +91,10 @@ static int compare_entries(const void *left, const void *right, void *context)
 
 	if (model->sort < model->measures.count) {
 		const size_t metric = model->measures.items[model->sort].metric;
+		const uint64_t of_a = value_of(model, a->sums, metric), of_b = value_of(model, b->sums, metric);
 
-		if (a->sums[metric] != b->sums[metric])
-			return COMPARE(b->sums[metric], a->sums[metric]);
+		if (of_a != of_b)
+			return COMPARE(of_b, of_a);
 	}
 	return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->experiment, b->experiment);
 }
@@ -112,7 +118,7 @@ static const char *title_of(const struct model *model, struct table *table)
 	if (model->sort >= model->measures.count)
 		return "Objects sorted by metric: Name";
 	return table_text(table, "Objects sorted by metric: Exclusive %s",
-			  model->session->metrics.items[model_sort_measure(model)->metric].title);
+			  model->session->metrics.items[model_order_measure(model)->metric].title);
 }
 
 static const char *filter_of(const struct session *session, const struct index_type *type,
@@ -166,7 +172,7 @@ struct error *index_fill_with_filters(const struct model *model, const struct in
 		struct cell *cells = table_add_row(table, (struct row){ .name = name });
 
 		vector_for_each (measure, &measures)
-			cells = measure_fill(model, measure, sums[measure->metric],
+			cells = measure_fill(model, measure, value_of(model, sums, measure->metric),
 					     totals[measure->metric], cells);
 		if (filters)
 			vector_push(filters,

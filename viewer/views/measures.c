@@ -44,7 +44,7 @@ static bool gives_order(const struct model *model, const struct measure *measure
 {
 	if (model->sort >= model->measures.count)
 		return false;
-	const struct measure *sort = &model->measures.items[model->sort];
+	const struct measure *sort = measure->flavor == FLAVOR_ATTRIBUTED ? model_sort_measure(model) : model_order_measure(model);
 	return measure->metric == sort->metric &&
 	       (measure->flavor == sort->flavor || measure->flavor == FLAVOR_ATTRIBUTED);
 }
@@ -66,7 +66,7 @@ void measures_add_columns(const struct model *model, const measure_list *measure
 					  metric->name),
 			.heading = table_text(table, "%s %.*s", flavors[measure->flavor].brief,
 					      (int)length, metric->title),
-			.unit = is_time			     ? "sec."
+			.unit = metric->is_ratio ? "ratio" : is_time			     ? "sec."
 				: metric->unit == UNIT_BYTES ? "bytes"
 							     : "#",
 			.is_sort_key = gives_order(model, measure),
@@ -82,11 +82,23 @@ void measures_add_columns(const struct model *model, const measure_list *measure
 	}
 }
 
+struct cell metric_cell(const struct metric *metric, uint64_t value)
+{
+	if (!metric->is_ratio)
+		return cell_of_unit(metric->unit, value);
+	return (struct cell){ value ? CELL_REAL : CELL_BLANK, .real = (double)value / RATIO_ONE };
+}
+
+uint64_t metric_total(const struct model *model, size_t metric)
+{
+	return METRIC_VALUE(model->session, metric, part, model->profile->totals[part]);
+}
+
 struct cell *measure_fill(const struct model *model, const struct measure *measure, uint64_t value,
 			  uint64_t whole, struct cell *cells)
 {
 	if (measure->shows_value)
-		*cells++ = cell_of_unit(model->session->metrics.items[measure->metric].unit, value);
+		*cells++ = metric_cell(&model->session->metrics.items[measure->metric], value);
 	if (measure->shows_percent)
 		*cells++ = (struct cell){ .type = CELL_PERCENT,
 					  .real = whole ? 100 * (double)value / (double)whole : 0 };
@@ -97,7 +109,7 @@ const char *measures_sort_title(const struct model *model, bool is_attributed, s
 {
 	if (model->sort >= model->measures.count)
 		return (const char *[]){ "Name", "Size", "PC Address" }[model->statics.sort];
-	const struct measure *sort = &model->measures.items[model->sort];
+	const struct measure *sort = is_attributed ? model_sort_measure(model) : model_order_measure(model);
 	return table_text(table, "%s %s",
 			  flavors[is_attributed ? FLAVOR_ATTRIBUTED : sort->flavor].full,
 			  model->session->metrics.items[sort->metric].title);

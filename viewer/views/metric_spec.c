@@ -116,8 +116,7 @@ static struct error *add_keyword(const struct session *session, const char *text
 	size_t first = 0, end = session->metrics.count;
 	struct error *err = parse_keyword(text, &keyword);
 
-	/* No experiment has counters, so their wildcard matches nothing. */
-	if (err || strcasecmp(keyword.name, "hwc") == 0)
+	if (err)
 		return err;
 	if (find_static(keyword.name) >= 0) {
 		draft->statics.is_shown[find_static(keyword.name)] =
@@ -127,7 +126,8 @@ static struct error *add_keyword(const struct session *session, const char *text
 	if (keyword.flavor_count == 1 && *keyword.flavors == 'd')
 		return error_new("'%s': the experiment has no data-space metrics", text);
 	const bool wants_counts = strcasecmp(keyword.name, "bit") == 0;
-	if (!is_wildcard(keyword.name) && !wants_counts) {
+	const bool wants_counters = strcasecmp(keyword.name, "hwc") == 0;
+	if (!is_wildcard(keyword.name) && !wants_counts && !wants_counters) {
 		if ((err = find_metric(session, keyword.name, &first)))
 			return err;
 		end = first + 1;
@@ -135,6 +135,7 @@ static struct error *add_keyword(const struct session *session, const char *text
 	for (size_t metric = first; metric < end; metric++)
 		for (size_t i = 0; i < keyword.flavor_count; i++)
 			if (keyword.flavors[i] != 'd' &&
+			    (!wants_counters || session->metrics.items[metric].is_counter) &&
 			    (!wants_counts || counts_own_metric(session, metric)))
 				add_measure(keyword.flavors[i] == 'a' ? &draft->attributed
 								      : &draft->measures,
@@ -165,7 +166,7 @@ static void add_missing(measure_list *measures, const measure_list *others)
 
 static void adopt(struct model *model, struct draft *draft)
 {
-	const struct measure *sort = model_sort_measure(model);
+	const struct measure *sort = model_order_measure(model);
 
 	/* Names alone: the metric in use still says which functions there are. */
 	if (!draft->measures.count && sort)
@@ -180,6 +181,7 @@ static void adopt(struct model *model, struct draft *draft)
 	for (size_t i = model->measures.count; i-- > 0;)
 		if (is_shown(&model->measures.items[i]))
 			model->sort = i;
+	model_complete_ratios(model);
 }
 
 struct error *metric_spec_set_columns(struct model *model, const char *spec)
@@ -209,6 +211,14 @@ static size_t find_sort(const measure_list *measures, const struct keyword *keyw
 	return found;
 }
 
+static const char *first_counter(const struct session *session)
+{
+	vector_for_each (metric, &session->metrics)
+		if (metric->is_counter)
+			return metric->name;
+	return NULL;
+}
+
 static struct error *set_sort(struct model *model, const char *text, bool may_add)
 {
 	const bool is_reversed = *text == '-';
@@ -218,6 +228,8 @@ static struct error *set_sort(struct model *model, const char *text, bool may_ad
 
 	if (err)
 		return err;
+	if (strcasecmp(keyword.name, "hwc") == 0)
+		keyword.name = first_counter(model->session) ?: keyword.name;
 	if (find_static(keyword.name) >= 0) {
 		model->sort = model->measures.count;
 		model->statics.sort = find_static(keyword.name);
@@ -234,6 +246,7 @@ static struct error *set_sort(struct model *model, const char *text, bool may_ad
 				? found
 				: add_measure(&model->measures, measure_of(&keyword, metric, 0));
 	}
+	model_complete_ratios(model);
 	model->is_reversed = is_reversed;
 	return NULL;
 }
@@ -368,7 +381,7 @@ void metric_spec_of_sort(const struct model *model, struct buffer *out)
 	if (model->is_reversed)
 		buffer_append_byte(out, '-');
 	if (model->sort < model->measures.count)
-		metric_spec_format(model, model_sort_measure(model), out);
+		metric_spec_format(model, model_order_measure(model), out);
 	else
 		buffer_append_string(out, static_names[model->statics.sort]);
 }

@@ -1,6 +1,7 @@
 /* The metrics that can be shown, each with its total. Row N is the session's metric N. */
 #include "config.h"
 
+#include "viewer/views/measures.h"
 #include "viewer/views/view.h"
 
 static void fill(struct model *model, const struct view_request *request UNUSED,
@@ -18,7 +19,7 @@ static void fill(struct model *model, const struct view_request *request UNUSED,
 			table_text(table, "%-*s  %s", width, metric->name, metric->title);
 
 		*table_add_row(table, (struct row){ .name = name }) =
-			cell_of_unit(metric->unit, model->profile->totals[i]);
+			metric_cell(metric, metric_total(model, i));
 	}
 }
 
@@ -42,7 +43,7 @@ static void fill_fields(struct model *model, const struct view_request *request 
 
 		cells[0] = cell_of_text(table_text(table, "%s", metric->name));
 		cells[1] = cell_of_text(table_text(table, "%s", metric->title));
-		cells[2] = cell_of_unit(metric->unit, model->profile->totals[i]);
+		cells[2] = metric_cell(metric, metric_total(model, i));
 		cells[3] = cell_of_text(metric->unit == UNIT_NANOSECONDS ? "s"
 					: metric->unit == UNIT_BYTES	 ? "bytes"
 									 : "");

@@ -7,6 +7,35 @@
 #include "viewer/analysis/heap.h"
 #include "viewer/views/static_columns.h"
 
+static const struct measure *find_measure(const struct model *model, size_t metric, enum flavor flavor)
+{
+	vector_for_each (measure, &model->measures)
+		if (measure->metric == metric && measure->flavor == flavor)
+			return measure;
+	return NULL;
+}
+
+void model_complete_ratios(struct model *model)
+{
+	const size_t count = model->measures.count;
+
+	for (size_t i = 0; i < count; i++) {
+		struct measure *measure = &model->measures.items[i];
+		const struct metric *metric = &model->session->metrics.items[measure->metric];
+		const enum flavor flavor = measure->flavor;
+
+		if (!metric->is_ratio)
+			continue;
+		measure->shows_value |= measure->shows_percent;
+		measure->shows_percent = false;
+		for (size_t part = 0; part < ARRAY_SIZE(metric->parts); part++)
+			if (!find_measure(model, metric->parts[part], flavor))
+				vector_push(&model->measures, (struct measure){ metric->parts[part], flavor, false, false });
+	}
+	if (model->sort >= count)
+		model->sort = model->measures.count;
+}
+
 void model_reset_measures(struct model *model)
 {
 	model->measures.count = model->sort = 0;
@@ -138,8 +167,16 @@ const char *model_label(const struct model *model, function_id function)
 
 const struct function_value *model_values(struct model *model, size_t metric)
 {
-	if (!model->values[metric])
-		model->values[metric] = calls_by_function(model->profile, metric);
+	const struct metric *wanted = &model->session->metrics.items[metric];
+	size_t count = 0;
+
+	if (model->values[metric])
+		return model->values[metric];
+	if (!wanted->is_ratio)
+		return model->values[metric] = calls_by_function(model->profile, metric);
+	while (model->labels[count])
+		count++;
+	model->values[metric] = ratios_of(model_values(model, wanted->parts[0]), model_values(model, wanted->parts[1]), count);
 	return model->values[metric];
 }
 
@@ -157,11 +194,19 @@ uint64_t model_value(struct model *model, const struct measure *measure, functio
 	return measure->flavor == FLAVOR_EXCLUSIVE ? value->exclusive : value->inclusive;
 }
 
-const struct measure *model_sort_measure(const struct model *model)
+const struct measure *model_order_measure(const struct model *model)
 {
 	if (!model->measures.count)
 		return NULL;
 	return &model->measures.items[model->sort < model->measures.count ? model->sort : 0];
+}
+
+const struct measure *model_sort_measure(const struct model *model)
+{
+	const struct measure *order = model_order_measure(model);
+	const struct metric *metric = order ? &model->session->metrics.items[order->metric] : NULL;
+
+	return metric && metric->is_ratio ? find_measure(model, metric->weight, order->flavor) : order;
 }
 
 static int compare_ranked(const void *left, const void *right, void *context)
@@ -197,7 +242,7 @@ static bool is_listed(struct model *model, function_id function)
 
 function_list model_functions(struct model *model)
 {
-	const struct measure *sort = model_sort_measure(model);
+	const struct measure *sort = model_order_measure(model);
 	function_list functions = { 0 };
 	ranking entries = { 0 };
 

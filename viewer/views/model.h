@@ -1,7 +1,7 @@
 /* What views are made from: the data, the user's choice of columns and order, and cached sums. */
 #pragma once
 
-#include "viewer/analysis/calls.h"
+#include "viewer/analysis/ratios.h"
 #include "viewer/views/table.h"
 
 enum flavor {
@@ -68,6 +68,9 @@ DEFINE_AUTO(struct model, model_destroy)
 /* Back to those columns, sorted by the first. */
 void model_reset_measures(struct model *model);
 
+/* After a change of the columns: a ratio has no percentage, and its parts are there, if hidden. */
+void model_complete_ratios(struct model *model);
+
 /* Count inlined functions as part of their callers, or not. The profile must be loaded again. */
 void model_fold_inlines(struct model *model, bool folds);
 /* The profile must be loaded again after these too. */
@@ -101,6 +104,8 @@ struct ranked {
 typedef VECTOR(struct ranked) ranking;
 
 /* The measure that gives the order, or the first one if names do. NULL if there are none. */
+const struct measure *model_order_measure(const struct model *model);
+/* The same for what needs values that add up, such as a tree: for a ratio, its weight. */
 const struct measure *model_sort_measure(const struct model *model);
 void model_rank(const struct model *model, ranking *entries);
 /* <Total>, then the functions that have a value in some column, in order. */

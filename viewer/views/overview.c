@@ -4,6 +4,7 @@
 #include "collector/base/text.h"
 #include "collector/format/kind_count.h"
 #include "viewer/views/heap.h"
+#include "viewer/views/measures.h"
 
 enum {
 	HOT_PERCENT = 10, /* of the largest time */
@@ -72,12 +73,12 @@ static struct error *read_overview(struct model *model, const struct view_reques
 		const bool is_hot = metrics[i].unit == UNIT_NANOSECONDS && totals[i] &&
 				    totals[i] >= longest / 100 * HOT_PERCENT;
 
-		if (totals[i] || is_shown(model, i))
+		if (metric_total(model, i) || (is_shown(model, i) && !metrics[i].is_ratio))
 			table_add_field(
 				table,
 				table_text(table, "[%c]%c%s (%s)", is_shown(model, i) ? 'X' : ' ',
 					   is_hot ? '*' : ' ', metrics[i].title, metrics[i].name),
-				cell_of_unit(metrics[i].unit, totals[i]));
+				metric_cell(&metrics[i], metric_total(model, i)));
 	}
 	return heap_add_overview(model, table);
 }

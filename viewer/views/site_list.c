@@ -55,7 +55,7 @@ static void break_ties(const struct model *model, struct sites *sites, ranking *
 
 site_list site_list_ranked(struct model *model, struct sites *sites)
 {
-	const struct measure *sort = model_sort_measure(model);
+	const struct measure *sort = model_order_measure(model);
 	site_list list = { 0 };
 	ranking entries = { 0 };
 

@@ -4,6 +4,7 @@
 
 #include "collector/base/text.h"
 #include "collector/sources/counters/meter.h"
+#include "collector/sources/describe.h"
 #include "collector/sources/perf/probe.h"
 
 struct counting {
@@ -39,6 +40,7 @@ static struct error *open_meters(struct counting *counting)
 {
 	struct collection *collection = counting->source.collection;
 	const struct settings *settings = &collection->settings;
+	const size_t earlier = collection->counter_samples ? collection->counter_kinds.count : 0;
 	AUTO_DEINIT(counters_deinit) counter_list list = { 0 };
 	struct error *err = counters_parse(settings->counters, &list) ?: counters_check(&list);
 
@@ -52,6 +54,9 @@ static struct error *open_meters(struct counting *counting)
 		close_meters(counting);
 		return err;
 	}
+	if (earlier && collection->counter_kinds.count > MIN(earlier, list.count))
+		describe_setting(collection->founder, CAVEAT_SETTING "counters changed",
+				 "the counters cover different times");
 	string_replace(&counting->counters, settings->counters);
 	counting->has_stacks = settings->stack_depth > 1;
 	counting->has_kernel_frames = settings->kernel_frames;

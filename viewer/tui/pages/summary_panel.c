@@ -7,6 +7,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/tui/figures.h"
+#include "viewer/views/measures.h"
 #include "viewer/views/compared.h"
 
 enum {
@@ -73,6 +74,10 @@ static void put_value(const struct canvas *line, int x, const struct model *mode
 	const double share = share_of(value, model->profile->totals[metric]);
 	struct figure figure = figure_of(model, metric, value);
 
+	if (model->session->metrics.items[metric].is_ratio) {
+		canvas_printf(line, 0, x, theme_style(STYLE_PLAIN), "%*s", VALUE_WIDTH, value ? figure.text : "");
+		return;
+	}
 	/* A number that is too long would run into its neighbour. */
 	if (text_ends_with(figure.text, " bytes"))
 		*strchr(figure.text, ' ') = '\0';
@@ -110,7 +115,7 @@ static void add_metrics(struct canvas *panel, struct model *model, function_id i
 		      "Exclusive", FLAVOR_WIDTH, "Inclusive");
 	for (int round = 0; round < 2; round++)
 		for (size_t i = 0; i < model->session->metrics.count; i++)
-			if (is_chosen(model, i) == !round && model->profile->totals[i] &&
+			if (is_chosen(model, i) == !round && metric_total(model, i) &&
 			    model_values(model, i)[id].inclusive)
 				vector_push(&metrics, i);
 	for (size_t i = 0; i < metrics.count; i++) {
