@@ -297,9 +297,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	collect_options_init(options);
 	for (;;) {
 		const char *word = argv[optind];
-		const int option =
-			getopt_long(argc, argv, "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
-				    long_options, NULL);
+		const int option = getopt_long(argc, argv,
+					       "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
+					       long_options, NULL);
 
 		if (option == -1)
 			break;

@@ -18,12 +18,13 @@ struct setting {
 	const char *syntax; /* of VALUE */
 	/* May leave @settings half changed when it fails. */
 	setting_parser *parse;
-	/* Append a VALUE that gives the present setting, or nothing if it is unset. NULL for a row that only changes another's. */
+	/* Append a VALUE that gives the present setting, or nothing if it is unset. NULL for a row
+	 * that only changes another's. */
 	setting_formatter *format;
 	size_t offset;		  /* in struct settings, where several rows share the functions */
 	const char *no, *yes;	  /* the two values of a switch */
 	const char *unset;	  /* what holds while it is unset */
-	bool takes_list; /* several words are joined with commas */
+	bool takes_list;	  /* several words are joined with commas */
 	bool for_next_experiment; /* an open one is not affected */
 };
 

@@ -53,12 +53,12 @@ struct settings {
 	uint64_t interval;
 	uint32_t stack_depth;
 	enum engine_choice engine;
-	char *follow;  /* NULL: every descendant; "off"; or "=" and a regular expression */
-	char *during;  /* NULL, or the function beneath which events are kept */
-	char *between; /* NULL, or the two locations at which a debugger resumes and pauses */
+	char *follow;	/* NULL: every descendant; "off"; or "=" and a regular expression */
+	char *during;	/* NULL, or the function beneath which events are kept */
+	char *between;	/* NULL, or the two locations at which a debugger resumes and pauses */
+	char *counters; /* see counters/counter.h; NULL until TRACE_COUNTERS is first on */
 
 	bool traces[TRACE_KIND_COUNT];
-	char *counters; /* see counters/counter.h; NULL until TRACE_COUNTERS is first on */
 	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */
 	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 

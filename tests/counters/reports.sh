@@ -60,7 +60,9 @@ expect_error 'IPC is a ratio' dwell export folded -m IPC test.1.er
 
 # Cycles of two runs and instructions of one make no ratio.
 generate cycles.er <<<'event counter_cycles 1 main HWCOUNT=5'
-expect_error "no metric 'IPC'" dwell print -metrics e.IPC test.1.er cycles.er
+dwell print -metric_list test.1.er cycles.er >report
+expect_text report insts
+expect_no_text report IPC
 
 command -v tmux >/dev/null || exit 0
 # shellcheck source=tests/screens/lib.sh

@@ -50,7 +50,8 @@ TEST(names_and_intervals)
 	expect_counter("CPU-cycles", "cycles", PERF_TYPE_HARDWARE, 0, 9999991);
 	expect_counter("instructions/1,hi", "insts", PERF_TYPE_HARDWARE, 1, 1000003);
 	expect_counter("dcm,lo", "dcm", PERF_TYPE_HW_CACHE, 0x10000, 1000033);
-	expect_counter("dTLB-store-misses,", "dTLB-store-misses", PERF_TYPE_HW_CACHE, 0x10103, 100003);
+	expect_counter("dTLB-store-misses,", "dTLB-store-misses", PERF_TYPE_HW_CACHE, 0x10103,
+		       100003);
 	expect_counter("br_msp:u,0x1000", "br_msp_u", PERF_TYPE_HARDWARE, 5, 4096);
 	expect_counter("r01c2,500", "r01c2", PERF_TYPE_RAW, 0x1c2, 500);
 	expect_counter("0xc2~umask=0x1~inv=1/0", "0xc2_8001c2", PERF_TYPE_RAW, 0x8001c2, 100003);
@@ -120,7 +121,8 @@ TEST(fields_from_sysfs)
 		AUTO_FREE char *path = path_join(folder, files[i][0]);
 		FILE *file = files[i][1] ? fopen(path, "we") : NULL;
 
-		assert_true(file ? fputs(files[i][1], file) >= 0 && !fclose(file) : !mkdir(path, 0700));
+		assert_true(file ? fputs(files[i][1], file) >= 0 && !fclose(file)
+				 : !mkdir(path, 0700));
 	}
 	assert_ok(pmu_encode(folder, "cpu", "mem-loads,ldlat=30,inv", &code));
 	assert_int_equal(code.type, 4);
@@ -161,8 +163,8 @@ TEST(names_of_libpfm)
 
 static void run_until(struct counter_scale *scale, uint64_t wanted_ms, uint64_t counted_ms)
 {
-	counter_scale_update(scale,
-			     (struct counter_times){ wanted_ms * NS_PER_MS, counted_ms * NS_PER_MS });
+	counter_scale_update(
+		scale, (struct counter_times){ wanted_ms * NS_PER_MS, counted_ms * NS_PER_MS });
 }
 
 TEST(scaling)
@@ -192,9 +194,12 @@ TEST(scaling)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(names_and_intervals), cmocka_unit_test(modes),
-		cmocka_unit_test(lists_survive_formatting), cmocka_unit_test(bad_definitions),
-		cmocka_unit_test(fields_from_sysfs), cmocka_unit_test(names_of_libpfm),
+		cmocka_unit_test(names_and_intervals),
+		cmocka_unit_test(modes),
+		cmocka_unit_test(lists_survive_formatting),
+		cmocka_unit_test(bad_definitions),
+		cmocka_unit_test(fields_from_sysfs),
+		cmocka_unit_test(names_of_libpfm),
 		cmocka_unit_test(scaling),
 	};
 

@@ -138,7 +138,8 @@ static const struct kind_spec *counter_named(const char *name)
 	static struct counter_kind counters[8];
 	struct counter_kind *counter = counters;
 
-	while (counter < counters + 7 && counter->spec.name && !text_equal(counter->metric.name, name))
+	while (counter < counters + 7 && counter->spec.name &&
+	       !text_equal(counter->metric.name, name))
 		counter++;
 	counter_kind_init(counter, name, name, UNIT_NUMBER, true);
 	return &counter->spec;

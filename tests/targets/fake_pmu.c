@@ -35,7 +35,7 @@ static enum role disguise(struct perf_event_attr *attr)
 	return role;
 }
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long (*const real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
 	long words[6];
@@ -46,8 +46,8 @@ long syscall(long number, ...)
 	for (int i = 1; i < 6; i++)
 		words[i] = va_arg(args, long);
 	va_end(args);
-	if (number != SYS_perf_event_open)
-		return real(number, asked, words[1], words[2], words[3], words[4], words[5]);
+	if (sysno != SYS_perf_event_open)
+		return real(sysno, asked, words[1], words[2], words[3], words[4], words[5]);
 
 	struct perf_event_attr attr = *asked;
 	if (attr.precise_ip || attr.type == PERF_TYPE_HW_CACHE) {
@@ -56,7 +56,7 @@ long syscall(long number, ...)
 	}
 
 	const enum role role = attr.type == PERF_TYPE_HARDWARE ? disguise(&attr) : REAL;
-	const long fd = real(number, &attr, words[1], words[2], words[3], words[4]);
+	const long fd = real(sysno, &attr, words[1], words[2], words[3], words[4]);
 	if (fd >= 0 && fd < MOST_FDS)
 		roles[fd] = role;
 	return fd;
@@ -69,10 +69,10 @@ int close(int fd)
 	return (int)syscall(SYS_close, (long)fd);
 }
 
-ssize_t read(int fd, void *buffer, size_t size)
+ssize_t read(int fd, void *buf, size_t nbytes)
 {
-	const ssize_t got = syscall(SYS_read, (long)fd, buffer, size);
-	uint64_t *words = buffer; /* the count, the time enabled and the time running */
+	const ssize_t got = syscall(SYS_read, (long)fd, buf, nbytes);
+	uint64_t *words = buf; /* the count, the time enabled and the time running */
 
 	if (got < 24 || fd >= MOST_FDS || roles[fd] == REAL)
 		return got;

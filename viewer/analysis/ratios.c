@@ -12,7 +12,8 @@ static const struct pair {
 } pairs[] = {
 #define PAIR(suffix, remark) \
 	{ \
-		COUNTER_CYCLES suffix, COUNTER_INSTRUCTIONS suffix, { "IPC" suffix, "CPI" suffix }, \
+		COUNTER_CYCLES suffix, COUNTER_INSTRUCTIONS suffix, \
+			{ "IPC" suffix, "CPI" suffix }, \
 		{ \
 			"Instructions Per Cycle" remark, "Cycles Per Instruction" remark \
 		} \

@@ -69,7 +69,9 @@ static struct error *add_metrics(struct session *session, const struct experimen
 		if (session->metrics.count == MAX_METRICS)
 			return error_new("more than the limit of %d metrics", MAX_METRICS);
 		vector_push(&session->metrics,
-			    (struct metric){ stored->name, stored->title, unit, flags, .is_counter = counter_kind_name(kind->name, kind->fields.count) });
+			    (struct metric){ stored->name, stored->title, unit, flags,
+					     .is_counter = counter_kind_name(kind->name,
+									     kind->fields.count) });
 	}
 	return NULL;
 }

@@ -12,9 +12,9 @@ struct metric {
 	enum unit unit;
 	unsigned flags; /* enum metric_flag */
 	bool is_counter;
-	bool is_ratio; /* see ratios.h */
+	bool is_ratio;	 /* see ratios.h */
 	size_t parts[2]; /* its dividend and divisor */
-	size_t weight; /* the part that stands in for it where values must add up */
+	size_t weight;	 /* the part that stands in for it where values must add up */
 };
 
 struct session {

@@ -135,7 +135,9 @@ const struct function_value *sites_values(struct sites *sites, size_t metric)
 	const struct metric *wanted = &sites->profile->session->metrics.items[metric];
 
 	if (!sites->values[metric] && wanted->is_ratio)
-		sites->values[metric] = ratios_of(sites_values(sites, wanted->parts[0]), sites_values(sites, wanted->parts[1]), sites->list.count);
+		sites->values[metric] =
+			ratios_of(sites_values(sites, wanted->parts[0]),
+				  sites_values(sites, wanted->parts[1]), sites->list.count);
 	if (sites->values[metric])
 		return sites->values[metric];
 	const uint64_t *inclusive = profile_inclusive(sites->profile, metric);

@@ -165,7 +165,8 @@ static struct error *run(const char *program, const struct request *request)
 	    (session->metrics.count || strcasecmp(name, DEFAULT_METRIC) != 0))
 		return session_unknown_metric(session, name);
 	if (metric >= 0 && session->metrics.items[metric].is_ratio)
-		return error_new("%s is a ratio, which stacks cannot add up: export its counters", name);
+		return error_new("%s is a ratio, which stacks cannot add up: export its counters",
+				 name);
 	const struct selection all = { .experiment_count = session->experiments.count,
 				       .by_location = request->format->by_location,
 				       .maps_stacks = request->format->maps_stacks };

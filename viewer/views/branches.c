@@ -220,7 +220,10 @@ void branches_add_row(const struct branches *tree, branch_id id, struct table *t
 						   .has_sibling = branches_has_sibling(tree, id) });
 
 	for (size_t i = 0; i < tree->measures.count; i++)
-		cells = measure_fill(tree->model, &tree->measures.items[i], METRIC_VALUE(tree->model->session, tree->measures.items[i].metric, part, sum_of(tree, id, part)),
+		cells = measure_fill(tree->model, &tree->measures.items[i],
+				     METRIC_VALUE(tree->model->session,
+						  tree->measures.items[i].metric, part,
+						  sum_of(tree, id, part)),
 				     sums_of(tree, ROOT_BRANCH)[i], cells);
 }
 

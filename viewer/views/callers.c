@@ -62,7 +62,9 @@ static void add_row(struct model *model, const measure_list *measures, function_
 		uint64_t value = own->exclusive;
 
 		if (entry)
-			value = METRIC_VALUE(model->session, measure->metric, part, attributed(&model_arcs(model, part)->items[entry->item], role));
+			value = METRIC_VALUE(
+				model->session, measure->metric, part,
+				attributed(&model_arcs(model, part)->items[entry->item], role));
 		cells = measure_fill(model, measure, value, own->inclusive, cells);
 	}
 }

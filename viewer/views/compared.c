@@ -104,8 +104,11 @@ static void fill_side(const struct model *model, const struct comparison *compar
 	if (!side)
 		return;
 	if (measure->shows_value && model->compare != COMPARE_ON)
-		*cells = has_base ? relative_cell(model->compare, *cells,
-metric_cell(&model->session->metrics.items[measure->metric], comparison_value(comparison, 0, quantity)))
+		*cells = has_base ? relative_cell(
+					    model->compare, *cells,
+					    metric_cell(
+						    &model->session->metrics.items[measure->metric],
+						    comparison_value(comparison, 0, quantity)))
 				  : (struct cell){ .type = CELL_BLANK };
 	if (has_base && comparison_differs(comparison, side, quantity))
 		*mark = cell_of_text("*");
@@ -185,8 +188,7 @@ void compared_show_changes(struct table *table)
 			else if (base.type == CELL_BLANK)
 				vector_push(&table->cells, base);
 			else
-				vector_push(&table->cells,
-					    relative_cell(origin->mode, own, base));
+				vector_push(&table->cells, relative_cell(origin->mode, own, base));
 		}
 	}
 	vector_deinit(&old.columns);

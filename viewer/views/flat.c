@@ -220,7 +220,9 @@ static struct cell *fill_sums(const struct flat *flat, site_id id, uint64_t so_f
 		const uint64_t total = sum_of(flat, TOTAL_SITE, measure->metric, false);
 
 		cells = measure_fill(&flat->shown, measure,
-METRIC_VALUE(flat->shown.session, measure->metric, part, sum_of(flat, id, part, false)), total, cells);
+				     METRIC_VALUE(flat->shown.session, measure->metric, part,
+						  sum_of(flat, id, part, false)),
+				     total, cells);
 		if (measure != flat->shown.measures.items || flat->request->kind == FLAT_ADDRESSES)
 			continue;
 		if (id != TOTAL_SITE)

@@ -34,10 +34,11 @@ static void add_row(const struct panel *panel, function_id function, enum row_ro
 		return;
 	vector_for_each (measure, &panel->measures) {
 		const struct fragment_values *values = &panel->values[measure->metric];
-		const uint64_t value = METRIC_VALUE(panel->model->session, measure->metric, part, attributed(&panel->values[part], function, role));
+		const uint64_t value =
+			METRIC_VALUE(panel->model->session, measure->metric, part,
+				     attributed(&panel->values[part], function, role));
 
-		cells = measure_fill(panel->model, measure, value,
-				     values->inclusive, cells);
+		cells = measure_fill(panel->model, measure, value, values->inclusive, cells);
 	}
 }
 

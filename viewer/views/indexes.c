@@ -91,7 +91,8 @@ static int compare_entries(const void *left, const void *right, void *context)
 
 	if (model->sort < model->measures.count) {
 		const size_t metric = model->measures.items[model->sort].metric;
-		const uint64_t of_a = value_of(model, a->sums, metric), of_b = value_of(model, b->sums, metric);
+		const uint64_t of_a = value_of(model, a->sums, metric),
+			       of_b = value_of(model, b->sums, metric);
 
 		if (of_a != of_b)
 			return COMPARE(of_b, of_a);

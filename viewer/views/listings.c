@@ -141,7 +141,8 @@ static void fill_values(const struct model *model, struct profile *profile, stru
 				   profile->totals[sort->metric]);
 	}
 	vector_for_each (measure, &model->measures)
-		if ((measure->shows_value || measure->shows_percent) && !model->session->metrics.items[measure->metric].is_ratio &&
+		if ((measure->shows_value || measure->shows_percent) &&
+		    !model->session->metrics.items[measure->metric].is_ratio &&
 		    (!marks_one_metric || !sort || measure->metric == sort->metric))
 			mark_hot_rows(&values, measure, table);
 }

@@ -44,7 +44,9 @@ static bool gives_order(const struct model *model, const struct measure *measure
 {
 	if (model->sort >= model->measures.count)
 		return false;
-	const struct measure *sort = measure->flavor == FLAVOR_ATTRIBUTED ? model_sort_measure(model) : model_order_measure(model);
+	const struct measure *sort = measure->flavor == FLAVOR_ATTRIBUTED
+					     ? model_sort_measure(model)
+					     : model_order_measure(model);
 	return measure->metric == sort->metric &&
 	       (measure->flavor == sort->flavor || measure->flavor == FLAVOR_ATTRIBUTED);
 }
@@ -66,7 +68,8 @@ void measures_add_columns(const struct model *model, const measure_list *measure
 					  metric->name),
 			.heading = table_text(table, "%s %.*s", flavors[measure->flavor].brief,
 					      (int)length, metric->title),
-			.unit = metric->is_ratio ? "ratio" : is_time			     ? "sec."
+			.unit = metric->is_ratio	     ? "ratio"
+				: is_time		     ? "sec."
 				: metric->unit == UNIT_BYTES ? "bytes"
 							     : "#",
 			.is_sort_key = gives_order(model, measure),
@@ -109,7 +112,8 @@ const char *measures_sort_title(const struct model *model, bool is_attributed, s
 {
 	if (model->sort >= model->measures.count)
 		return (const char *[]){ "Name", "Size", "PC Address" }[model->statics.sort];
-	const struct measure *sort = is_attributed ? model_sort_measure(model) : model_order_measure(model);
+	const struct measure *sort =
+		is_attributed ? model_sort_measure(model) : model_order_measure(model);
 	return table_text(table, "%s %s",
 			  flavors[is_attributed ? FLAVOR_ATTRIBUTED : sort->flavor].full,
 			  model->session->metrics.items[sort->metric].title);

@@ -7,7 +7,8 @@
 #include "viewer/analysis/heap.h"
 #include "viewer/views/static_columns.h"
 
-static const struct measure *find_measure(const struct model *model, size_t metric, enum flavor flavor)
+static const struct measure *find_measure(const struct model *model, size_t metric,
+					  enum flavor flavor)
 {
 	vector_for_each (measure, &model->measures)
 		if (measure->metric == metric && measure->flavor == flavor)
@@ -30,7 +31,9 @@ void model_complete_ratios(struct model *model)
 		measure->shows_percent = false;
 		for (size_t part = 0; part < ARRAY_SIZE(metric->parts); part++)
 			if (!find_measure(model, metric->parts[part], flavor))
-				vector_push(&model->measures, (struct measure){ metric->parts[part], flavor, false, false });
+				vector_push(&model->measures,
+					    (struct measure){ metric->parts[part], flavor, false,
+							      false });
 	}
 	if (model->sort >= count)
 		model->sort = model->measures.count;
@@ -176,7 +179,8 @@ const struct function_value *model_values(struct model *model, size_t metric)
 		return model->values[metric] = calls_by_function(model->profile, metric);
 	while (model->labels[count])
 		count++;
-	model->values[metric] = ratios_of(model_values(model, wanted->parts[0]), model_values(model, wanted->parts[1]), count);
+	model->values[metric] = ratios_of(model_values(model, wanted->parts[0]),
+					  model_values(model, wanted->parts[1]), count);
 	return model->values[metric];
 }
 
@@ -206,7 +210,8 @@ const struct measure *model_sort_measure(const struct model *model)
 	const struct measure *order = model_order_measure(model);
 	const struct metric *metric = order ? &model->session->metrics.items[order->metric] : NULL;
 
-	return metric && metric->is_ratio ? find_measure(model, metric->weight, order->flavor) : order;
+	return metric && metric->is_ratio ? find_measure(model, metric->weight, order->flavor)
+					  : order;
 }
 
 static int compare_ranked(const void *left, const void *right, void *context)

@@ -12,18 +12,20 @@ static void add_metrics(const struct model *model, const struct function_value *
 {
 	for (size_t i = 0; i < model->session->metrics.count; i++) {
 		const char *title = model->session->metrics.items[i].title;
-		const struct measure measure = { .metric = i,
-						 .shows_value = true,
-						 .shows_percent = !model->session->metrics.items[i].is_ratio };
+		const struct measure measure = {
+			.metric = i,
+			.shows_value = true,
+			.shows_percent = !model->session->metrics.items[i].is_ratio
+		};
 		struct row row = { .name = table_text(table, "Exclusive %s", title) };
 
 		if (measure.shows_percent || values[i][entry].exclusive)
-		measure_fill(model, &measure, values[i][entry].exclusive, values[i]->inclusive,
-			     table_add_row(table, row));
+			measure_fill(model, &measure, values[i][entry].exclusive,
+				     values[i]->inclusive, table_add_row(table, row));
 		row.name = table_text(table, "Inclusive %s", title);
 		if (measure.shows_percent || values[i][entry].inclusive)
-		measure_fill(model, &measure, values[i][entry].inclusive, values[i]->inclusive,
-			     table_add_row(table, row));
+			measure_fill(model, &measure, values[i][entry].inclusive,
+				     values[i]->inclusive, table_add_row(table, row));
 	}
 }
 

@@ -7,8 +7,8 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/tui/figures.h"
-#include "viewer/views/measures.h"
 #include "viewer/views/compared.h"
+#include "viewer/views/measures.h"
 
 enum {
 	COLUMNS_FOR_SIDE = 150,
@@ -75,7 +75,8 @@ static void put_value(const struct canvas *line, int x, const struct model *mode
 	struct figure figure = figure_of(model, metric, value);
 
 	if (model->session->metrics.items[metric].is_ratio) {
-		canvas_printf(line, 0, x, theme_style(STYLE_PLAIN), "%*s", VALUE_WIDTH, value ? figure.text : "");
+		canvas_printf(line, 0, x, theme_style(STYLE_PLAIN), "%*s", VALUE_WIDTH,
+			      value ? figure.text : "");
 		return;
 	}
 	/* A number that is too long would run into its neighbour. */
