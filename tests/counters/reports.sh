@@ -68,6 +68,7 @@ command -v tmux >/dev/null || exit 0
 # shellcheck source=tests/screens/lib.sh
 . "$DWELL_SOURCE/tests/screens/lib.sh"
 open_view functions test.1.er
+resize 130 24
 see '3\.00 .*fast'
 keys q
 see 'status 0'

@@ -18,24 +18,22 @@ enum {
 	.type = PERF_TYPE_HW_CACHE, .config = PERF_COUNT_HW_CACHE_##cache | \
 					      PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
 					      PERF_COUNT_HW_CACHE_RESULT_##result << 16
+#define CACHE_ROW(name, title, code, interval) \
+	{ \
+		name, NULL, title, code, interval, NULL \
+	}
 /* perf has six names for each cache. */
 #define CACHE_ROWS(name, title, cache) \
-	{ name "-loads", NULL, title " Loads", CACHE(cache, READ, ACCESS), OFTEN, NULL }, \
-		{ name "-load-misses",	    NULL,   title " Load Misses", \
-		  CACHE(cache, READ, MISS), SELDOM, NULL }, \
-		{ name "-stores", NULL, title " Stores", CACHE(cache, WRITE, ACCESS), OFTEN, NULL }, \
-		{ name "-store-misses",	     NULL,   title " Store Misses", \
-		  CACHE(cache, WRITE, MISS), SELDOM, NULL }, \
-		{ name "-prefetches", \
-		  NULL, \
-		  title " Prefetches", \
-		  CACHE(cache, PREFETCH, ACCESS), \
-		  OFTEN, \
-		  NULL }, \
-	{ \
-		name "-prefetch-misses", NULL, title " Prefetch Misses", \
-			CACHE(cache, PREFETCH, MISS), SELDOM, NULL \
-	}
+	CACHE_ROW(name "-loads", title " Loads", CACHE(cache, READ, ACCESS), OFTEN), \
+		CACHE_ROW(name "-load-misses", title " Load Misses", CACHE(cache, READ, MISS), \
+			  SELDOM), \
+		CACHE_ROW(name "-stores", title " Stores", CACHE(cache, WRITE, ACCESS), OFTEN), \
+		CACHE_ROW(name "-store-misses", title " Store Misses", CACHE(cache, WRITE, MISS), \
+			  SELDOM), \
+		CACHE_ROW(name "-prefetches", title " Prefetches", CACHE(cache, PREFETCH, ACCESS), \
+			  OFTEN), \
+		CACHE_ROW(name "-prefetch-misses", title " Prefetch Misses", \
+			  CACHE(cache, PREFETCH, MISS), SELDOM)
 
 static const char *const l2_misses[] = {
 	"L2_RQSTS:MISS",
