@@ -41,7 +41,7 @@ long syscall(long sysno, ...)
 	long words[6];
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, sysno);
 	const struct perf_event_attr *asked = va_arg(args, void *);
 	for (int i = 1; i < 6; i++)
 		words[i] = va_arg(args, long);
