@@ -8,7 +8,8 @@ static const struct hook {
 	const char *name, *line;
 } hooks[] = {
 	{ "hook-stop", "_dwell_stopped" },
-	{ "hook-run", "_dwell_event run" },
+	{ "hook-run", "_dwell_running" },
+	{ "hook-attach", "_dwell_attaching" },
 	{ "hookpost-attach", "_dwell_event attach" },
 	{ "hookpost-inferior", "_dwell_event change" },
 	{ "hook-detach", "_dwell_event detach" },
@@ -19,7 +20,8 @@ static const struct hook {
 	{ "set hookpost-startup-with-shell", "_dwell_event change" },
 	{ "set hookpost-exec-wrapper", "_dwell_event change" },
 	{ "unset hookpost-exec-wrapper", "_dwell_event change" },
-	{ "hookpost-delete", "_dwell_fpe_restore" },
+	{ "hook-delete", "_dwell_deleting" },
+	{ "hookpost-delete", "_dwell_deleted" },
 	{ "hookpost-disable", "_dwell_fpe_restore" },
 	{ "hookpost-handle", "_dwell_fpe_read_handling" },
 };
@@ -29,6 +31,7 @@ static const struct hook resuming_hooks[] = {
 	{ "hook-finish", "_dwell_resuming step" },	 { "hook-next", "_dwell_resuming step" },
 	{ "hook-nexti", "_dwell_resuming step" },	 { "hook-step", "_dwell_resuming step" },
 	{ "hook-stepi", "_dwell_resuming step" },	 { "hook-until", "_dwell_resuming step" },
+	{ "hook-jump", "_dwell_resuming step" },	 { "hook-signal", "_dwell_resuming step" },
 	{ "hook-start", "_dwell_resuming start" },	 { "hook-starti", "_dwell_resuming start" },
 };
 
@@ -61,6 +64,7 @@ void hooks_install(const struct request *request, struct buffer *script)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
 		install(&hooks[i], request, script);
+	hooks_install_for_resuming(request, script);
 }
 
 void hooks_install_for_resuming(const struct request *request, struct buffer *script)

@@ -219,6 +219,23 @@ static struct error *on_command(struct host *host, struct request *request)
 	return NULL;
 }
 
+/* The hook after `attach` may never run, so whatever request comes next stands in for it. */
+static void notice_attach(struct host *host, const struct request *request)
+{
+	const char *event = request->event;
+	const bool has_new_process = host->is_attaching &&
+				     request->pid != host->pid_before_attach &&
+				     !text_equal(event, "run") && !text_equal(event, "detach");
+
+	host->is_attaching = text_equal(event, "attaching");
+	host->pid_before_attach = request->pid;
+	if (request->inferior == INFERIOR_NONE || !(has_new_process || text_equal(event, "attach")))
+		return;
+	if (host->control.record_next_run && !session_is_open(host->current) &&
+	    (host->awaits_process || sessions_any_open(&host->sessions)))
+		warn_unrecorded(host, host_open(host, NULL, NULL));
+}
+
 static void on_hook(struct host *host, const struct request *request)
 {
 	/* While the process still stands, so that nothing after the detach is recorded. */
@@ -227,10 +244,7 @@ static void on_hook(struct host *host, const struct request *request)
 			session_check(*session, request->pid, &host->unsaid);
 	if (!host->control.record_next_run || session_is_open(host->current))
 		return;
-	if (text_equal(request->event, "attach") && request->inferior != INFERIOR_NONE &&
-	    (host->awaits_process || sessions_any_open(&host->sessions)))
-		warn_unrecorded(host, host_open(host, NULL, NULL));
-	else if (text_equal(request->event, "run") && request->inferior == INFERIOR_REMOTE)
+	if (text_equal(request->event, "run") && request->inferior == INFERIOR_REMOTE)
 		warn_unrecorded(host, host_check_recordable(request));
 }
 
@@ -306,6 +320,8 @@ static struct error *dispatch(struct host *host, struct request *request, struct
 {
 	struct error *err = NULL;
 
+	if (request->described)
+		notice_attach(host, request);
 	if (stretch_answer(host, request, script, &err) || between_answer(request, script, &err) ||
 	    (err = during_check(host, request)))
 		return err;

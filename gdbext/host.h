@@ -20,8 +20,10 @@ struct host {
 	struct launcher launcher;
 	struct reply unsaid;	       /* waits for a chance to be shown */
 	const struct request *request; /* while one is being answered */
-	bool awaits_process;	       /* enabled without one, so an attach counts as a run */
-	struct call call;	       /* that GDB is making for the current session */
+	bool is_attaching; /* GDB has begun to attach, and we have not heard of the end */
+	pid_t pid_before_attach;
+	bool awaits_process; /* enabled without one, so an attach counts as a run */
+	struct call call;    /* that GDB is making for the current session */
 	struct fpe_state fpe;
 };
 

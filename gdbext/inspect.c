@@ -74,6 +74,23 @@ static char *file_with(const char *text, size_t size, int *ret_fd)
 	return xasprintf("/proc/%d/fd/%d", getpid(), *ret_fd);
 }
 
+/* Source that GDB has once coloured for the terminal stays so, even in a pipe. */
+static char *without_styles(const char *text)
+{
+	struct buffer plain = { 0 };
+
+	while (*text) {
+		const size_t length =
+			text_starts_with(text, "\033[") ? 2 + strspn(text + 2, "0123456789;") : 0;
+
+		if (length && text[length] == 'm')
+			text += length + 1;
+		else
+			buffer_append_byte(&plain, (uint8_t)*text++);
+	}
+	return buffer_take_string(&plain);
+}
+
 static struct error *on_listing(const char *text, struct buffer *script)
 {
 	const char *end = strchrnul(text, *LISTING_END), *info = end + !!*end;
@@ -189,11 +206,12 @@ bool inspect_answer(struct host *host, const struct request *request, struct buf
 	for (size_t i = 0; i < ARRAY_SIZE(inspections); i++) {
 		const struct inspection *inspection = &inspections[i];
 		AUTO(error_destroy) struct error *err = NULL;
+		AUTO_FREE char *said = NULL;
 
 		if (is_command && text_equal(request->words.list.items[0], inspection->name))
 			err = begin(host, inspection, request, script);
 		else if (inspection->event && text_equal(request->event, inspection->event))
-			err = inspection->proceed(request->text, script);
+			err = inspection->proceed(said = without_styles(request->text), script);
 		else
 			continue;
 		if (err)
