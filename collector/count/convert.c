@@ -214,7 +214,7 @@ struct error *convert_callgrind(const struct conversion *conversion)
 	else
 		add_setting(
 			writer, CAVEAT_SETTING "stacks",
-			"stacks beyond the direct caller, and cycles, are apportioned, not measured");
+			"stacks beyond the direct caller, and recursion, are apportioned, not measured");
 	if (conversion->is_outlived)
 		add_setting(writer, CAVEAT_SETTING "outlived",
 			    "descendants that outlived the program are not fully counted");

@@ -67,13 +67,19 @@ __attribute__((noinline)) uint64_t divide(long steps)
 	return value;
 }
 
+__attribute__((noinline)) int refuse(void)
+{
+	__asm__ volatile("nop\n" LABEL("the_refusal") "nop");
+	return 1;
+}
+
 int main(int argc, char **argv)
 {
 	const long steps = argc > 1 ? atol(argv[1]) : 1000000;
 	struct node *ring = make_ring();
 
 	if (!ring || steps < 1)
-		return 1;
+		return refuse();
 	printf("%lu\n", chase(ring, steps) + toss(5 * steps) + divide(5 * steps));
 	free(ring);
 	return 0;

@@ -33,3 +33,15 @@ bool noise_cannot_explain(struct sampled a, struct sampled b)
 			      low.weight / weights) <
 	       SIGNIFICANCE;
 }
+
+bool noise_cannot_reach(uint64_t samples, double expected)
+{
+	if ((double)samples <= expected || expected <= 0)
+		return (double)samples > expected;
+	double term = exp((double)samples * log(expected) - expected - lgamma((double)samples + 1));
+	double sum = 0;
+
+	for (; term > NEGLIGIBLE && sum < SIGNIFICANCE; term *= expected / (double)++samples)
+		sum += term;
+	return sum < SIGNIFICANCE;
+}

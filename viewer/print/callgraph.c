@@ -19,7 +19,7 @@ struct graph {
 };
 
 /* Inside quotes. Graphviz reads entities in a label, and C++ names can be very long. */
-static void print_text(FILE *out, const char *text)
+void dot_print_text(FILE *out, const char *text)
 {
 	for (size_t width = 0; *text; text++, width++) {
 		if (*text == '"' || *text == '\\')
@@ -56,7 +56,7 @@ static void print_node(const struct graph *graph, function_id function)
 	const uint64_t exclusive = function == TOTAL_FUNCTION ? 0 : value->exclusive;
 
 	fprintf(graph->out, "\tn%u [label=\"", graph->numbers[function]);
-	print_text(graph->out, graph->model->labels[function]);
+	dot_print_text(graph->out, graph->model->labels[function]);
 	if (exclusive)
 		print_value(graph, "\\nexcl. ", exclusive);
 	print_value(graph, "\\nincl. ", value->inclusive);
@@ -158,11 +158,12 @@ static void print_caption(const struct graph *graph, size_t omitted)
 	AUTO_DEINIT(table_deinit) struct table texts = { 0 };
 
 	fputs("\tlabel=\"", graph->out);
-	print_text(graph->out,
-		   table_text(&texts, "%s from %s%s%s", session->metrics.items[graph->metric].title,
-			      quality.source, *quality.alert ? "; " : "", quality.alert));
+	dot_print_text(graph->out,
+		       table_text(&texts, "%s from %s%s%s",
+				  session->metrics.items[graph->metric].title, quality.source,
+				  *quality.alert ? "; " : "", quality.alert));
 	fputs("\\n", graph->out);
-	print_text(graph->out, quality.accuracy);
+	dot_print_text(graph->out, quality.accuracy);
 	if (omitted)
 		fprintf(graph->out, "\\nFunctions beyond the limit: %zu", omitted);
 	fputs("\";\n", graph->out);

@@ -10,3 +10,5 @@
  * The model must have its profile, and a measure.
  */
 void callgraph_print(FILE *out, struct model *model, size_t limit);
+/* Text for a label, inside its quotes. */
+void dot_print_text(FILE *out, const char *text);

@@ -19,6 +19,8 @@ const struct command_topic *const command_topics[] = {
 
 	&syscalls_topic,    &counts_topic,
 
+	&stalls_topic,
+
 	&metrics_topic,
 
 	&filter_topic,

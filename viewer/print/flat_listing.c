@@ -7,7 +7,7 @@
 #include "viewer/listing/target.h"
 #include "viewer/print/commands.h"
 #include "viewer/print/flat.h"
-#include "viewer/views/listings.h"
+#include "viewer/views/blocks.h"
 
 static struct error *run(struct printer *printer, const char *name, const char *word)
 {
@@ -115,23 +115,6 @@ static bool has_source(struct printer *printer, function_id id)
 	return listing_file(&listing, target.file)->lines.count;
 }
 
-static struct error *list_function(struct printer *printer, struct place *place,
-				   enum listing_form form)
-{
-	struct symbols *symbols = printer->model->session->symbols;
-	AUTO_FREE char *label = NULL;
-	function_id id;
-	struct error *err = label_at(printer->model, place, &id, &label);
-
-	if (err)
-		return err;
-	if (form == FORM_SOURCE || (form == FORM_BEST && (!id || has_source(printer, id))))
-		return run(printer, "fsource", label);
-	if (form == FORM_BEST && !symbols_image(symbols, symbols_function(symbols, id)->module))
-		return print_counts(printer, place);
-	return run(printer, "fdisasm", label);
-}
-
 /* Leaves the instructions in the range, with the lines that lead up to each. */
 static void cut_to_range(const struct place *place, const entry_list *entries, struct table *table)
 {
@@ -154,13 +137,15 @@ static void cut_to_range(const struct place *place, const entry_list *entries, s
 	table->cells.count = kept * width;
 }
 
+/* With counts to go with the times, it has frequencies and CPI too. */
 static struct error *list_part(struct printer *printer, const struct place *place,
-			       const struct listing_target *target)
+			       const struct listing_target *target, enum listing_form form,
+			       study_list *studies)
 {
 	AUTO_DEINIT(listing_parts_deinit) struct listing_parts parts = { 0 };
 	AUTO_DEINIT(table_deinit) struct table table = { 0 };
 	struct listing_request request = {
-		LISTING_DISASSEMBLY,
+		form == FORM_SOURCE ? LISTING_SOURCE : LISTING_DISASSEMBLY,
 		*target,
 		&printer->listings,
 		.parts = &parts,
@@ -168,13 +153,43 @@ static struct error *list_part(struct printer *printer, const struct place *plac
 	};
 
 	request.target.is_alone = true;
-	struct error *err =
-		listings_build(printer->model, printer->model->located, &request, &table);
-	if (!err) {
+	struct error *err = model_load_locations(printer->model)
+				    ?: listings_build(printer->model, printer->model->located,
+						      &request, &table);
+	if (!err && studies->count)
+		err = blocks_annotate(studies,
+				      symbols_resolve(printer->model->session->symbols,
+						      target->module,
+						      &(struct frame){ .offset = target->address }),
+				      &parts.entries, form == FORM_PATHS, &table);
+	if (err)
+		return err;
+	if (place->has_range)
 		cut_to_range(place, &parts.entries, &table);
-		printer_table(printer, &table);
-	}
-	return err;
+	printer_table(printer, &table);
+	return NULL;
+}
+
+static struct error *list_function(struct printer *printer, struct place *place,
+				   enum listing_form form, study_list *studies)
+{
+	struct symbols *symbols = printer->model->session->symbols;
+	AUTO_FREE char *label = NULL;
+	function_id id;
+	struct error *err = label_at(printer->model, place, &id, &label);
+
+	if (err)
+		return err;
+	if (form == FORM_BEST && (!id || has_source(printer, id)))
+		form = FORM_SOURCE;
+	if (form == FORM_BEST && !symbols_image(symbols, symbols_function(symbols, id)->module))
+		return print_counts(printer, place);
+	if (!studies->count || !id || symbols_function(symbols, id)->is_inlined)
+		return run(printer, form == FORM_SOURCE ? "fsource" : "fdisasm", label);
+
+	struct listing_target target;
+	return target_of_function(symbols, id, &target)
+		       ?: list_part(printer, place, &target, form, studies);
 }
 
 /* Addresses mean something only in one build. */
@@ -199,7 +214,7 @@ static struct error *find_module(const struct session *session, const char *name
 }
 
 static struct error *list_range(struct printer *printer, struct place *place,
-				enum listing_form form)
+				enum listing_form form, study_list *studies)
 {
 	struct symbols *symbols = printer->model->session->symbols;
 	const size_t reports = printer->reports;
@@ -219,7 +234,7 @@ static struct error *list_range(struct printer *printer, struct place *place,
 	vector_for_each (target, &targets)
 		if (!err && target->address <= place->last &&
 		    target->address + target->size > place->first)
-			err = list_part(printer, place, target);
+			err = list_part(printer, place, target, form, studies);
 	vector_deinit(&targets);
 	if (!err && printer->reports == reports)
 		return error_new("%s has no function from 0x%" PRIx64 " to 0x%" PRIx64,
@@ -227,13 +242,28 @@ static struct error *list_range(struct printer *printer, struct place *place,
 	return err;
 }
 
+struct error *flat_find_function(struct printer *printer, const char *text, function_id *ret)
+{
+	AUTO_DEINIT(place_deinit) struct place place = { 0 };
+	AUTO_FREE char *label = NULL;
+	struct error *err = parse(printer, text, &place);
+
+	if (err || place.has_range)
+		return err ?: error_new("give a procedure, not a range of addresses");
+	err = label_at(printer->model, &place, ret, &label);
+	return err || *ret ? err : error_new("no function '%s' was recorded", place.function);
+}
+
 struct error *flat_list(struct printer *printer, const char *text, enum listing_form form)
 {
 	AUTO_DEINIT(place_deinit) struct place place = { 0 };
+	AUTO_DEINIT(studies_deinit) study_list studies = { 0 };
+	const bool has_counts =
+		form == FORM_PATHS || (pairing_is_possible(printer->model->session) &&
+				       !studies_are_compared(printer->model));
 	struct error *err = parse(printer, text, &place);
 
-	if (err)
+	if (err || (has_counts && (err = studies_open(printer->model, false, &studies))))
 		return err;
-	return place.has_range ? list_range(printer, &place, form)
-			       : list_function(printer, &place, form);
+	return (place.has_range ? list_range : list_function)(printer, &place, form, &studies);
 }

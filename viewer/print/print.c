@@ -138,7 +138,8 @@ static struct error *parse_arguments(int argc, char **argv, struct plan *plan)
 		     n < most && i + 1 < argc && is_argument(step.command, n, argv[i + 1]); n++)
 			step.words[n] = argv[++i];
 		plan->needs_experiment |= !step.command->needs_no_experiment;
-		plan->has_graph |= text_equal(step.command->name, "callgraph");
+		plan->has_graph |= text_equal(step.command->name, "callgraph") ||
+				   text_equal(step.command->name, "block_graph");
 		index_command_note(&step);
 		vector_push(&plan->steps, step);
 	}

@@ -20,6 +20,7 @@ struct printer {
 	struct listing_settings listings;
 	place_list places; /* these two are for flat profiles */
 	double keep;
+	double cutoff; /* for blocks, in percent */
 
 	enum print_mode mode;
 	char delimiter;

@@ -22,6 +22,9 @@ const struct page_ops *const all_pages[] = {
 	&source_disasm_page,
 	&lines_page,
 	&pcs_page,
+	&topstalls_page,
+	&whatcg_page,
+	&blocks_page,
 	&ifreq_page,
 	&workingset_page,
 

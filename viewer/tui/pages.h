@@ -13,6 +13,7 @@ extern const struct page_ops flame_page, flame_diff_page, compare_page, experime
 
 /* Source and code */
 extern const struct page_ops source_page, disasm_page, source_disasm_page, lines_page, pcs_page;
+extern const struct page_ops topstalls_page, whatcg_page, blocks_page;
 
 /* Time, threads and samples */
 extern const struct page_ops timeline_page, samples_page, usage_page, statistics_page;

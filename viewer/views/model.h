@@ -46,6 +46,7 @@ struct model {
 	bool is_reversed;
 	struct statics statics;
 	enum compare_mode compare;
+	double clock_rate;	/* in Hz, to turn times into cycles; 0 for what was recorded */
 	function_list fragment; /* the stack fragment, from the outermost function in */
 
 	/* Set by model_load_profile(). */
