@@ -39,6 +39,10 @@ PKG_CHECK_MODULES([ZSTD], [libzstd])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull],
+	[AC_CHECK_HEADER([Zydis/Zydis.h], [AC_SUBST([ZYDIS_LIBS], [-lZydis])])])
+AS_IF([test -n "$ZYDIS_LIBS"], [AC_DEFINE([HAVE_ZYDIS], [1], [Zydis 4 decodes instructions.])],
+	[AC_MSG_WARN([Zydis 4 is missing, so collect -p + will be refused: install libzydis-dev])])
 AC_CHECK_HEADER([gdb/jit-reader.h], [], [AC_MSG_ERROR([gdb/jit-reader.h is missing: install gdb])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([perfmon/pfmlib.h], [],

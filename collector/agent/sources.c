@@ -5,6 +5,7 @@
 #include "collector/agent/engines.h"
 #include "collector/base/clock.h"
 #include "collector/sources/counters/source.h"
+#include "collector/sources/data/accesses.h"
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/kernel/recording.h"
 #include "collector/sources/link/traced.h"
@@ -94,7 +95,8 @@ struct error *sources_start(struct collection *collection)
 	struct source *engine;
 	struct error *err = kernel_prepare(collection);
 
-	if (err || (err = engines_start(collection, &engine)))
+	if (err || (err = accesses_prepare(collection)) ||
+	    (err = engines_start(collection, &engine)))
 		return err;
 	vector_push(&collection->sources, engine);
 	/* After the engine, whose reports they need at each tick. */
@@ -138,7 +140,7 @@ struct error *sources_follow(struct collection *collection)
 {
 	struct error *refusal = kernel_prepare(collection);
 
-	if (refusal)
+	if (refusal || (refusal = accesses_prepare(collection)))
 		return refusal;
 	stop_all_but(collection, settings_traces(&collection->settings));
 	vector_for_each (source, &collection->sources) {

@@ -82,6 +82,7 @@ void collect_options_print_help(FILE *out)
 	      "\n"
 	      "What to record:\n"
 	      "  -p INTERVAL       clock profiling: N[m|u] (default 1m), hi, on (10m), lo, off\n"
+	      "  -p +[INTERVAL]    the same, with the addresses of data\n"
 	      "  -h NAME[,N]...    sample every N events of these counters; on: cycles and\n"
 	      "                    instructions. Alone, -h lists the counters of this machine\n"
 	      "  --stack-depth N   keep N frames of each stack, 1 to 4096; 1 samples only the PC\n"
@@ -162,7 +163,10 @@ static struct error *set_profile(struct collect_options *options, const char *va
 	if (text_equal(value, "off"))
 		return run(options, "profile", NULL, "off");
 
-	struct error *err = run(options, "profile", "timer", value);
+	const bool has_addresses = *value == '+';
+	struct error *err = run(options, "profile", "dataspace", has_addresses ? "on" : "off");
+	if (!err && !text_equal(value, "+"))
+		err = run(options, "profile", "timer", value + has_addresses);
 	return err ? err : run(options, "profile", NULL, "on");
 }
 

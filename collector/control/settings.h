@@ -49,7 +49,7 @@ enum {
 /* Times are in nanoseconds. */
 struct settings {
 	bool profile, thread_states;
-	bool kernel_frames;
+	bool kernel_frames, data_space;
 	uint64_t interval;
 	uint32_t stack_depth;
 	enum engine_choice engine;

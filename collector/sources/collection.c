@@ -4,6 +4,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
+#include "collector/sources/data/backtrack.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/during/during.h"
 #include "collector/sources/family.h"
@@ -110,6 +111,7 @@ void collection_destroy(struct collection *collection)
 	if (collection->archiver)
 		error_destroy(archiver_finish(collection->archiver));
 	kernel_names_destroy(collection->kernel_names);
+	backtracker_destroy(collection->backtracker);
 	unwinder_destroy(collection->unwinder);
 	object_cache_destroy(collection->objects);
 	vector_for_each (kind, &collection->counter_kinds)

@@ -75,6 +75,7 @@ struct collection {
 	struct object_cache *objects;
 	struct unwinder *unwinder;
 	struct archiver *archiver;
+	struct backtracker *backtracker;   /* NULL until `profile dataspace` is first on */
 	struct kernel_names *kernel_names; /* NULL until the setting `kernel` is first on */
 
 	struct process *founder; /* its experiment stays open to the end, also after an exec */

@@ -7,6 +7,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "collector/sources/data/regions.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/during/during.h"
 #include "collector/sources/during/sieve.h"
@@ -49,6 +50,7 @@ void process_destroy(struct process *process)
 	vector_deinit(&process->threads);
 	ledger_deinit(&process->ledger);
 	kernel_frames_destroy(process->kernel_frames);
+	regions_destroy(process->regions);
 	writer_destroy(process->writer);
 	sieve_destroy(process->sieve);
 	vector_deinit(&process->objects);

@@ -30,7 +30,8 @@ struct thread {
 	struct thread_watch watch;
 	struct held_samples held;
 	struct thread_call call;
-	bool is_job_stopped; /* as its tracer, we know */
+	uint64_t stack_start, stack_end; /* as far as data/regions.c has seen it */
+	bool is_job_stopped;		 /* as its tracer, we know */
 };
 
 /* What heap tracing keeps while it is off. */
@@ -81,6 +82,7 @@ struct process {
 	bool has_news;	     /* since the last flush */
 
 	struct kernel_frames *kernel_frames; /* NULL until it has any */
+	struct regions *regions;	     /* NULL until an event has a data address */
 	struct ledger ledger;
 	struct usage usage;
 	struct heap_tally heap;

@@ -3,6 +3,7 @@
 #include "collector/sources/samples.h"
 
 #include "collector/arch/syscall.h"
+#include "collector/sources/data/accesses.h"
 #include "collector/sources/kernel/recording.h"
 
 bool samples_wanted(struct thread *thread, uint64_t time)
@@ -37,6 +38,7 @@ struct captured_stack samples_add(struct thread *thread, struct cpu_sample sampl
 	else
 		stack = stacks_capture(process, input);
 	sample.follows_syscall = registers_follow_syscall(&input->registers);
+	accesses_add(thread, &sample, &stack, input);
 	stack.id = kernel_push(process, stack.id, sample.kernel);
 	/* The stack of a later stop did not lead to these frames of the kernel. */
 	sample.is_held = !sample.kernel.count && held_offer(thread, &sample, &stack, input);

@@ -33,7 +33,7 @@ uint32_t stacks_write_object(struct writer *writer, struct archiver *archiver,
 	return writer_add_object(writer, &stored);
 }
 
-static uint32_t store_object(struct process *process, const struct object *object)
+uint32_t stacks_store_object(struct process *process, const struct object *object)
 {
 	const struct collection *collection = process->collection;
 	const struct map_entry *known = map_find(&process->object_ids, object->index);
@@ -60,7 +60,7 @@ uint32_t stacks_place_data(struct process *process, uint64_t address, uint64_t *
 	if (!count || address - mappings[count - 1].bias >= mappings[count - 1].object->end)
 		return 0;
 	*ret_offset = address - mappings[count - 1].bias;
-	return store_object(process, mappings[count - 1].object);
+	return stacks_store_object(process, mappings[count - 1].object);
 }
 
 void stacks_store_mapped_objects(struct process *process)
@@ -70,7 +70,7 @@ void stacks_store_mapped_objects(struct process *process)
 
 	for (size_t i = 0; i < count; i++)
 		if (mappings[i].object->type == OBJECT_ELF)
-			store_object(process, mappings[i].object);
+			stacks_store_object(process, mappings[i].object);
 }
 
 static stack_id push(struct process *process, stack_id parent, struct stored_frame frame,
@@ -103,7 +103,7 @@ static stack_id push_unwound(struct process *process, stack_id parent,
 		return push(process, parent, stored, function);
 	if (!frame->object)
 		return stacks_push_artificial(process, parent, ARTIFICIAL_UNKNOWN);
-	stored.object = store_object(process, frame->object);
+	stored.object = stacks_store_object(process, frame->object);
 	return push(process, parent, stored, frame->function);
 }
 
@@ -160,6 +160,8 @@ static struct captured_stack capture(struct process *process, struct unwind_inpu
 		.is_unknown = !result.frames[0].object,
 		.end = result.end,
 		.wanted_address = result.wanted_address,
+		.inner_sp = input->registers.value[REGISTER_SP],
+		.outer_sp = result.outer_sp,
 	};
 	if (is_injected)
 		stack.id = stacks_push_artificial(process, stack.id, ARTIFICIAL_COLLECTOR);

@@ -11,7 +11,8 @@ struct captured_stack {
 	bool is_truncated, is_guessed;
 	bool is_unknown; /* even the innermost address lies in no mapping */
 	enum unwind_end end;
-	uint64_t wanted_address; /* see struct unwind_result */
+	uint64_t wanted_address;     /* see struct unwind_result */
+	uint64_t inner_sp, outer_sp; /* between them is stack; both 0 if not known */
 };
 
 /* These need a process that is recorded. This one fills in the `space` of @input. */
@@ -29,6 +30,8 @@ stack_id stacks_push_artificial(struct process *process, stack_id parent,
 /* The calls that @a and @b share, down to the last function that both are in. */
 stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b);
 
+/* Its id in the experiment, where it is described when first met. */
+uint32_t stacks_store_object(struct process *process, const struct object *object);
 /* The id of the load object whose variables include @address, and where in it; or 0. */
 uint32_t stacks_place_data(struct process *process, uint64_t address, uint64_t *ret_offset);
 /* Describe @object, archive it as @mode says unless @archiver is NULL, and return its id. */

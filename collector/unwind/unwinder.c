@@ -17,6 +17,8 @@ struct window {
 };
 
 struct unwinder {
+	uint64_t outer_sp;
+	bool has_left_stack;
 	struct site_cache sites;
 	struct slow_stepper *stepper;
 	VECTOR(struct unwound_frame) frames;
@@ -71,6 +73,10 @@ static void add_frame(struct unwinder *unwinder, const struct walk *walk)
 			.is_guessed = walk->is_guessed,
 		};
 	}
+	/* Beyond the frame of a signal there may be another stack. */
+	unwinder->has_left_stack |= unwinder->frames.count && !frame.is_return;
+	if (!unwinder->has_left_stack && !frame.is_guessed)
+		unwinder->outer_sp = walk->frame.registers.value[REGISTER_SP];
 	vector_push(&unwinder->frames, frame);
 }
 
@@ -99,6 +105,11 @@ static enum unwind_end walk_stack(struct unwinder *unwinder, struct walk *walk, 
 	}
 }
 
+struct tables *unwinder_tables(struct unwinder *unwinder, const struct object *object)
+{
+	return site_cache_tables(&unwinder->sites, object);
+}
+
 void unwinder_walk(struct unwinder *unwinder, const struct unwind_input *input, size_t max_frames,
 		   struct unwind_result *ret)
 {
@@ -121,12 +132,14 @@ void unwinder_walk(struct unwinder *unwinder, const struct unwind_input *input, 
 	unwinder->window.input = input;
 	unwinder->window.size = 0;
 	unwinder->frames.count = 0;
+	unwinder->has_left_stack = false;
 	const enum unwind_end end = walk_stack(unwinder, &walk, max_frames);
 
 	*ret = (struct unwind_result){
 		.frames = unwinder->frames.items,
 		.count = unwinder->frames.count,
 		.end = end,
+		.outer_sp = unwinder->outer_sp,
 		.wanted_address = end == UNWIND_SHORT_STACK ? memory.wanted : 0,
 	};
 }

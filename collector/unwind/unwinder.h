@@ -42,6 +42,7 @@ struct unwind_result {
 	size_t count;			    /* at least 1 */
 	enum unwind_end end;
 	uint64_t wanted_address; /* UNWIND_SHORT_STACK: what could not be read */
+	uint64_t outer_sp;	 /* the stack reaches at least from sp to here */
 };
 
 /* Holds the rule caches. Destroy it before the objects that it has seen. */
@@ -49,5 +50,7 @@ struct unwinder;
 
 struct unwinder *unwinder_create(void);
 void unwinder_destroy(struct unwinder *unwinder);
+/* NULL for an object without any. Valid until the next walk. */
+struct tables *unwinder_tables(struct unwinder *unwinder, const struct object *object);
 void unwinder_walk(struct unwinder *unwinder, const struct unwind_input *input, size_t max_frames,
 		   struct unwind_result *ret);

@@ -27,6 +27,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/format/kind_counter.h"
+#include "collector/format/kind_data.h"
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
@@ -148,8 +149,8 @@ static const struct kind_spec *counter_named(const char *name)
 static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
-		&clock_kind,   &holder_kind, &io_kind,	&sync_kind,
-		&syscall_kind, &heap_kind,   &fpe_kind,
+		&clock_kind, &holder_kind, &io_kind,	 &sync_kind,   &syscall_kind,
+		&heap_kind,  &fpe_kind,	   &access_kind, &region_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

@@ -284,8 +284,9 @@ struct error *scan_events(const struct session *session, size_t index, enum even
 	return scan_some(session, index, event_request_for(detail), receive, context);
 }
 
-struct error *scan_keyed(const struct session *session, size_t index, const struct query *query,
-			 keyed_receiver *receive, void *context)
+struct error *scan_keyed_events(const struct session *session, size_t index,
+				const struct kind *kind, const struct query *query,
+				keyed_receiver *receive, void *context)
 {
 	if (session->criteria->is_left_out[index])
 		return NULL;
@@ -293,5 +294,12 @@ struct error *scan_keyed(const struct session *session, size_t index, const stru
 	scan->query = query;
 	scan->receive_keyed = receive;
 	scan->context = context;
-	return run(scan, session, index, EVENTS_SUMMED);
+	scan->only = kind;
+	return run(scan, session, index, kind ? EVENTS_EACH : EVENTS_SUMMED);
+}
+
+struct error *scan_keyed(const struct session *session, size_t index, const struct query *query,
+			 keyed_receiver *receive, void *context)
+{
+	return scan_keyed_events(session, index, NULL, query, receive, context);
 }

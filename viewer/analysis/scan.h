@@ -32,3 +32,7 @@ typedef void keyed_receiver(void *context, const struct event_batch *batch, cons
 MUST_CHECK struct error *scan_keyed(const struct session *session, size_t index,
 				    const struct query *query, keyed_receiver *receive,
 				    void *context);
+/* And as scan_whole_events(). */
+MUST_CHECK struct error *scan_keyed_events(const struct session *session, size_t index,
+					   const struct kind *kind, const struct query *query,
+					   keyed_receiver *receive, void *context);

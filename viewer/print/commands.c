@@ -15,7 +15,7 @@ const struct command_topic *const command_topics[] = {
 
 	&tuning_topic,	    &waits_topic,
 
-	&memory_topic,	    &fpe_topic,
+	&memory_topic,	    &data_topic,     &fpe_topic,
 
 	&syscalls_topic,    &counts_topic,
 

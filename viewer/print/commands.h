@@ -61,7 +61,7 @@ extern const struct command_topic fpe_topic, stalls_topic;
 extern const struct command_topic tuning_topic;
 extern const struct command_topic waits_topic;
 
-extern const struct command_topic memory_topic;
+extern const struct command_topic memory_topic, data_topic;
 extern const struct command_topic syscalls_topic;
 extern const struct command_topic counts_topic;
 

@@ -29,7 +29,6 @@ struct error *command_say_absent(struct printer *printer, const char *data)
 	return NULL;
 }
 
-DEFINE_ANSWER(addresses, "memory address")
 DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
 DEFINE_ANSWER(deadlocks, "deadlock detection")
@@ -39,34 +38,7 @@ static struct error *ignore(struct printer *printer UNUSED, const struct call *c
 	return NULL;
 }
 
-struct error *memory_object_run(struct printer *printer, const struct call *call)
-{
-	return say_no_addresses(printer, call);
-}
-
-static struct error *run_mobj_define(struct printer *printer UNUSED, const struct call *call)
-{
-	index_command_note(call);
-	return NULL;
-}
-
 static const struct command commands[] = {
-	ABSENT("data_objects", "", ARGUMENT_NONE, addresses),
-	ABSENT("data_single", "NAME [N]", ARGUMENT_FUNCTION, addresses),
-	ABSENT("data_layout", "", ARGUMENT_NONE, addresses),
-	ABSENT("data_metric_list", "", ARGUMENT_NONE, addresses),
-	ABSENT("memobj", "TYPE", ARGUMENT_WORD, addresses),
-	ABSENT("Vpage_8K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Vpage_64K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Vpage_512K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Vpage_4M", "", ARGUMENT_NONE, addresses),
-	ABSENT("Ppage_8K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Ppage_64K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Ppage_512K", "", ARGUMENT_NONE, addresses),
-	ABSENT("Ppage_4M", "", ARGUMENT_NONE, addresses),
-	ABSENT("mobj_list", "", ARGUMENT_NONE, addresses),
-	ABSENT("memobj_drop", "TYPE", ARGUMENT_WORD, addresses),
-	ABSENT("machinemodel", "NAME", ARGUMENT_WORD, addresses),
 	ABSENT("OMP_preg", "", ARGUMENT_NONE, openmp),
 	ABSENT("OMP_task", "", ARGUMENT_NONE, openmp),
 	ABSENT("races", "", ARGUMENT_NONE, races),
@@ -75,8 +47,6 @@ static const struct command commands[] = {
 	ABSENT("deadlocks", "", ARGUMENT_NONE, deadlocks),
 	ABSENT("ddetail", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
 	ABSENT("dsummary", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
-	{ "mobj_define", "TYPE EXPRESSION", NULL, ARGUMENT_WORD_AND_TEXT, .is_default = true,
-	  .run = run_mobj_define },
 	/* Settings of Studio's graphical analyzer, which shares .er.rc. */
 	IGNORED("tlmode", "MODE", ARGUMENT_TEXT),
 	IGNORED("tldata", "DATA", ARGUMENT_TEXT),

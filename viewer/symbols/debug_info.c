@@ -303,6 +303,14 @@ struct source_line debug_info_definition(struct debug_info *info, uint64_t addre
 	return declared.file ? declared : unit_line_at(unit, address);
 }
 
+Dwarf_Die *debug_info_function_entry(struct debug_info *info, uint64_t address)
+{
+	struct dwarf_unit *unit = unit_at(info, address);
+	const uint32_t index = unit && !unit->split ? unit_function_at(unit, address) : NO_SCOPE;
+
+	return index == NO_SCOPE ? NULL : &unit->scopes.items[index].die;
+}
+
 bool debug_info_has_fortran_suffix(struct debug_info *info, uint64_t address, const char *symbol)
 {
 	struct dwarf_unit *unit = unit_at(info, address);

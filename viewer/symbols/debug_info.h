@@ -1,6 +1,8 @@
 /* The DWARF of one module. A unit is read when an address in it is first asked for. */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "viewer/symbols/image.h"
 #include "viewer/symbols/source.h"
 #include "viewer/symbols/source_list.h"
@@ -36,6 +38,8 @@ struct Dwarf *debug_info_dwarf(const struct debug_info *info);
 void debug_info_frames(struct debug_info *info, uint64_t address, source_frames *frames);
 /* Where the function that owns the code at @address is defined. */
 struct source_line debug_info_definition(struct debug_info *info, uint64_t address);
+/* Its entry, for its variables. NULL if it has none, or is in a split unit. */
+Dwarf_Die *debug_info_function_entry(struct debug_info *info, uint64_t address);
 /* Whether @symbol, at @address, is an external Fortran procedure's name and an underscore. */
 bool debug_info_has_fortran_suffix(struct debug_info *info, uint64_t address, const char *symbol);
 /* The entry of the function that the call which ends at @address names, if in this module; or 0. */

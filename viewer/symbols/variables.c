@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "collector/base/buffer.h"
+#include "collector/base/text.h"
 #include "viewer/symbols/debug_info.h"
 #include "viewer/symbols/demangle.h"
 #include "viewer/symbols/symtab.h"
@@ -194,21 +195,39 @@ static void descend(struct descent *descent, uint64_t wanted)
 	}
 }
 
-char *variables_name(struct variables *variables, uint64_t address, uint64_t size)
+bool variables_find(struct variables *variables, uint64_t address, struct variable *ret)
 {
 	const struct code_range *symbol = code_ranges_find(&variables->symbols, address);
 
 	if (!symbol)
-		return NULL;
+		return false;
 	const struct map_entry *known = map_find(&variables->entry_indexes, symbol->start);
-	Dwarf_Die *entry = known ? &variables->entries.items[known->value] : NULL;
-	AUTO_FREE char *name = demangle_symbol(symbol->name);
-	struct descent descent = { .offset = address - symbol->start };
+	*ret = (struct variable){ symbol->start, symbol->end - symbol->start, symbol->name,
+				  known ? &variables->entries.items[known->value] : NULL };
+	return true;
+}
+
+char *variable_name(const struct variable *variable)
+{
+	char *name = demangle_symbol(variable->symbol);
 
 	/* GCC numbers the static variables of C functions: `lock.3`. */
-	const bool is_numbered = entry && dwarf_diename(entry) && strchr(name, '.');
-	buffer_append_string(&descent.name, is_numbered ? dwarf_diename(entry) : name);
-	if (entry && find_type(entry, &descent.type, &descent.size))
+	if (variable->entry && dwarf_diename(variable->entry) && strchr(name, '.'))
+		string_replace(&name, dwarf_diename(variable->entry));
+	return name;
+}
+
+char *variables_name(struct variables *variables, uint64_t address, uint64_t size)
+{
+	struct variable variable;
+
+	if (!variables_find(variables, address, &variable))
+		return NULL;
+	AUTO_FREE char *name = variable_name(&variable);
+	struct descent descent = { .offset = address - variable.start };
+
+	buffer_append_string(&descent.name, name);
+	if (variable.entry && find_type(variable.entry, &descent.type, &descent.size))
 		descend(&descent, size);
 	if (descent.offset)
 		buffer_printf(&descent.name, "+0x%" PRIx64, descent.offset);

@@ -32,3 +32,5 @@ extern const struct page_ops ifreq_page, workingset_page;
 
 /* The recording itself */
 extern const struct page_ops header_page;
+
+extern const struct page_ops data_objects_page, data_layout_page, memory_objects_page;

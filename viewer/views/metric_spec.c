@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "viewer/analysis/counts.h"
+#include "viewer/analysis/data/events.h"
 #include "viewer/views/measures.h"
 
 static const char *const static_names[STATIC_COUNT] = { "name", "size", "address" };
@@ -78,8 +79,8 @@ static size_t add_measure(measure_list *measures, struct measure added)
 static struct measure measure_of(const struct keyword *keyword, size_t metric, size_t flavor)
 {
 	return (struct measure){ metric,
-				 keyword->flavors[flavor] == 'e' ? FLAVOR_EXCLUSIVE
-								 : FLAVOR_INCLUSIVE,
+				 strchr("ed", keyword->flavors[flavor]) ? FLAVOR_EXCLUSIVE
+									: FLAVOR_INCLUSIVE,
 				 keyword->shows_value, keyword->shows_percent };
 }
 
@@ -123,18 +124,23 @@ static struct error *add_keyword(const struct session *session, const char *text
 			keyword.shows_value || keyword.shows_percent;
 		return NULL;
 	}
-	if (keyword.flavor_count == 1 && *keyword.flavors == 'd')
+	if (keyword.flavor_count == 1 && *keyword.flavors == 'd' && !session_has_addresses(session))
 		return error_new("'%s': the experiment has no data-space metrics", text);
 	const bool wants_counts = strcasecmp(keyword.name, "bit") == 0;
 	const bool wants_counters = strcasecmp(keyword.name, "hwc") == 0;
 	if (!is_wildcard(keyword.name) && !wants_counts && !wants_counters) {
 		if ((err = find_metric(session, keyword.name, &first)))
 			return err;
+		if (keyword.flavor_count == 1 && *keyword.flavors == 'd' &&
+		    !metric_has_addresses(session, first))
+			return error_new(
+				"'%s' has no data addresses; data_metric_list shows what has",
+				text);
 		end = first + 1;
 	}
 	for (size_t metric = first; metric < end; metric++)
 		for (size_t i = 0; i < keyword.flavor_count; i++)
-			if (keyword.flavors[i] != 'd' &&
+			if ((keyword.flavors[i] != 'd' || metric_has_addresses(session, metric)) &&
 			    (!wants_counters || session->metrics.items[metric].is_counter) &&
 			    (!wants_counts || counts_own_metric(session, metric)))
 				add_measure(keyword.flavors[i] == 'a' ? &draft->attributed

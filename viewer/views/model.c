@@ -245,9 +245,21 @@ static bool is_listed(struct model *model, function_id function)
 	return false;
 }
 
-function_list model_functions(struct model *model)
+/* A filter may leave nothing of the metric that sorts. The next one that has values then does. */
+static const struct measure *telling_measure(struct model *model)
 {
 	const struct measure *sort = model_order_measure(model);
+
+	vector_for_each (measure, &model->measures)
+		if (!model->profile->totals[sort->metric] &&
+		    model->profile->totals[measure->metric])
+			return measure;
+	return sort;
+}
+
+function_list model_functions(struct model *model)
+{
+	const struct measure *sort = telling_measure(model);
 	function_list functions = { 0 };
 	ranking entries = { 0 };
 

@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "collector/sources/counters/scale.h"
+#include "collector/sources/data/regions.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/perf/probe.h"
 
@@ -133,12 +134,17 @@ static void on_sample(void *context, struct probe_sample *sample)
 		[COUNTER_FIELD_VIRTUAL] = sample->address,
 		[COUNTER_FIELD_PHYSICAL] = sample->physical_address,
 	};
+	const struct captured_stack stack = perf_probe_stack(sample);
+
+	if (meter->counter.wants_addresses)
+		regions_note(sample->process, sample->thread, &stack, sample->address,
+			     sample->time);
 	meter->samples++;
 	meter->sampled += fields[COUNTER_FIELD_COUNT];
 	meter->collection->counter_samples++;
 	process_add_event(sample->process, meter->kind,
 			  (struct event){ sample->time, thread ? thread->id : NO_THREAD,
-					  sample->cpu, perf_probe_stack(sample).id, fields });
+					  sample->cpu, stack.id, fields });
 }
 
 static void write_unsampled(struct meter *meter, uint64_t count)

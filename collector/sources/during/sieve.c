@@ -2,6 +2,7 @@
 
 #include "collector/sources/during/sieve.h"
 
+#include "collector/format/kind_data.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_memory.h"
 #include "collector/sources/collection.h"
@@ -107,7 +108,8 @@ static enum presence judge_stack(struct sieve *sieve, stack_id stack)
 static enum presence judge(struct sieve *sieve, const struct kind_spec *kind, stack_id stack)
 {
 	/* A look at the address space is of the process as a whole. */
-	if (!sieve->finder || kind == &segment_kind || kind == &page_run_kind)
+	if (!sieve->finder || kind == &segment_kind || kind == &page_run_kind ||
+	    kind == &region_kind)
 		return PRESENCE_INSIDE;
 	if (!stack)
 		return kind == &heap_kind ? PRESENCE_OUTSIDE : PRESENCE_UNKNOWN;

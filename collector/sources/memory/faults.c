@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #include "collector/base/clock.h"
+#include "collector/sources/data/regions.h"
 #include "collector/sources/memory/fault_book.h"
 #include "collector/sources/perf/probe.h"
 
@@ -59,9 +60,12 @@ static bool write_fault(struct fault_tracer *tracer, struct probe_sample *sample
 	if (!process_takes_event(sample->process))
 		return false;
 
+	const struct captured_stack stack = perf_probe_stack(sample);
+	regions_note(sample->process, sample->thread, &stack, sample->address, sample->time);
+
 	const struct fault fault = {
-		.event = { sample->time, thread ? thread->id : NO_THREAD, sample->cpu,
-			   perf_probe_stack(sample).id, NULL },
+		.event = { sample->time, thread ? thread->id : NO_THREAD, sample->cpu, stack.id,
+			   NULL },
 		.type = type,
 		.address = sample->address,
 		.segment = segment,

@@ -6,6 +6,7 @@
 #include "collector/arch/syscall.h"
 #include "collector/base/clock.h"
 #include "collector/object/proc_maps.h"
+#include "collector/sources/data/accesses.h"
 #include "collector/sources/family.h"
 #include "collector/sources/samples.h"
 
@@ -151,5 +152,6 @@ void sample_decode(struct signal_source *engine, struct thread *thread, size_t i
 		.follows_syscall = follows_syscall,
 	};
 	process->ledger.observed += record->duration - weight;
+	accesses_add(thread, &charge, &stack, &input);
 	samples_add_captured(thread, charge, &stack);
 }

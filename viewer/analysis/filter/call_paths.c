@@ -91,40 +91,61 @@ static bool matches(const regex_t *regex, const char *pattern, const char *name)
 					     match.rm_so == 0 && !name[match.rm_eo]);
 }
 
+struct error *name_pattern_init(struct name_pattern *pattern, const char *text)
+{
+	pattern->text = text;
+	if (is_too_large(text))
+		return error_new("the pattern is over the limit of %d bytes, or of %d with its "
+				 "repeats written out",
+				 MAX_PATTERN_LENGTH, MAX_PATTERN_EXPANSION);
+	pattern->failure = regcomp(&pattern->compiled, text, REG_EXTENDED);
+	return NULL;
+}
+
+bool name_pattern_matches(const struct name_pattern *pattern, const char *name)
+{
+	return matches(pattern->failure ? NULL : &pattern->compiled, pattern->text, name);
+}
+
+struct error *name_pattern_finish(struct name_pattern *pattern, bool has_matched)
+{
+	char reason[128];
+
+	if (!pattern->failure)
+		regfree(&pattern->compiled);
+	if (!pattern->failure || has_matched)
+		return NULL;
+	regerror(pattern->failure, &pattern->compiled, reason, sizeof(reason));
+	return error_new("bad regular expression: %s", reason);
+}
+
 static bool has_match(const struct call_paths *paths, function_id id, enum function_trait trait,
-		      const regex_t *regex, const char *pattern)
+		      const struct name_pattern *pattern)
 {
 	const char *path = symbols_function(paths->tree->session->symbols, id)->object_path;
 
 	/* What is in no object, such as <Unknown>, is listed as an object of its own. */
 	if (trait == TRAIT_OBJECT && path)
-		return matches(regex, pattern, path_base(path)) || matches(regex, pattern, path);
-	return matches(regex, pattern, paths->names[id]) ||
+		return name_pattern_matches(pattern, path_base(path)) ||
+		       name_pattern_matches(pattern, path);
+	return name_pattern_matches(pattern, paths->names[id]) ||
 	       (!text_equal(paths->labels[id], paths->names[id]) &&
-		matches(regex, pattern, paths->labels[id]));
+		name_pattern_matches(pattern, paths->labels[id]));
 }
 
 struct error *call_paths_match(const struct call_paths *paths, enum function_trait trait,
 			       const char *pattern, bool **ret)
 {
-	regex_t compiled;
-	char reason[128];
+	struct name_pattern compiled;
+	struct error *err = name_pattern_init(&compiled, pattern);
 
-	if (is_too_large(pattern))
-		return error_new("the pattern is over the limit of %d bytes, or of %d with its "
-				 "repeats written out",
-				 MAX_PATTERN_LENGTH, MAX_PATTERN_EXPANSION);
-	const int code = regcomp(&compiled, pattern, REG_EXTENDED);
-	const regex_t *regex = code ? NULL : &compiled;
+	if (err)
+		return err;
 	AUTO_FREE bool *set = xcalloc(paths->function_count, sizeof(*set));
 	for (function_id id = TOTAL_FUNCTION + 1; id < paths->function_count; id++)
-		set[id] = paths->names[id] && has_match(paths, id, trait, regex, pattern);
-	if (regex) {
-		regfree(&compiled);
-	} else if (!memchr(set, true, paths->function_count)) {
-		regerror(code, &compiled, reason, sizeof(reason));
-		return error_new("bad regular expression: %s", reason);
-	}
+		set[id] = paths->names[id] && has_match(paths, id, trait, &compiled);
+	if ((err = name_pattern_finish(&compiled, memchr(set, true, paths->function_count))))
+		return err;
 	*ret = TAKE(set);
 	return NULL;
 }

@@ -1,6 +1,8 @@
 /* Every stack of a session as functions, so that a condition is decided once for each. */
 #pragma once
 
+#include <regex.h>
+
 #include "viewer/analysis/profile.h"
 
 struct call_paths {
@@ -24,6 +26,18 @@ enum function_trait {
 	TRAIT_NAME,
 	TRAIT_OBJECT, /* its name, as the list of load objects has it, or its path */
 };
+
+/* Matches a whole name, as a regular expression or letter for letter. */
+struct name_pattern {
+	const char *text;
+	regex_t compiled;
+	int failure; /* of regcomp */
+};
+
+MUST_CHECK struct error *name_pattern_init(struct name_pattern *pattern, const char *text);
+bool name_pattern_matches(const struct name_pattern *pattern, const char *name);
+/* Releases it. A bad expression is an error unless it @has_matched as it stands. */
+MUST_CHECK struct error *name_pattern_finish(struct name_pattern *pattern, bool has_matched);
 
 MUST_CHECK struct error *call_paths_create(const struct session *session, struct call_paths **ret);
 void call_paths_destroy(struct call_paths *paths);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/filter/keywords.h"
 
 enum {
@@ -31,6 +32,7 @@ void criteria_init(struct session *session)
 {
 	session->criteria = NEW(struct criteria);
 	session->criteria->is_left_out = xcalloc(session->experiments.count, sizeof(bool));
+	memory_types_init(&session->criteria->memory_types);
 	for (size_t i = 0; i < BUILTIN_INDEX_COUNT; i++)
 		add_index(session->criteria, builtin_indexes[i].name,
 			  builtin_indexes[i].expression);
@@ -65,6 +67,7 @@ void criteria_deinit(struct session *session)
 		free(index->expression);
 	}
 	vector_deinit(&criteria->indexes);
+	memory_types_deinit(&criteria->memory_types);
 	free(criteria->is_left_out);
 	free(criteria->filter);
 	free(criteria->unmatched);
@@ -75,6 +78,7 @@ void criteria_forget_functions(const struct session *session)
 {
 	query_deinit(&session->criteria->query);
 	call_paths_destroy(TAKE(session->criteria->paths));
+	data_space_destroy(TAKE(session->criteria->data_space));
 }
 
 /* Takes over @sets. */
@@ -277,6 +281,18 @@ struct error *criteria_load_labels(const struct session *session)
 	return err;
 }
 
+struct error *criteria_check_name(const struct session *session, const char *name)
+{
+	struct error *err = keyword_check_new(session, name);
+
+	if (err || (err = criteria_load_labels(session)))
+		return err;
+	for (size_t i = 0; i < session->experiments.count; i++)
+		if (labels_find(&session->criteria->labels[i], name))
+			return error_new("%s is a label; choose another name", name);
+	return NULL;
+}
+
 struct error *criteria_define_index(struct session *session, const char *name,
 				    const char *expression)
 {
@@ -290,11 +306,8 @@ struct error *criteria_define_index(struct session *session, const char *name,
 	if (session->criteria->indexes.count == MAX_INDEX_TYPES)
 		return error_new("more than the limit of %d index objects", MAX_INDEX_TYPES);
 	free(TAKE(session->criteria->unmatched));
-	if ((err = keyword_check_new(session, name)) || (err = criteria_load_labels(session)))
+	if ((err = criteria_check_name(session, name)))
 		return err;
-	for (size_t i = 0; i < session->experiments.count; i++)
-		if (labels_find(&session->criteria->labels[i], name))
-			return error_new("%s is a label; choose another name", name);
 	if (!(err = compile(&query, session, NULL, expression)))
 		add_index(session->criteria, name, expression);
 	return err;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collector/base/buffer.h"
+#include "viewer/analysis/data/memory_types.h"
 #include "viewer/analysis/filter/call_paths.h"
 #include "viewer/analysis/filter/labels.h"
 #include "viewer/analysis/filter/program.h"
@@ -39,11 +40,13 @@ struct criteria {
 	} lists[SELECTION_TARGET_COUNT];
 	bool *is_left_out;		   /* by experiment */
 	VECTOR(struct index_type) indexes; /* the built-in ones first */
+	memory_type_list memory_types;
 	char *unmatched; /* a warning that a pattern in the last expression matches nothing */
 
 	/* Made on demand. */
 	struct query query;
 	struct call_paths *paths;
+	struct data_space *data_space;
 	struct label_list *labels; /* by experiment */
 };
 
@@ -64,6 +67,8 @@ char *criteria_summary(const struct session *session);
 char *criteria_take_warning(struct session *session);
 
 const struct index_type *criteria_find_index(const struct session *session, const char *name);
+/* Refuse a name for a new index or memory object, if it is malformed or has a meaning. */
+MUST_CHECK struct error *criteria_check_name(const struct session *session, const char *name);
 MUST_CHECK struct error *criteria_define_index(struct session *session, const char *name,
 					       const char *expression);
 /* Fills `labels`. */

@@ -35,6 +35,8 @@ const struct keyword keywords[] = {
 	  TRAIT_NAME },
 	{ "ONAME", "ONAME(\"regex\"): the functions of the load objects that match",
 	  KEYWORD_FUNCTIONS, TRAIT_OBJECT },
+	{ "DOBJ", "The data object, its type and its member", KEYWORD_DATA, 0 },
+	{ "DNAME", "DNAME(\"regex\"): those whose whole name matches", KEYWORD_DNAME, 0 },
 	{ "LABEL", "LABEL(\"text\"): during a label of any spelling", KEYWORD_LABEL, 0 },
 	{ "TEXTID", "TEXTID(\"text\"): the value of IOFILE for that name", KEYWORD_TEXT, 0 },
 	{ "TRUE", NULL, KEYWORD_CONSTANT, 1 },
@@ -151,7 +153,7 @@ struct error *keyword_check_new(const struct session *session, const char *name)
 				 printable);
 	if (keyword_find(name) || keyword_needs(name) || keyword_find_field(session, name) ||
 	    keyword_find_value(session, name) != UNKNOWN_VALUE ||
-	    criteria_find_index(session, name))
+	    criteria_find_index(session, name) || memory_type_find(session, name))
 		return error_new("%s already has a meaning in filters; choose another name", name);
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
+#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/filter/criteria.h"
 
 static bool may_divide_by_zero(const struct program *program, const struct operation *operation)
@@ -75,7 +76,8 @@ unsigned machine_needs(const struct machine *machine)
 			needs |= NEEDS_THREADS;
 		else if (code == OP_CPU)
 			needs |= NEEDS_CPUS;
-		else if (code == OP_SAMPLE || code == OP_TIME || code == OP_TICKS)
+		else if (code == OP_SAMPLE || code == OP_TIME || code == OP_TICKS ||
+			 code == OP_DATA_TEST)
 			needs |= NEEDS_TIMES | NEEDS_FIELDS; /* one of which is the duration */
 		else if (code == OP_FIELD &&
 			 !is_in_totals(experiment_of(machine), operation->field))
@@ -233,6 +235,21 @@ static void load_stack_test(const struct machine *machine, const struct block *b
 		out[i] = by_node[nodes[block->batch->stacks[block->rows[i]]]];
 }
 
+static void load_data_test(const struct machine *machine, const struct block *block,
+			   const bool *by_place, int64_t *out)
+{
+	const struct data_space *space = machine->session->criteria->data_space;
+	const struct data_fields fields = data_fields_of(block->batch->kind);
+
+	memset(out, 0, block->count * sizeof(*out));
+	for (size_t i = 0; fields.address >= 0 && i < block->count; i++) {
+		const struct data_event event =
+			data_event_at(&fields, block->batch, machine->experiment, block->rows[i]);
+
+		out[i] = by_place[data_space_place(space, &event)];
+	}
+}
+
 static void run_operation(const struct machine *machine, const struct block *block,
 			  const struct operation *operation, int64_t *out)
 {
@@ -272,6 +289,9 @@ static void run_operation(const struct machine *machine, const struct block *blo
 		break;
 	case OP_STACK_TEST:
 		load_stack_test(machine, block, operation->by_node, out);
+		break;
+	case OP_DATA_TEST:
+		load_data_test(machine, block, operation->by_place, out);
 		break;
 	case OP_WITHIN:
 		for (size_t i = 0; i < count; i++)

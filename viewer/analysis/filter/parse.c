@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "viewer/analysis/data/events.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/analysis/filter/keywords.h"
 #include "viewer/analysis/filter/parser.h"
@@ -206,6 +207,12 @@ static struct error *parse_keyword(struct parser *parser, const struct keyword *
 		return err ? err
 			   : terms_push_functions(parser, keyword->value, buffer_string(&text),
 						  place);
+	case KEYWORD_DATA:
+		vector_push(&parser->terms, (struct term){ TERM_DATA, 0, place });
+		return NULL;
+	case KEYWORD_DNAME:
+		err = parse_argument(parser, &text);
+		return err ? err : terms_push_data_names(parser, buffer_string(&text), place);
 	case KEYWORD_TEXT:
 		err = parse_argument(parser, &text);
 		return err ? err : push_text(parser, buffer_string(&text), place);
@@ -224,21 +231,23 @@ static struct error *parse_name(struct parser *parser)
 	const struct keyword *keyword = keyword_find(name);
 
 	parser->next += strlen(name);
-	if (keyword)
+	if (keyword && (!keyword_needs(name) || session_has_addresses(parser->session)))
 		return parse_keyword(parser, keyword, place);
 	const struct field *field = keyword_find_field(parser->session, name);
 	const int64_t own_value = keyword_value_of(parser->field, name);
 	const int64_t value =
 		own_value != UNKNOWN_VALUE ? own_value : keyword_find_value(parser->session, name);
 	const struct index_type *index = criteria_find_index(parser->session, name);
+	const struct memory_type *memory = memory_type_find(parser->session, name);
 	if (field) {
 		parser->field = field;
 		terms_push_operation(parser, (struct operation){ OP_FIELD, .field = field->name },
 				     place);
 	} else if (value != UNKNOWN_VALUE) {
 		push_constant(parser, value, place);
-	} else if (index) {
-		struct error *err = parse_whole(parser, index->expression);
+	} else if (index || memory) {
+		struct error *err =
+			parse_whole(parser, index ? index->expression : memory->expression);
 
 		/* Only the outermost name is the user's to find. */
 		if (err)

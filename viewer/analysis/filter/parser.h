@@ -10,6 +10,8 @@ enum term_type {
 	TERM_FUNCTIONS,
 	TERM_LEAF,
 	TERM_STACK,
+	TERM_DATA,
+	TERM_DATA_NAMES, /* its value is the operation that tests for them */
 };
 
 struct term {
@@ -52,6 +54,8 @@ MUST_CHECK struct error *terms_apply_set(struct parser *parser, enum set_operato
 					 size_t left, size_t right, const char *place);
 MUST_CHECK struct error *terms_push_functions(struct parser *parser, enum function_trait trait,
 					      const char *pattern, const char *place);
+MUST_CHECK struct error *terms_push_data_names(struct parser *parser, const char *pattern,
+					       const char *place);
 /* *@found is false, and nothing is pushed, if no experiment has the label. */
 MUST_CHECK struct error *terms_push_label(struct parser *parser, const char *name,
 					  const char *place, bool *found);

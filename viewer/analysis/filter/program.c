@@ -12,6 +12,7 @@ void program_deinit(struct program *program)
 {
 	vector_for_each (operation, &program->operations) {
 		free(operation->by_node);
+		free(operation->by_place);
 		intervals_destroy_all(operation->sets, operation->set_count);
 	}
 	vector_deinit(&program->operations);

@@ -23,6 +23,7 @@ enum opcode {
 	OP_FIELD,
 	OP_TICKS, /* of the clock, in a field of time */
 	OP_STACK_TEST,
+	OP_DATA_TEST,
 
 	OP_WITHIN, /* one input */
 
@@ -54,6 +55,7 @@ struct operation {
 	int64_t constant;
 	const char *field;
 	bool *by_node;	    /* OP_STACK_TEST: the answer for each node of the call paths */
+	bool *by_place;	    /* OP_DATA_TEST: the same for each place of the data space */
 	interval_set *sets; /* OP_WITHIN: one for each experiment, or one for all */
 	size_t set_count;
 	const char *text, *place; /* the expression, and where in it */

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "collector/base/text.h"
+#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/analysis/filter/parser.h"
 
@@ -41,6 +42,10 @@ struct error *terms_need_number(const struct parser *parser, size_t first, size_
 {
 	const struct term *term = &parser->terms.items[first];
 
+	if (term->type >= TERM_DATA)
+		return parser_error(
+			parser, term->place,
+			"data objects are not numbers; write DNAME(\"x\") SOME IN DOBJ, in parentheses after !");
 	if (term->type > TERM_OPERATION)
 		return parser_error(parser, term->place,
 				    "functions are not numbers; write LEAF IN FNAME(\"f\") or "
@@ -209,13 +214,39 @@ static struct error *push_stack_test(struct parser *parser, enum set_operator re
 	return NULL;
 }
 
+/* An event has an object, a type and a member. It passes if one of them has one of the names. */
+static struct error *push_data_test(struct parser *parser, enum set_operator relation, size_t left,
+				    size_t right, const char *place)
+{
+	const bool subject_is_first = parser->terms.items[left].type == TERM_DATA;
+	const size_t first = subject_is_first ? right : left;
+	const size_t end = subject_is_first ? parser->terms.count : right;
+	const bool needs_all = !subject_is_first && relation == SET_IN;
+
+	if (relation == SET_ORDERED_IN || end - first + 1 != parser->terms.count - left ||
+	    parser->terms.items[subject_is_first ? left : right].type != TERM_DATA ||
+	    !are_all(parser, first, end, TERM_DATA_NAMES, TERM_DATA_NAMES))
+		return parser_error(
+			parser, place,
+			"give DNAME(\"...\") on one side of IN or SOME IN, and DOBJ on the other");
+	for (size_t i = first; i < end; i++) {
+		push_copy(parser, i);
+		vector_last(&parser->terms).type = TERM_OPERATION;
+		if (i > first)
+			combine(parser, needs_all ? OP_AND : OP_OR, place);
+	}
+	return NULL;
+}
+
 struct error *terms_apply_set(struct parser *parser, enum set_operator relation, size_t left,
 			      size_t right, const char *place)
 {
 	struct error *err =
 		are_all(parser, left, parser->terms.count, TERM_CONSTANT, TERM_OPERATION)
 			? push_number_test(parser, relation, left, right, place)
-			: push_stack_test(parser, relation, left, right, place);
+		: are_all(parser, left, parser->terms.count, TERM_CONSTANT, TERM_STACK)
+			? push_stack_test(parser, relation, left, right, place)
+			: push_data_test(parser, relation, left, right, place);
 
 	if (err)
 		return err;
@@ -249,6 +280,25 @@ struct error *terms_push_functions(struct parser *parser, enum function_trait tr
 	vector_push(&parser->terms,
 		    (struct term){ TERM_FUNCTIONS, (int64_t)parser->function_sets.count, place });
 	vector_push(&parser->function_sets, set);
+	return NULL;
+}
+
+struct error *terms_push_data_names(struct parser *parser, const char *pattern, const char *place)
+{
+	const struct data_space *space;
+	struct error *err;
+	bool *set;
+
+	if (++parser->program->stack_tests > MAX_STACK_TESTS)
+		return parser_error(parser, place,
+				    "more than the limit of %d uses of DNAME and FNAME",
+				    MAX_STACK_TESTS);
+	if ((err = data_space_of(parser->session, &space)))
+		return err;
+	if ((err = data_space_match(space, pattern, &set)))
+		return error_at(err, parser->text, place);
+	terms_push_operation(parser, (struct operation){ OP_DATA_TEST, .by_place = set }, place);
+	vector_last(&parser->terms).type = TERM_DATA_NAMES;
 	return NULL;
 }
 
