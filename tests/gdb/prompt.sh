@@ -35,7 +35,7 @@ expect_phases test.1.er first second
 build fpe_steps -O0
 open_terminal 'dwell gdb -q -x start.gdb ./fpe_steps'
 see '^\(gdb\)$'
-keys 'break divide' Enter run Enter 'collector enable' Enter 'collector fpetrace on' Enter delete Enter continue Enter
+keys 'break divide' Enter run Enter 'collector enable' Enter 'collector fpetrace on' Enter del Enter continue Enter
 see 'exited normally|received signal'
 expect_no_text screen 'received signal'
 keys quit Enter
