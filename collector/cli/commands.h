@@ -18,6 +18,8 @@ int collect_main(int argc, char **argv);
 /* `dwell collect -P` for `dwell view`, which holds the other end of standard input. */
 int view_collect_main(int argc, char **argv);
 int ctl_main(int argc, char **argv);
+int daemon_main(int argc, char **argv);
+int dcpictl_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int kernel_main(int argc, char **argv);
 int import_main(int argc, char **argv);

@@ -7,6 +7,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "collector/cli/commands.h"
+#include "collector/cli/daemon_ctl.h"
 #include "collector/cli/find_agent.h"
 #include "collector/cli/messages.h"
 #include "collector/control/channel.h"
@@ -33,6 +34,13 @@ static void print_help(FILE *out)
 	      "  disable                 close the experiment; the program runs on\n"
 	      "  enable                  open a new one (under dwell collect)\n"
 	      "  show [TOPIC]            list the settings, as the subcommands that change them\n"
+	      "\n"
+	      "Or: dwell ctl DATABASE SUBCOMMAND, for the `dwell daemon` that records there.\n"
+	      "\n"
+	      "  flush                   write the open epoch now\n"
+	      "  epoch                   end it, begin another, and print that one's path\n"
+	      "  status                  describe the daemon and its database\n"
+	      "  quit                    end the epoch and the daemon\n"
 	      "\n"
 	      "Examples:\n"
 	      "  dwell ctl 4242 sample record 'cache is warm'\n"
@@ -142,6 +150,9 @@ int ctl_main(int argc, char **argv)
 	const int first = argc > 3 && text_equal(argv[2], "collector") ? 3 : 2;
 	const char **words = (const char **)argv + first;
 	const size_t count = (size_t)(argc - first);
+	if (daemon_ctl_is_meant(argv[1], words[0]))
+		return error_report(PROGRAM, daemon_ctl(argv[1], count, words));
+
 	struct registered_agent agent;
 	struct error *err = find_agent(argv[1], &agent);
 	if (err)

@@ -136,7 +136,7 @@ static void await_news(struct run *run)
 	poll_list fds = { 0 };
 
 	vector_push(&fds, (struct pollfd){ .fd = run->signal_fd, .events = POLLIN });
-	sampler_watch(&run->sampler, &fds);
+	sampler_watch(&run->sampler, true, &fds);
 	poll(fds.items, fds.count, (int)MIN(wait, DRAIN_PERIOD_MS));
 	vector_deinit(&fds);
 	take_signals(run);

@@ -23,7 +23,9 @@ static const struct command commands[] = {
 	{ "gdb-tracepoints", gdb_tracepoints_main, NULL },
 	{ "collect", collect_main, "record a program without a debugger" },
 	{ "kernel", kernel_main, "profile the kernel on every CPU, for a time or under a load" },
-	{ "ctl", ctl_main, "control a running collection from another shell" },
+	{ "daemon", daemon_main, "profile the machine continuously, into a database of epochs" },
+	{ "ctl", ctl_main, "control a running collection or daemon from another shell" },
+	{ "dcpictl", dcpictl_main, NULL },
 	{ "view", viewer_main, "browse an experiment in the terminal" },
 	{ "view-collect", view_collect_main, NULL },
 	{ "gdb-view", viewer_main, NULL },
@@ -69,10 +71,8 @@ static int run(int argc, char **argv)
 static const char *studio_command(const char *name)
 {
 	static const char *const others[][2] = {
-		{ "collect", "collect" },
-		{ "analyzer", "view" },
-		{ "dbx", "gdb" },
-		{ "tha", "view" },
+		{ "collect", "collect" }, { "analyzer", "view" }, { "dbx", "gdb" },
+		{ "dcpictl", "dcpictl" }, { "dcpid", "daemon" },  { "tha", "view" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)

@@ -18,11 +18,13 @@ static const char *const state_names[] = {
 	NULL,
 };
 
-static const struct field_spec clock_fields[CLOCK_FIELD_COUNT] = {
+static const struct field_spec clock_fields[CLOCK_FIELD_COUNT + 1] = {
 	[CLOCK_FIELD_STATE] = { "MSTATE", "Thread state", UNIT_NUMBER, FIELD_CLASS, state_names },
 	[CLOCK_FIELD_DURATION] = { "EVT_TIME", "Duration", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
 	[CLOCK_FIELD_WALL] = { "WALL_TIME", "Duration in the main thread", UNIT_NANOSECONDS,
 			       FIELD_SUMMED, NULL },
+	[CLOCK_FIELD_COUNT] = { "NSAMPLES", "Samples", UNIT_NUMBER, FIELD_SUMMED | FIELD_COUNTS,
+				NULL },
 };
 
 static const struct metric_spec clock_metrics[] = {
@@ -46,6 +48,15 @@ const struct metric_spec kernel_cpu_metric = { "kcpu", "Kernel CPU Time", CLOCK_
 					       METRIC_SHOW_INCLUSIVE, IN(STATE_SYSTEM) };
 
 const struct kind_spec clock_kind = {
+	.name = "clock",
+	.title = "Clock profiling",
+	.fields = clock_fields,
+	.field_count = CLOCK_FIELD_COUNT,
+	.metrics = clock_metrics,
+	.metric_count = COUNT_OF(clock_metrics),
+};
+
+const struct kind_spec summed_clock_kind = {
 	.name = "clock",
 	.title = "Clock profiling",
 	.fields = clock_fields,

@@ -43,6 +43,9 @@ extern const struct kind_spec clock_kind;
 /* `kcpu`, a further metric of it in experiments that have kernel frames. */
 extern const struct metric_spec kernel_cpu_metric;
 
+/* The clock in an epoch: one more field says how many samples an event is the sum of. */
+extern const struct kind_spec summed_clock_kind;
+
 enum clock_field {
 	CLOCK_FIELD_STATE,
 	CLOCK_FIELD_DURATION,

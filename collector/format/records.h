@@ -83,7 +83,11 @@ enum field_flag {
 	FIELD_SUMMED = 2,  /* has a column in totals */
 	FIELD_CLASS = 4,   /* splits totals, and selects events for a metric; below 64 */
 	FIELD_DERIVED = 8, /* has no column anywhere: the reader works it out. These come last */
+	FIELD_COUNTS = 16, /* summed: how many events the row stands for. Such rows have no time */
 };
+
+/* A pid or tid from here on stands for all processes or threads of one name. */
+#define FIRST_NAME_ID (UINT64_C(1) << 48)
 
 enum unit {
 	UNIT_NUMBER = 0,

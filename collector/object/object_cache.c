@@ -25,7 +25,7 @@ struct cached_object {
 struct object_cache {
 	VECTOR(struct cached_object *) objects;
 	struct map by_identity; /* the newest object of each device, inode and path */
-	struct object *vdso;
+	struct object *vdso, *shared_anonymous;
 };
 
 static uint64_t ns_from_timespec(struct timespec time)
@@ -201,7 +201,50 @@ struct object *object_cache_add_anonymous(struct object_cache *cache)
 {
 	const struct cached_object anonymous = { .object = { .type = OBJECT_ANONYMOUS, .fd = -1 } };
 
-	return &add(cache, anonymous, "[anon]")->object;
+	return cache->shared_anonymous ?: &add(cache, anonymous, "[anon]")->object;
+}
+
+void object_cache_share_anonymous(struct object_cache *cache)
+{
+	cache->shared_anonymous = object_cache_add_anonymous(cache);
+}
+
+static void release(struct cached_object *cached)
+{
+	free(cached->object.path);
+	forget_contents(&cached->object);
+	free(cached);
+}
+
+static bool is_kept(const struct object_cache *cache, const struct cached_object *cached,
+		    const struct map *used)
+{
+	return &cached->object == cache->vdso || &cached->object == cache->shared_anonymous ||
+	       map_find(used, cached->object.index);
+}
+
+bool object_cache_keep_only(struct object_cache *cache, const struct map *used)
+{
+	const size_t count = cache->objects.count;
+	struct map by_identity = { 0 };
+
+	map_for_each (entry, &cache->by_identity)
+		if (is_kept(cache, entry->pointer, used))
+			map_insert(&by_identity, entry->key)->pointer = entry->pointer;
+	map_deinit(&cache->by_identity);
+	cache->by_identity = by_identity;
+	cache->objects.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct cached_object *cached = cache->objects.items[i];
+
+		if (is_kept(cache, cached, used)) {
+			cached->object.index = (uint32_t)cache->objects.count;
+			cache->objects.items[cache->objects.count++] = cached;
+		} else {
+			release(cached);
+		}
+	}
+	return cache->objects.count < count;
 }
 
 struct object_cache *object_cache_create(void)
@@ -213,11 +256,8 @@ void object_cache_destroy(struct object_cache *cache)
 {
 	if (!cache)
 		return;
-	vector_for_each (cached, &cache->objects) {
-		free((*cached)->object.path);
-		forget_contents(&(*cached)->object);
-		free(*cached);
-	}
+	vector_for_each (cached, &cache->objects)
+		release(*cached);
 	vector_deinit(&cache->objects);
 	map_deinit(&cache->by_identity);
 	free(cache);

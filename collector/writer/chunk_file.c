@@ -13,17 +13,23 @@ enum {
 	BUSY_TABLE = 1 << 14, /* rows */
 };
 
+void chunk_file_init_in_memory(struct chunk_file *file)
+{
+	*file = (struct chunk_file){ .fd = -1 };
+	file_header_encode(buffer_reserve(&file->pending, FILE_HEADER_SIZE));
+	file->pending.size = FILE_HEADER_SIZE;
+}
+
 struct error *chunk_file_init(struct chunk_file *file, const char *directory)
 {
-	*file = (struct chunk_file){ .path = path_join(directory, EXPERIMENT_DATA) };
+	chunk_file_init_in_memory(file);
+	file->path = path_join(directory, EXPERIMENT_DATA);
 	file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
 	if (file->fd < 0)
 		return error_from_errno(errno, "cannot create %s", file->path);
 
 	/* Without locks, as on some network file systems, a live experiment reads as cut short. */
 	flock(file->fd, LOCK_EX);
-	file_header_encode(buffer_reserve(&file->pending, FILE_HEADER_SIZE));
-	file->pending.size = FILE_HEADER_SIZE;
 	return NULL;
 }
 
@@ -91,6 +97,8 @@ bool chunk_file_add_table(struct chunk_file *file, struct chunk_header header,
 
 bool chunk_file_write(struct chunk_file *file)
 {
+	if (!file->path)
+		return !file->errnum;
 	if (!file->errnum && !write_all(file->fd, file->pending.data, file->pending.size))
 		file->errnum = errno;
 	if (!file->errnum)

@@ -18,6 +18,8 @@ struct chunk_file {
 
 /* Create and lock the file, which must not exist, in @directory. */
 MUST_CHECK struct error *chunk_file_init(struct chunk_file *file, const char *directory);
+/* One without a file, whose bytes all stay in `pending`. */
+void chunk_file_init_in_memory(struct chunk_file *file);
 void chunk_file_deinit(struct chunk_file *file);
 
 /* Queue a chunk. The sequence number, sizes and checksum of @header are filled in here. */

@@ -26,6 +26,14 @@ struct error *writer_create(const char *directory, struct writer **ret)
 	return err;
 }
 
+struct writer *writer_create_in_memory(void)
+{
+	struct writer *writer = NEW(struct writer);
+
+	chunk_file_init_in_memory(&writer->file);
+	return writer;
+}
+
 void writer_destroy(struct writer *writer)
 {
 	if (!writer)
@@ -90,7 +98,8 @@ struct stack_table *writer_stacks(struct writer *writer)
 static struct event_table *table_of(struct writer *writer, const struct kind_spec *kind)
 {
 	vector_for_each (table, &writer->kinds)
-		if (event_table_spec(*table) == kind)
+		if (event_table_spec(*table) == kind ||
+		    (event_table_spec(*table) == &summed_clock_kind && kind == &clock_kind))
 			return *table;
 	vector_push(&writer->kinds, event_table_create(kind, (uint16_t)writer->kinds.count,
 						       &writer->records, &writer->record_count));
@@ -176,6 +185,23 @@ struct error *writer_finish(struct writer *writer, struct record *end)
 	writer_add_record(writer, end);
 	queue_records(writer);
 	return write_queued(writer);
+}
+
+struct error *writer_snapshot(struct writer *writer, void (*add_passing)(void *context),
+			      void *context, struct buffer *out)
+{
+	struct chunk_file *file = &writer->file;
+
+	queue_all(writer, false);
+
+	const size_t lasting_size = file->pending.size;
+	const uint32_t next_sequence = file->next_sequence;
+	add_passing(context);
+	queue_all(writer, true);
+	buffer_append(out, file->pending.data, file->pending.size);
+	file->pending.size = lasting_size;
+	file->next_sequence = next_sequence;
+	return file->errnum ? error_from_errno(file->errnum, "cannot encode the samples") : NULL;
 }
 
 uint64_t writer_size(const struct writer *writer)

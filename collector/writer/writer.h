@@ -21,6 +21,8 @@ struct writer;
 
 /* @directory exists and holds no data file yet. */
 MUST_CHECK struct error *writer_create(const char *directory, struct writer **ret);
+/* One that has no file, and is only read through writer_snapshot. */
+struct writer *writer_create_in_memory(void);
 /* Drops whatever was not flushed. */
 void writer_destroy(struct writer *writer);
 DEFINE_AUTO(struct writer, writer_destroy)
@@ -47,5 +49,11 @@ void writer_take_batch(struct writer *writer, const struct kind_spec *kind);
 MUST_CHECK struct error *writer_flush(struct writer *writer);
 /* Flush, and then write and release @end, the RECORD_END that says that nothing is missing. */
 MUST_CHECK struct error *writer_finish(struct writer *writer, struct record *end);
+/*
+ * Append to @out a whole data file: all that was added to a writer in memory, and then what
+ * @add_passing adds, which the writer forgets again. That is all events, and no stacks or objects.
+ */
+MUST_CHECK struct error *writer_snapshot(struct writer *writer, void (*add_passing)(void *context),
+					 void *context, struct buffer *out);
 /* Bytes on disk. */
 uint64_t writer_size(const struct writer *writer);

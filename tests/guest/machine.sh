@@ -42,6 +42,22 @@ until grep -qs Creating ended.out && pidof sleep >/dev/null; do usleep 50000; do
 kill $!
 wait $!
 echo $? >ended.status
+
+# The daemon, on the machine and on a cgroup that is made anew as by a service's restart.
+mount -t cgroup2 none /sys/fs/cgroup
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control # or no cgroup gets the perf_event controller
+mkdir /sys/fs/cgroup/service
+dwell daemon --db all 2>all.out &
+dwell daemon --db part --cgroup /service 2>part.out &
+until grep -qs . all.out && grep -qs . part.out; do usleep 100000; done
+rmdir /sys/fs/cgroup/service
+mkdir -p /sys/fs/cgroup/service/worker
+cp /opt/entropy /opt/member
+root daemon 'dwell ctl part flush && entropy 300 &&
+	echo $$ >/sys/fs/cgroup/service/worker/cgroup.procs && member 300'
+user stranger 'dwell ctl all quit'
+user no_daemon 'dwell daemon --db mine'
+root quit 'dwell ctl all quit && dwell ctl part quit'
 END
 cd home
 
@@ -84,3 +100,21 @@ expect_no_text stacks .
 expect_status ended 143
 dwell print -header ended.er >report
 expect_text report 'Ended: +a signal ended it'
+
+# The daemon.
+expect_status daemon 0
+expect_status quit 0
+expect_text stranger.out 'Permission denied'
+expect_text no_daemon.out 'cannot profile the whole machine: samples of other processes are denied'
+[[ ! -e mine ]] || fail 'a refusal left a database'
+dwell export folded --filter 'PID == NAMEID("entropy")' all >stacks
+expect_text stacks ';main;draw;.*;vfs_read_\[k\];'
+dwell export folded all | grep -Ev 'sysvec|interrupt|softirq' >uninterrupted
+expect_no_text uninterrupted 'do_idle'
+dwell print -processes all >report
+expect_text report ' member$'
+dwell print -processes part >report
+expect_text report ' member$'
+expect_no_text report entropy
+dwell export folded part >stacks
+expect_text stacks ';main;draw;.*;vfs_read_\[k\];'

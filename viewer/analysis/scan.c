@@ -217,9 +217,58 @@ static void take_batch(void *context, const struct event_batch *batch)
 	flush(scan);
 }
 
+static bool is_real_id(const struct program *program, const struct operation *user, size_t position,
+		       size_t experiment)
+{
+	const struct operation *other = &program->operations.items[user->inputs[!position]];
+
+	if (user->code != OP_WITHIN)
+		return user->code >= OP_EQUAL && user->code <= OP_NOT_EQUAL &&
+		       other->code == OP_CONSTANT && other->constant < (int64_t)FIRST_NAME_ID;
+	vector_for_each (interval, &user->sets[user->set_count > 1 ? experiment : 0])
+		if (interval->last < (int64_t)FIRST_NAME_ID)
+			return true;
+	return false;
+}
+
+/* What an epoch does not keep would silently match nothing. */
+static struct error *check_summed(const struct program *program, const struct session *session,
+				  size_t index)
+{
+	const char *path = session->experiments.items[index]->path;
+
+	vector_for_each (operation, &program->operations) {
+		if (operation->code == OP_TIME || operation->code == OP_SAMPLE)
+			return error_new("%s is an epoch, whose samples have no times: choose "
+					 "epochs instead, with DATABASE@FIRST..LAST",
+					 path);
+		if (operation->code == OP_CPU)
+			return error_new("%s is an epoch, which sums the samples of all CPUs",
+					 path);
+		for (size_t i = 0; i < operation_input_count(operation->code); i++) {
+			const enum opcode input =
+				program->operations.items[operation->inputs[i]].code;
+
+			if ((input == OP_PID || input == OP_LWP) &&
+			    is_real_id(program, operation, i, index))
+				return error_new(
+					"%s is an epoch, which knows processes and threads "
+					"by name only: use PID == NAMEID(\"name\")",
+					path);
+		}
+	}
+	return NULL;
+}
+
 static struct error *run(struct scan *scan, const struct session *session, size_t index,
 			 enum event_detail detail)
 {
+	struct error *err = experiment_is_summed(session->experiments.items[index])
+				    ? check_summed(&scan->query->program, session, index)
+				    : NULL;
+
+	if (err)
+		return err;
 	scan->machine = machine_start(&scan->query->program, session, index);
 	scan->cuts = cuts_of(scan->query, session, index);
 	struct event_request request = event_request_for(detail);
@@ -232,8 +281,7 @@ static struct error *run(struct scan *scan, const struct session *session, size_
 		request.detail = EVENTS_EACH;
 	if (scan->query->has_condition)
 		request.earliest = machine_earliest(&scan->machine, scan->query->condition);
-	struct error *err =
-		events_read_some(session->experiments.items[index], &request, take_batch, scan);
+	err = events_read_some(session->experiments.items[index], &request, take_batch, scan);
 	machine_deinit(&scan->machine);
 	cuts_deinit(&scan->cuts);
 	if (!err)

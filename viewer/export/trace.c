@@ -276,6 +276,10 @@ static struct error *write_trace(const struct export_job *job)
 static struct error *check_trace(const struct export_job *job)
 {
 	vector_for_each (experiment, &job->profile->session->experiments)
+		if (experiment_is_summed(*experiment))
+			return error_new("a trace needs to know when things happened, and the "
+					 "samples of an epoch have no times");
+	vector_for_each (experiment, &job->profile->session->experiments)
 		if (clock_of(*experiment) || (*experiment)->points.count)
 			return NULL;
 	return error_new("a trace needs to know when things happened, and the experiment has "

@@ -110,5 +110,8 @@ void batch_decode(struct decoded_batch *decoded, struct data_file *file,
 		ids = chunk->header.type == CHUNK_TOTALS
 			      ? decode_totals(&decoded->columns, payload, batch)
 			      : decode_events(&decoded->columns, payload, batch, needs);
+	for (size_t i = 0; ids && i < batch->kind->fields.count; i++)
+		if (batch->kind->fields.items[i].flags & FIELD_COUNTS && batch->fields[i])
+			batch->counts = batch->fields[i];
 	decoded->stack_ids = ids && has_sound_classes(batch) ? ids : NULL;
 }

@@ -62,6 +62,12 @@ struct error *data_file_open(struct data_file *file, const char *path)
 	return NULL;
 }
 
+struct error *data_file_share(struct data_file *file, const struct data_file *other)
+{
+	*file = (struct data_file){ fcntl(other->fd, F_DUPFD_CLOEXEC, 0), .size = other->size };
+	return file->fd < 0 ? error_from_errno(errno, "cannot read the open epoch") : NULL;
+}
+
 void data_file_close(struct data_file *file)
 {
 	close_and_reset(&file->fd);

@@ -18,6 +18,8 @@ struct data_file {
 
 /* @file needs closing after a failure too. */
 MUST_CHECK struct error *data_file_open(struct data_file *file, const char *path);
+/* Likewise: the very file that @other has open. */
+MUST_CHECK struct error *data_file_share(struct data_file *file, const struct data_file *other);
 void data_file_close(struct data_file *file);
 
 /* The first sound header at or after @offset. If there is none, its offset is the file's size. */

@@ -123,7 +123,8 @@ struct error *events_read_some(struct experiment *experiment, const struct event
 	if (err)
 		return err;
 	/* Opened anew each time: there may be more experiments than descriptors. */
-	err = data_file_open(&reader.file, experiment->data_path);
+	err = experiment->held ? data_file_share(&reader.file, experiment->held)
+			       : data_file_open(&reader.file, experiment->data_path);
 
 	reader.tells_leaks = !request->skips_leaks &&
 			     (!request->only || request->only == heap_kind_of(experiment));

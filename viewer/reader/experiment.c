@@ -146,6 +146,10 @@ static struct error *read_data(struct experiment *experiment)
 		return err;
 	experiment->state = file.is_locked ? EXPERIMENT_LIVE : EXPERIMENT_CUT_SHORT;
 	const uint64_t partial = read_chunks(experiment, &file);
+	if (experiment->state == EXPERIMENT_LIVE && experiment_is_summed(experiment)) {
+		experiment->held = NEW(struct data_file);
+		*experiment->held = (struct data_file){ take_fd(&file.fd), .size = file.size };
+	}
 	if (file.is_locked)
 		return NULL;
 	if (!experiment->has_run && !experiment->event_chunks.count)
@@ -235,6 +239,9 @@ void experiment_destroy(struct experiment *experiment)
 		free(*text);
 	vector_deinit(&experiment->strings);
 	derived_destroy(experiment->derived);
+	if (experiment->held)
+		data_file_close(experiment->held);
+	free(experiment->held);
 	free(experiment->folded_values);
 	free(experiment);
 }
@@ -266,6 +273,15 @@ const struct kind *experiment_kind_like(const struct experiment *experiment,
 		if (kind_is(kind, spec))
 			return kind;
 	return NULL;
+}
+
+bool experiment_is_summed(const struct experiment *experiment)
+{
+	vector_for_each (kind, &experiment->kinds)
+		vector_for_each (field, &kind->fields)
+			if (field->flags & FIELD_COUNTS)
+				return true;
+	return false;
 }
 
 const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id)

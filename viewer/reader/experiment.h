@@ -154,6 +154,7 @@ struct experiment {
 	struct map kind_indexes, object_indexes, thread_indexes;
 	id_ranges frame_ids, stack_ids;
 	bool has_lost_stacks;
+	struct data_file *held;	   /* of an open epoch, whose file each flush replaces; else NULL */
 	struct derived *derived;   /* NULL until events are read */
 	struct field_model *model; /* or NULL; whoever sets it owns it */
 	uint64_t *folded_values;   /* by stack, for a file of folded stacks; else NULL */
@@ -173,6 +174,8 @@ bool kind_is(const struct kind *kind, const struct kind_spec *spec);
 /* Such a kind, or NULL. */
 const struct kind *experiment_kind_like(const struct experiment *experiment,
 					const struct kind_spec *spec);
+/* Whether it is a daemon's epoch, whose samples have no time, CPU or process id. */
+bool experiment_is_summed(const struct experiment *experiment);
 /* NULL if there is none. */
 const struct stored_thread *experiment_thread(const struct experiment *experiment, uint64_t id);
 

@@ -127,7 +127,12 @@ static void find_focus_again(struct page *page)
 struct page *app_open(struct app *app, const struct page_ops *ops)
 {
 	if (!page_is_offered(ops, app_model(app))) {
-		app_say(app, "This experiment has no data for the view %s", ops->title);
+		app_say(app,
+			ops->needs_times && experiment_is_summed(
+						    app_model(app)->session->experiments.items[0])
+				? "The samples of an epoch have no times, which the view %s needs"
+				: "This experiment has no data for the view %s",
+			ops->title);
 		return NULL;
 	}
 

@@ -41,6 +41,7 @@ struct page_ops {
 
 	/* NULL if every experiment has the data. */
 	bool (*is_offered)(const struct page_ops *ops, const struct model *model);
+	bool needs_times; /* which the samples of an epoch lack */
 	/*
 	 * Make what is drawn: at first, and after a change to the model. Nothing of the old model
 	 * may be used, but `app->focus` is what this page last had selected, in the new one's ids.

@@ -34,8 +34,8 @@ void watch_add(struct watch *watch, const char *folder)
 	if (watch->fd < 0)
 		watch->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 
-	const int number =
-		inotify_add_watch(watch->fd, folder, IN_MODIFY | IN_CREATE | IN_CLOSE_WRITE);
+	const int number = inotify_add_watch(watch->fd, folder,
+					     IN_MODIFY | IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO);
 	watch->is_blind |= number < 0 || is_remote(folder);
 	/* It may have changed since it was read. */
 	if (number > watch->newest) {

@@ -35,6 +35,8 @@ static const char *process_name(const struct session *session, const struct inde
 	vector_for_each (thread, &session->experiments.items[entry->experiment]->threads)
 		if ((int64_t)thread->pid == entry->key && (!name || thread->tid == thread->pid))
 			name = thread->name;
+	if (name && entry->key >= (int64_t)FIRST_NAME_ID)
+		return table_text(table, "%s", *name ? name : "<Unnamed>");
 	if (name && !session->experiments.items[entry->experiment]->run.pid)
 		return table_text(table, "PID %" PRId64 " (%s)", entry->key, name);
 	return table_text(table, "Process %zu, PID %" PRId64, entry->experiment + 1, entry->key);
@@ -55,6 +57,9 @@ static const char *name_of(const struct session *session, const struct index_typ
 	case INDEX_THREADS:
 		if (!thread)
 			return table_text(table, "Process %zu, Thread %" PRId64, number, key);
+		if (thread->tid >= FIRST_NAME_ID)
+			return table_text(table, "Experiment %zu, Thread %" PRId64 " (%s)", number,
+					  key, thread->name);
 		return table_text(table, "Process %zu, Thread %" PRId64 " (LWP %" PRIu64 "%s%s)",
 				  number, key, thread->tid, *thread->name ? ", " : "",
 				  thread->name);

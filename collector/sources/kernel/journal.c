@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "collector/base/clock.h"
+#include "collector/base/text.h"
 #include "collector/sources/describe.h"
 #include "collector/sources/machine_usage.h"
 #include "collector/sources/stacks.h"
@@ -31,7 +32,7 @@ static void describe(struct journal *journal, char *const *load)
 	describe_machine(&record);
 	record_number(&record, RUN_EPOCH, clock_read(CLOCK_REALTIME));
 	record_number(&record, RUN_MONOTONIC, journal->start);
-	record_text(&record, RUN_STARTED_BY, "kernel");
+	record_text(&record, RUN_STARTED_BY, journal->sums ? "daemon" : "kernel");
 	writer_add_record(journal->writer, &record);
 }
 
@@ -39,6 +40,25 @@ struct store_names journal_names(const struct settings *settings)
 {
 	return (struct store_names){ settings->directory, settings->experiment, settings->group,
 				     "ktest" };
+}
+
+static void begin(struct journal *journal, const struct settings *settings,
+		  struct kernel_names *names, char *const *load)
+{
+	journal->settings = settings;
+	journal->start = clock_now();
+	journal->kernel = kernel_frames_create(names, journal->writer);
+	journal->unwinder = unwinder_create();
+	describe(journal, load);
+	journal_add_point(journal, CAUSE_START);
+}
+
+void journal_open_epoch(struct journal *journal, const struct settings *settings,
+			struct kernel_names *names)
+{
+	*journal = (struct journal){ .writer = writer_create_in_memory() };
+	journal->sums = sums_create(journal->writer);
+	begin(journal, settings, names, NULL);
 }
 
 struct error *journal_open(struct journal *journal, const struct settings *settings,
@@ -55,13 +75,8 @@ struct error *journal_open(struct journal *journal, const struct settings *setti
 		return error_from_errno(errno, "cannot make %s private", journal->name);
 	if ((err = writer_create(journal->name, &journal->writer)))
 		return err;
-	journal->settings = settings;
-	journal->start = clock_now();
-	journal->kernel = kernel_frames_create(names, journal->writer);
-	journal->unwinder = unwinder_create();
 	journal->archiver = archiver_create(journal->name);
-	describe(journal, load);
-	journal_add_point(journal, CAUSE_START);
+	begin(journal, settings, names, load);
 	return NULL;
 }
 
@@ -73,7 +88,17 @@ void journal_deinit(struct journal *journal)
 	kernel_frames_destroy(journal->kernel);
 	writer_destroy(journal->writer);
 	map_deinit(&journal->object_ids);
+	sums_destroy(journal->sums);
+	map_deinit(&journal->lasting_ids);
+	vector_deinit(&journal->unarchived);
 	free(journal->name);
+}
+
+void journal_forget_objects(struct journal *journal)
+{
+	unwinder_destroy(journal->unwinder);
+	journal->unwinder = unwinder_create();
+	map_deinit(&journal->object_ids);
 }
 
 static stack_id push(struct journal *journal, stack_id parent, struct stored_frame frame)
@@ -83,21 +108,47 @@ static stack_id push(struct journal *journal, stack_id parent, struct stored_fra
 	return stack_table_push(table, parent, stack_table_frame(table, frame));
 }
 
-static stack_id user_mode(struct journal *journal)
+/* An object with one function, at offset 0. */
+static uint32_t add_stand_in(struct journal *journal, const char *path, const char *function)
 {
-	const struct stored_object code = { .type = STORED_GENERATED, .path = "[user]" };
+	const struct stored_object code = { .type = STORED_GENERATED, .path = path };
+	const uint32_t object = writer_add_object(journal->writer, &code);
 	struct record record = { .type = RECORD_SYMBOL };
 
-	if (journal->user_mode)
-		return journal->user_mode;
-
-	const uint32_t object = writer_add_object(journal->writer, &code);
 	record_number(&record, SYMBOL_OBJECT, object);
 	record_number(&record, SYMBOL_SIZE, 1);
-	record_text(&record, SYMBOL_NAME, "<USER_MODE>");
+	record_text(&record, SYMBOL_NAME, function);
 	writer_add_record(journal->writer, &record);
-	return journal->user_mode =
-		       push(journal, EMPTY_STACK, (struct stored_frame){ 0, object, 0 });
+	return object;
+}
+
+static stack_id user_mode(struct journal *journal)
+{
+	if (!journal->user_mode)
+		journal->user_mode =
+			push(journal, EMPTY_STACK,
+			     (struct stored_frame){
+				     .object = add_stand_in(journal, "[user]", "<USER_MODE>") });
+	return journal->user_mode;
+}
+
+/* A file may be closed and opened again in the course of an epoch. */
+static uint64_t add_lasting(struct journal *journal, const struct object *object)
+{
+	const uint64_t identity[] = { hash_bytes(object->path, strlen(object->path)),
+				      hash_bytes(object->build_id, object->build_id_size),
+				      object->type, object->size, object->mtime };
+	struct map_entry *id =
+		map_insert(&journal->lasting_ids, hash_bytes(identity, sizeof(identity)));
+
+	if (id->value)
+		return id->value;
+	if (object->type == OBJECT_ANONYMOUS)
+		return id->value = add_stand_in(journal, object->path, "<Generated-code>");
+	if (object->type == OBJECT_ELF &&
+	    (journal->settings->archive != ARCHIVE_OFF || text_equal(object->path, "[vdso]")))
+		vector_push(&journal->unarchived, object);
+	return id->value = stacks_write_object(journal->writer, NULL, ARCHIVE_OFF, object);
 }
 
 static struct stored_frame stored(struct journal *journal, const struct unwound_frame *frame)
@@ -107,9 +158,24 @@ static struct stored_frame stored(struct journal *journal, const struct unwound_
 
 	struct map_entry *id = map_insert(&journal->object_ids, frame->object->index);
 	if (!id->value)
-		id->value = stacks_write_object(journal->writer, journal->archiver,
-						journal->settings->archive, frame->object);
+		id->value = journal->sums ? add_lasting(journal, frame->object)
+					  : stacks_write_object(journal->writer, journal->archiver,
+								journal->settings->archive,
+								frame->object);
+	/* Its addresses mean nothing across processes, and have no end. */
+	if (journal->sums && frame->object->type == OBJECT_ANONYMOUS)
+		return (struct stored_frame){ .object = (uint32_t)id->value };
 	return (struct stored_frame){ frame->offset, (uint32_t)id->value, stacks_flags_of(frame) };
+}
+
+static struct stored_frame innermost(struct journal *journal, const struct unwind_input *input)
+{
+	const uint64_t pc = input->registers.value[REGISTER_PC];
+	const struct mapping *mapping = address_space_find(input->space, pc);
+	const struct unwound_frame frame = { .object = mapping ? mapping->object : NULL,
+					     .offset = mapping ? pc - mapping->bias : 0 };
+
+	return stored(journal, &frame);
 }
 
 static stack_id user_stack(struct journal *journal, const struct journal_sample *sample)
@@ -122,6 +188,8 @@ static stack_id user_stack(struct journal *journal, const struct journal_sample 
 	if (!input || (sample->in_kernel &&
 		       !address_space_find(input->space, input->registers.value[REGISTER_PC])))
 		return sample->in_kernel ? EMPTY_STACK : user_mode(journal);
+	if (journal->settings->stack_depth == 1)
+		return push(journal, stack, innermost(journal, input));
 	unwinder_walk(journal->unwinder, input, MAX_STACK_DEPTH, &walk);
 	if (walk.end != UNWIND_COMPLETE) {
 		stack = push(journal, stack,
@@ -173,14 +241,19 @@ void journal_add_sample(struct journal *journal, const struct journal_sample *sa
 		kernel_frames_push(journal->kernel, user_stack(journal, sample), sample->kernel);
 	const struct event event = {
 		.time = time_in(journal, sample->time),
-		.thread = thread_of(journal, sample),
+		.thread = journal->sums ? sums_thread(journal->sums, sample->process->name,
+						      sample->task->name)
+					: thread_of(journal, sample),
 		.cpu = sample->cpu + 1,
 		.stack = stack
 				 ?: push(journal, stack,
 					 (struct stored_frame){ .offset = ARTIFICIAL_KERNEL }),
 		.fields = fields,
 	};
-	writer_add_event(journal->writer, &clock_kind, &event);
+	if (journal->sums)
+		sums_add(journal->sums, &event);
+	else
+		writer_add_event(journal->writer, &clock_kind, &event);
 	journal->quality[QUALITY_SAMPLES]++;
 	journal->quality[QUALITY_SAMPLED_CPU] += sample->duration;
 }
@@ -220,7 +293,7 @@ void journal_warn(struct journal *journal, const char *text)
 	writer_add_record(journal->writer, &record);
 }
 
-struct error *journal_flush(struct journal *journal)
+static void add_quality(struct journal *journal)
 {
 	struct record record = { .type = RECORD_QUALITY };
 
@@ -228,7 +301,42 @@ struct error *journal_flush(struct journal *journal)
 	for (unsigned item = QUALITY_TIME; item < QUALITY_ITEM_END; item++)
 		record_number(&record, item, journal->quality[item]);
 	writer_add_record(journal->writer, &record);
+}
+
+struct error *journal_flush(struct journal *journal)
+{
+	add_quality(journal);
 	return writer_flush(journal->writer);
+}
+
+struct snapshot {
+	struct journal *journal;
+	const char *reason;
+};
+
+static void add_passing(void *context)
+{
+	const struct snapshot *snapshot = context;
+	struct journal *journal = snapshot->journal;
+	struct record end = { .type = RECORD_END };
+
+	sums_write(journal->sums);
+	journal_add_point(journal, snapshot->reason ? CAUSE_END : CAUSE_PERIODIC);
+	journal->usage.points--;
+	add_quality(journal);
+	if (!snapshot->reason)
+		return;
+	/* The events come before the record that says that nothing is missing. */
+	error_destroy(writer_flush(journal->writer));
+	record_number(&end, END_TIME, journal->quality[QUALITY_TIME]);
+	record_text(&end, END_REASON, snapshot->reason);
+	writer_add_record(journal->writer, &end);
+}
+
+struct error *journal_snapshot(struct journal *journal, const char *reason, struct buffer *out)
+{
+	return writer_snapshot(journal->writer, add_passing, &(struct snapshot){ journal, reason },
+			       out);
 }
 
 struct error *journal_finish(struct journal *journal, const char *reason)

@@ -4,7 +4,9 @@
 
 #include "collector/control/settings.h"
 #include "collector/sources/kernel/frames.h"
+#include "collector/sources/kernel/sums.h"
 #include "collector/sources/kernel/tasks.h"
+#include "collector/sources/process.h"
 #include "collector/sources/usage.h"
 #include "collector/unwind/unwinder.h"
 #include "collector/writer/archive.h"
@@ -14,6 +16,7 @@ struct journal_sample {
 	uint64_t time, duration;
 	uint32_t pid, tid, cpu;
 	struct task *task;
+	const struct task *process; /* its main thread */
 	bool in_kernel;
 	struct kernel_chain kernel;
 	const struct unwind_input *user; /* NULL unless its process is followed */
@@ -32,6 +35,11 @@ struct journal {
 	stack_id user_mode;    /* EMPTY_STACK until it is needed */
 	uint32_t thread_count;
 	struct usage usage;
+	bool said_throttled;
+	/* These are for an epoch. */
+	struct sums *sums;
+	struct map lasting_ids; /* of objects, by what tells their files apart */
+	object_list unarchived; /* for the caller to take */
 };
 
 /* Where it goes: ktest.N.er, unless @settings say otherwise. */
@@ -40,6 +48,14 @@ struct store_names journal_names(const struct settings *settings);
  * NULL. */
 MUST_CHECK struct error *journal_open(struct journal *journal, const struct settings *settings,
 				      struct kernel_names *names, char *const *load);
+/* An epoch, which sums its samples in memory and is only read through journal_snapshot. */
+void journal_open_epoch(struct journal *journal, const struct settings *settings,
+			struct kernel_names *names);
+/* Append its data file as of now to @out. With a @reason, the epoch has ended. */
+MUST_CHECK struct error *journal_snapshot(struct journal *journal, const char *reason,
+					  struct buffer *out);
+/* Some are gone, and the others have new indexes. */
+void journal_forget_objects(struct journal *journal);
 /* Before the objects of its samples go. */
 void journal_deinit(struct journal *journal);
 

@@ -154,6 +154,15 @@ struct error *perf_rings_init(struct perf_rings *rings, bool shares)
 	return map_largest(rings, size / 2, true);
 }
 
+struct error *perf_rings_init_within(struct perf_rings *rings, size_t total)
+{
+	size_t size = LARGEST_RING;
+
+	while (size > USUAL_RING && size * (size_t)sysconf(_SC_NPROCESSORS_ONLN) > total)
+		size /= 2;
+	return map_largest(rings, size, true);
+}
+
 struct error *perf_rings_init_plain(struct perf_rings *rings, size_t size)
 {
 	return map_largest(rings, MAX(size, SMALLEST_RING), false);

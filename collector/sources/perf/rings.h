@@ -40,6 +40,8 @@ struct record_id {
 
 /* As large as is useful and allowed, but leaving room for probes: half, if it @shares with some. */
 MUST_CHECK struct error *perf_rings_init(struct perf_rings *rings, bool shares);
+/* No larger than @total on all CPUs, unless that leaves each less than the usual. */
+MUST_CHECK struct error *perf_rings_init_within(struct perf_rings *rings, size_t total);
 /* Without rings for news, and no larger than @size. */
 MUST_CHECK struct error *perf_rings_init_plain(struct perf_rings *rings, size_t size);
 void perf_rings_deinit(struct perf_rings *rings);

@@ -39,6 +39,8 @@ const struct keyword keywords[] = {
 	{ "DNAME", "DNAME(\"regex\"): those whose whole name matches", KEYWORD_DNAME, 0 },
 	{ "LABEL", "LABEL(\"text\"): during a label of any spelling", KEYWORD_LABEL, 0 },
 	{ "TEXTID", "TEXTID(\"text\"): the value of IOFILE for that name", KEYWORD_TEXT, 0 },
+	{ "NAMEID", "NAMEID(\"text\"): in an epoch, the PID of all processes of that name",
+	  KEYWORD_NAME, 0 },
 	{ "TRUE", NULL, KEYWORD_CONSTANT, 1 },
 	{ "FALSE", NULL, KEYWORD_CONSTANT, 0 },
 	{ "IN", NULL, KEYWORD_OPERATOR, 0 },

@@ -179,6 +179,21 @@ static struct error *push_text(struct parser *parser, const char *text, const ch
 	return NULL;
 }
 
+static struct error *push_name(struct parser *parser, const char *name, const char *place)
+{
+	vector_for_each (experiment, &parser->session->experiments) {
+		vector_for_each (thread, &(*experiment)->threads) {
+			if (thread->pid < FIRST_NAME_ID || thread->tid != thread->pid ||
+			    strcmp(thread->name, name) != 0)
+				continue;
+			push_constant(parser, (int64_t)thread->pid, place);
+			return NULL;
+		}
+	}
+	return parser_error(parser, place,
+			    "no epoch has a process of that name; 'processes' lists them");
+}
+
 static struct error *parse_keyword(struct parser *parser, const struct keyword *keyword,
 				   const char *place)
 {
@@ -216,6 +231,9 @@ static struct error *parse_keyword(struct parser *parser, const struct keyword *
 	case KEYWORD_TEXT:
 		err = parse_argument(parser, &text);
 		return err ? err : push_text(parser, buffer_string(&text), place);
+	case KEYWORD_NAME:
+		err = parse_argument(parser, &text);
+		return err ? err : push_name(parser, buffer_string(&text), place);
 	case KEYWORD_LABEL:
 		err = parse_argument(parser, &text);
 		return err ? err : push_label(parser, buffer_string(&text), "label", place);

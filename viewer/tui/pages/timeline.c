@@ -332,6 +332,7 @@ const struct page_ops timeline_page = {
 		},
 	.size = sizeof(struct timeline_page),
 	.is_offered = is_offered,
+	.needs_times = true,
 	.fill = fill,
 	.deinit = deinit,
 	.draw = draw,
