@@ -6,6 +6,7 @@
 #include "collector/base/text.h"
 #include "gdbext/between.h"
 #include "gdbext/call.h"
+#include "gdbext/deadlocks.h"
 #include "gdbext/during.h"
 #include "gdbext/hooks.h"
 #include "gdbext/process.h"
@@ -174,6 +175,8 @@ static struct error *run_subcommand(struct host *host, struct words *line)
 		return error_new("a subcommand is missing: see help collector");
 	if (text_equal(topic, "report"))
 		return run_report(host, count - 1, words + 1);
+	if (text_equal(topic, "deadlocks"))
+		return deadlocks_explain(host);
 	if (is_store && count > 2)
 		expand_home(&line->list.items[2]);
 	if (text_equal(topic, "show")) {
@@ -442,6 +445,12 @@ void host_look_for_run(struct host *host)
 	if (session_is_open(host->current))
 		decline_call(host, pid);
 	say_directly(host);
+}
+
+void host_listen(struct host *host)
+{
+	if (deadlocks_listen(host))
+		say_directly(host);
 }
 
 void host_finish(struct host *host)

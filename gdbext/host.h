@@ -40,5 +40,7 @@ MUST_CHECK struct error *host_prepare_report(struct host *host, const struct req
 void host_accept_run(struct host *host);
 /* The launcher is watching. */
 void host_look_for_run(struct host *host);
+/* No request has come for a while. */
+void host_listen(struct host *host);
 /* GDB is exiting. */
 void host_finish(struct host *host);

@@ -11,13 +11,15 @@
 
 #include "gdbext/between.h"
 #include "gdbext/bridge.h"
+#include "gdbext/deadlocks.h"
 #include "gdbext/host.h"
 #include "gdbext/inspect.h"
 #include "gdbext/script.h"
 #include "gdbext/systrace.h"
 
 enum {
-	WATCH_INTERVAL_MS = 2
+	WATCH_INTERVAL_MS = 2,
+	LISTEN_INTERVAL_MS = 200,
 };
 
 static struct host host;
@@ -40,13 +42,13 @@ static void answer_request(struct buffer *script)
 
 static void *serve(void *unused UNUSED)
 {
-	for (;;) {
+	for (bool listens = false;;) {
 		AUTO_DEINIT(buffer_deinit) struct buffer script = { 0 };
 		struct pollfd bell_and_wrapper[] = { { BRIDGE_BELL_FD, POLLIN, 0 },
 						     { host.launcher.listener, POLLIN, 0 } };
 
-		poll(bell_and_wrapper, ARRAY_SIZE(bell_and_wrapper),
-		     host.launcher.watching ? WATCH_INTERVAL_MS : -1);
+		const int ready = poll(bell_and_wrapper, ARRAY_SIZE(bell_and_wrapper),
+		     host.launcher.watching ? WATCH_INTERVAL_MS : listens ? LISTEN_INTERVAL_MS : -1);
 		pthread_mutex_lock(&host_lock);
 		if (host.launcher.watching)
 			host_look_for_run(&host);
@@ -54,6 +56,9 @@ static void *serve(void *unused UNUSED)
 			host_accept_run(&host);
 		if (bell_and_wrapper[0].revents)
 			answer_request(&script);
+		if (!ready && listens)
+			host_listen(&host);
+		listens = deadlocks_are_watched(&host);
 		pthread_mutex_unlock(&host_lock);
 		if (bell_and_wrapper[0].revents)
 			bridge_answer(&script);

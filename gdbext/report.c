@@ -26,7 +26,7 @@ static struct error *read_back(int fd, struct buffer *text)
 }
 
 /* The output is captured, so that it goes where GDB's own does: to MI, a log or a pipe. */
-struct error *report_run_viewer(const char *const *arguments, struct reply *reply)
+struct error *report_run_helper(const char *const *arguments, int proxy, struct reply *reply)
 {
 	AUTO_CLOSE int output = memfd_create("dwell", MFD_CLOEXEC);
 	AUTO_CLOSE int errors = memfd_create("dwell", MFD_CLOEXEC);
@@ -36,7 +36,7 @@ struct error *report_run_viewer(const char *const *arguments, struct reply *repl
 	if (output < 0 || errors < 0)
 		return error_from_errno(errno, "cannot create a file for the report");
 
-	const int fds[] = { output, errors, -1, -1 };
+	const int fds[] = { output, errors, -1, proxy };
 	struct error *err = process_run_dwell(arguments, fds, REPORT_TIMEOUT_MS, &status);
 	if (!err)
 		err = read_back(output, &reply->output);
@@ -54,6 +54,11 @@ struct error *report_run_viewer(const char *const *arguments, struct reply *repl
 		return error_new("%.*s", (int)strcspn(complaint, "\n"), complaint);
 	buffer_append_string(&reply->output, complaint);
 	return NULL;
+}
+
+struct error *report_run_viewer(const char *const *arguments, struct reply *reply)
+{
+	return report_run_helper(arguments, -1, reply);
 }
 
 struct error *report_functions(const char *experiment, uint64_t count, struct reply *reply)

@@ -10,6 +10,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "collector/sources/deadlock/hangs.h"
 
 static enum collector_state get_state(void *host)
 {
@@ -121,6 +122,10 @@ static void report_status(void *host, struct reply *reply)
 	const struct agent *agent = host;
 
 	recorder_flush(agent->recorder);
+	for (int i = 0; i < 2 && agent->control.settings.traces[TRACE_HANGS]; i++) {
+		hangs_look(recorder_collection(agent->recorder));
+		recorder_flush(agent->recorder);
+	}
 	if (!recorder_await_judgement(agent->recorder))
 		reply_warn(reply, "the latest events are held back while the function of `during` "
 				  "is looked for");

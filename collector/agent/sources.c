@@ -6,6 +6,7 @@
 #include "collector/base/clock.h"
 #include "collector/sources/counters/source.h"
 #include "collector/sources/data/accesses.h"
+#include "collector/sources/deadlock/hangs.h"
 #include "collector/sources/deep/stopper.h"
 #include "collector/sources/kernel/recording.h"
 #include "collector/sources/link/traced.h"
@@ -22,6 +23,9 @@ static const struct optional_source {
 	const struct source_ops *ops;
 	unsigned kinds; /* of TRACE_BIT */
 } optional_sources[] = {
+	/* First, as it may find that a process is better left without the runtime. */
+	{ &hang_source, TRACE_BIT(TRACE_HANGS) },
+
 	/* Traced in the target: heap, locks, I/O and floating-point exceptions. */
 	{ &traced_source, TRACED_IN_TARGET },
 

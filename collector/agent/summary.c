@@ -43,6 +43,22 @@ static void append_waits_and_io(const struct collection *collection, struct buff
 			      collection->bytes_read, collection->bytes_written);
 }
 
+static void append_deadlocks(const struct collection *collection, struct buffer *text)
+{
+	const uint64_t *counts = collection->deadlock_counts;
+	const bool is_traced = collection->settings.traces[TRACE_DEADLOCK];
+
+	if (counts[DEADLOCK_ACTUAL] || collection->settings.traces[TRACE_HANGS])
+		buffer_printf(text, ", %" PRIu64 " actual deadlock%s", counts[DEADLOCK_ACTUAL],
+			      plural(counts[DEADLOCK_ACTUAL]));
+	if (counts[DEADLOCK_SUSPECTED])
+		buffer_printf(text, ", %" PRIu64 " suspected deadlock%s", counts[DEADLOCK_SUSPECTED],
+			      plural(counts[DEADLOCK_SUSPECTED]));
+	if (counts[DEADLOCK_POTENTIAL] || is_traced)
+		buffer_printf(text, ", %" PRIu64 " potential deadlock%s", counts[DEADLOCK_POTENTIAL],
+			      plural(counts[DEADLOCK_POTENTIAL]));
+}
+
 static char *contents(const struct collection *collection)
 {
 	const uint64_t *quality = collection->quality;
@@ -60,6 +76,7 @@ static char *contents(const struct collection *collection)
 			      seconds_from_ns(collection_time(collection, clock_now())));
 	append_heap(collection, &text);
 	append_waits_and_io(collection, &text);
+	append_deadlocks(collection, &text);
 	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
 		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
 			      collection->fpe_count, plural(collection->fpe_count));

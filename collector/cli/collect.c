@@ -14,6 +14,7 @@
 #include "collector/cli/collect_options.h"
 #include "collector/cli/commands.h"
 #include "collector/cli/counting.h"
+#include "collector/cli/deadlock_report.h"
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
@@ -70,8 +71,8 @@ static void say_what_next(struct agent *agent)
 	if (agent->experiment_name[0] == '-')
 		buffer_append_string(&word, "./");
 	text_append_shell_word(&word, agent->experiment_name);
-	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -functions %s",
-		  buffer_string(&word), buffer_string(&word));
+	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -%s %s",
+		  buffer_string(&word), agent->control.settings.traces[TRACE_HANGS] ? "ddetail all" : "functions", buffer_string(&word));
 }
 
 static void record_until_exit(struct agent *agent, struct parent *parent, int message_fd)
@@ -80,9 +81,11 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 		{ .fd = agent->pidfd, .events = POLLIN },
 		{ .fd = parent->signal_fd, .events = POLLIN },
 	};
+	struct deadlock_report deadlocks = { 0 };
 
 	while (!fds[0].revents) {
 		show(&agent->notices, message_fd);
+		deadlock_report_serve(&deadlocks, agent, message_fd);
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[1].revents)
 			parent_handle_signals(parent);
@@ -93,6 +96,7 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 
 	const struct ending ending = { END_REASON_EXITED, true, parent_peek_status(parent) };
 	agent_close(agent, &ending);
+	deadlock_report_finish(&deadlocks);
 	say_what_next(agent);
 	show(&agent->notices, message_fd);
 }
@@ -147,6 +151,17 @@ static int record(struct collect_options *options, const char *path, int message
 	return parent_finish(&parent);
 }
 
+/* Whether all that was asked for is why the process hangs, and that is known. */
+static bool has_nothing_to_wait_for(const struct agent *agent)
+{
+	const struct settings *settings = &agent->control.settings;
+	const unsigned deadlocks = TRACE_BIT(TRACE_DEADLOCK) | TRACE_BIT(TRACE_HANGS);
+
+	return agent->recorder && recorder_collection(agent->recorder)->founder->deadlocks.is_hung &&
+	       !settings->profile && !settings->close_after &&
+	       !(settings_traces(settings) & ~deadlocks);
+}
+
 static void record_until_told(struct agent *agent, struct attachment *attachment, int viewer_fd)
 {
 	struct pollfd fds[] = {
@@ -154,13 +169,21 @@ static void record_until_told(struct agent *agent, struct attachment *attachment
 		{ .fd = attachment->signal_fd, .events = POLLIN },
 		{ .fd = viewer_fd, .events = POLLIN },
 	};
+	struct deadlock_report deadlocks = { 0 };
 	const char *reason = NULL;
 
+	if (viewer_fd < 0 && has_nothing_to_wait_for(agent)) {
+		reason = "the process had hung already";
+		deadlock_report_serve(&deadlocks, agent, attachment->message_fd);
+	}
 	while (!reason && agent->recorder) {
 		if (agent->notices.output.size || agent->notices.warnings.size)
 			attachment_hide_status(attachment);
 		show(&agent->notices, attachment->message_fd);
-		attachment_show_status(attachment, recorder_collection(agent->recorder));
+		if (viewer_fd < 0)
+			deadlock_report_serve(&deadlocks, agent, attachment->message_fd);
+		if (!deadlocks.viewer)
+			attachment_show_status(attachment, recorder_collection(agent->recorder));
 		agent_wait(agent, fds, ARRAY_SIZE(fds));
 		if (fds[1].revents)
 			reason = attachment_handle_signals(attachment, &agent->notices);
@@ -172,6 +195,7 @@ static void record_until_told(struct agent *agent, struct attachment *attachment
 		}
 	}
 	agent_close(agent, &(struct ending){ .reason = reason });
+	deadlock_report_finish(&deadlocks);
 	attachment_hide_status(attachment);
 	say_what_next(agent);
 	show(&agent->notices, attachment->message_fd);

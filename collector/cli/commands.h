@@ -10,6 +10,7 @@ enum {
 
 int gdb_main(int argc, char **argv);
 int gdb_agent_main(int argc, char **argv);
+int gdb_deadlocks_main(int argc, char **argv);
 int gdb_during_main(int argc, char **argv);
 int gdb_launch_main(int argc, char **argv);
 int gdb_tracepoints_main(int argc, char **argv);

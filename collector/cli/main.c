@@ -18,6 +18,7 @@ struct command {
 static const struct command commands[] = {
 	{ "gdb", gdb_main, "run GDB with the `collector` commands" },
 	{ "gdb-agent", gdb_agent_main, NULL },
+	{ "gdb-deadlocks", gdb_deadlocks_main, NULL },
 	{ "gdb-during", gdb_during_main, NULL },
 	{ "gdb-launch", gdb_launch_main, NULL },
 	{ "gdb-tracepoints", gdb_tracepoints_main, NULL },

@@ -62,6 +62,9 @@ enum call_string {
 	CALL_STRING_COUNT,
 };
 
+/* A warning that has these words cannot wait for the debugger's next prompt. */
+#define DEADLOCK_NOTICE "deadlock in process"
+
 enum reply_string {
 	REPLY_OUTPUT,	  /* whole lines, safe on a terminal */
 	REPLY_WARNINGS,	  /* the same, for standard error */

@@ -7,6 +7,7 @@
 #include <regex.h>
 
 #include "collector/control/control.h"
+#include "collector/format/kind_deadlock.h"
 #include "collector/sources/access.h"
 #include "collector/sources/process.h"
 #include "collector/unwind/unwinder.h"
@@ -102,6 +103,7 @@ struct collection {
 	uint64_t wait_count, io_count, bytes_read, bytes_written;
 	uint64_t fpe_count;
 	uint64_t counter_samples;
+	uint64_t deadlock_counts[DEADLOCK_TYPE_COUNT];
 };
 
 /* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */

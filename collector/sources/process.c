@@ -56,6 +56,8 @@ void process_destroy(struct process *process)
 	vector_deinit(&process->objects);
 	map_deinit(&process->object_ids);
 	map_deinit(&process->settings_written);
+	map_deinit(&process->deadlocks.seen);
+	map_deinit(&process->deadlocks.reported);
 	vector_deinit(&process->functions);
 	address_space_destroy(process->space);
 	declared_deinit(&process->declared);

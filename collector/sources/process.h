@@ -41,6 +41,14 @@ struct heap_tally {
 	uint64_t placed_losses; /* those that a gap stands for */
 };
 
+/* What deadlock detection keeps: see deadlock/hangs.h and deadlock/holds.h. */
+struct deadlock_watch {
+	struct holds *holds;	   /* NULL unless its locks are traced */
+	struct map seen, reported; /* keys of waits: at the last look, and ever */
+	uint64_t stored;
+	bool is_hung, said_forbidden;
+};
+
 struct process {
 	struct collection *collection;
 	pid_t pid, parent_pid;
@@ -86,6 +94,7 @@ struct process {
 	struct ledger ledger;
 	struct usage usage;
 	struct heap_tally heap;
+	struct deadlock_watch deadlocks;
 	struct process_watch watch;
 };
 

@@ -9,16 +9,11 @@
 
 #include "collector/format/trace_sync.h"
 #include "collector/runtime/kernel.h"
+#include "collector/runtime/trace/deadlock.h"
 #include "collector/runtime/trace/hooks.h"
 #include "collector/runtime/trace/table.h"
 
-/* glibc's, which process-shared mutexes have made part of its ABI. */
-enum {
-	MUTEX_ROBUST = 16,
-	MUTEX_INHERITS_PRIORITY = 32,
-	MUTEX_STATE_MASK = 0x7ffff, /* the rest is a priority ceiling */
-	MUTEX_NOT_RECOVERABLE = 0x7ffffffe,
-};
+_Static_assert((int)SYNC_MUTEX == LOCK_MODE_MUTEX && (int)SYNC_READ_LOCK == LOCK_MODE_READ && (int)SYNC_WRITE_LOCK == LOCK_MODE_WRITE, "one wrapper serves both kinds");
 
 #define OLD_CONDITIONS "GLIBC_2.2.5"
 
@@ -170,13 +165,12 @@ static enum sync_result result_of(enum convention convention, int result)
 	return result == ETIMEDOUT ? SYNC_TIMED_OUT : SYNC_FAILED;
 }
 
-static int end_wait(const void *object, enum convention convention, int result)
+static void end_wait(const void *object, enum convention convention, int result)
 {
 	const struct sync_woken woken = { (uintptr_t)object, result_of(convention, result) };
 
 	if (trace_is_on(TRACED_SYNC))
 		trace_emit(TRACED_SYNC, SYNC_RECORD_WOKEN, NULL, &woken, sizeof(woken));
-	return result;
 }
 
 static void abandon_wait(void *object)
@@ -222,29 +216,55 @@ static inline bool would_wake_others(const pthread_mutex_t *mutex)
 #define REAL(name) TRACE_REAL(hooks[SYNC_HOOK_##name], traced_##name)
 #define CALLER(name) TRACE_CALLER(hooks[SYNC_HOOK_##name].real)
 
+/* Whether a function has a time limit, by its name. */
+#define IS_TIMED(name) (__builtin_strstr(#name, "timed") || __builtin_strstr(#name, "clock"))
+
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists in parentheses
 #define WRAP_WAIT(name, type, convention, may_try, parameters, arguments) \
 	static int traced_##name parameters \
 	{ \
+		const bool is_timing = is_traced(); \
+		const bool is_ordering = (type) <= SYNC_WRITE_LOCK && deadlock_is_traced(); \
+		const enum lock_mode mode = (enum lock_mode)(type); \
 		int result; \
 \
-		if (!is_traced()) \
+		if (!is_timing && !is_ordering) \
 			return REAL(name) arguments; \
-		if (!tells_all() && (may_try) && take_at_once(type, (void *)object, &result)) \
-			return result; \
-		begin_wait(&CALLER(name), type, (void *)object, NULL); \
-		return end_wait((void *)object, convention, \
-				WATCHED(type, object, REAL(name) arguments)); \
+		if ((is_timing && tells_all()) || !(may_try) || \
+		    !take_at_once(type, (void *)object, &result)) { \
+			if (is_ordering && !IS_TIMED(name)) \
+				deadlock_tell(LOCK_RECORD_WANTED, &CALLER(name), mode, (void *)object); \
+			if (is_timing) \
+				begin_wait(&CALLER(name), type, (void *)object, NULL); \
+			result = WATCHED(type, object, REAL(name) arguments); \
+			if (is_timing) \
+				end_wait((void *)object, convention, result); \
+		} \
+		if (is_ordering && result_of(convention, result) == SYNC_GRANTED) \
+			deadlock_tell_taken(&CALLER(name), mode, (void *)object, IS_TIMED(name)); \
+		else if (is_ordering) \
+			deadlock_tell(LOCK_RECORD_REFUSED, NULL, mode, (void *)object); \
+		return result; \
 	}
 
+/* Even a timed one takes its mutex back without a limit. */
 #define WRAP_CONDITION(name, symbol, version, convention, parameters, arguments) \
 	static int traced_##name parameters \
 	{ \
-		if (!is_traced()) \
+		const bool is_timing = is_traced(), is_ordering = deadlock_is_traced(); \
+\
+		if (!is_timing && !is_ordering) \
 			return REAL(name) arguments; \
-		begin_wait(&CALLER(name), SYNC_CONDITION, object, mutex); \
-		return end_wait(object, convention, \
-				WATCHED(SYNC_CONDITION, object, REAL(name) arguments)); \
+		if (is_ordering) \
+			deadlock_tell(LOCK_RECORD_LENDING, NULL, LOCK_MODE_MUTEX, mutex); \
+		if (is_timing) \
+			begin_wait(&CALLER(name), SYNC_CONDITION, object, mutex); \
+		const int result = WATCHED(SYNC_CONDITION, object, REAL(name) arguments); \
+		if (is_timing) \
+			end_wait(object, convention, result); \
+		if (is_ordering && result != EPERM && result != ENOTRECOVERABLE) \
+			deadlock_tell_taken(&CALLER(name), LOCK_MODE_MUTEX, mutex, false); \
+		return result; \
 	}
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -252,6 +272,8 @@ static inline bool would_wake_others(const pthread_mutex_t *mutex)
 #define WRAP_UNLOCK(name) \
 	static int traced_##name(void *mutex) \
 	{ \
+		if (deadlock_is_traced()) \
+			deadlock_tell(LOCK_RECORD_RELEASING, NULL, LOCK_MODE_MUTEX, mutex); \
 		if (!would_wake_others(mutex) || !is_traced()) \
 			return REAL(name)(mutex); \
 		const uint64_t address = (uintptr_t)mutex; \
@@ -273,15 +295,20 @@ UNLOCKS(WRAP_UNLOCK)
 static struct trace_hook hooks[SYNC_HOOK_COUNT] = { WAITS(ROW) CONDITIONS(VERSIONED_ROW)
 							    UNLOCKS(ROW) };
 
+/* Deadlock detection needs them too. */
+static unsigned users;
+
 static const char *start(void)
 {
-	trace_hooks_install(hooks, SYNC_HOOK_COUNT);
+	if (!users++)
+		trace_hooks_install(hooks, SYNC_HOOK_COUNT);
 	return NULL;
 }
 
 static void stop(void)
 {
-	trace_hooks_remove(hooks, SYNC_HOOK_COUNT);
+	if (!--users)
+		trace_hooks_remove(hooks, SYNC_HOOK_COUNT);
 }
 
 const struct traced_kind_ops sync_ops = { .start = start, .stop = stop };

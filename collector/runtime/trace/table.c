@@ -2,6 +2,7 @@
 
 #include "collector/runtime/trace/table.h"
 
+#include "collector/runtime/trace/deadlock.h"
 #include "collector/runtime/trace/fpe.h"
 #include "collector/runtime/trace/heap.h"
 
@@ -13,4 +14,6 @@ const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_IO] = &io_ops,
 
 	[TRACED_FPE] = &fpe_ops,
+
+	[TRACED_DEADLOCK] = &deadlock_ops,
 };

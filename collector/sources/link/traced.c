@@ -34,11 +34,17 @@ static const char *name_of(const struct process *process)
 	return process->threads.count ? process->threads.items[0]->name : "a descendant";
 }
 
+/* It has hung already, and the call that loads the runtime might hang too or disturb the scene. */
+static bool is_left_alone(const struct traced *traced, const struct process *process)
+{
+	return process->deadlocks.is_hung && traced->kinds == TRACE_BIT(TRACE_DEADLOCK);
+}
+
 static bool is_settled(struct traced *traced, const struct process *process)
 {
 	const struct map_entry *entry = map_find(&traced->settled, (uint64_t)process->pid);
 
-	return !process->writer || process->awaits_exec || !process->threads.count ||
+	return !process->writer || process->awaits_exec || !process->threads.count || is_left_alone(traced, process) ||
 	       (entry && entry->value == process->born) || link_has_followed(traced->link, process);
 }
 
@@ -120,7 +126,7 @@ static struct error *reach_all(struct traced *traced, unsigned kinds)
 	map_clear(&traced->settled);
 	link_changed(traced->link);
 	/* A debugger that has followed a fork may have outlived it. */
-	if (target && procfs_is_alive(target->pid)) {
+	if (target && procfs_is_alive(target->pid) && !is_left_alone(traced, target)) {
 		struct error *err = link_reach(traced->link, target, kinds);
 
 		if (err)

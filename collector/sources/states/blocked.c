@@ -14,15 +14,9 @@
 
 enum {
 	NO_SYSCALL = -1,
-	SYSCALL_WORDS = 8, /* six arguments, sp and pc */
 	SYSCALL_TEXT_SIZE = 256,
 	/* Enough for most stacks, and quick enough to catch a short wait before it ends. */
 	FIRST_COPY_SIZE = 8 << 10,
-};
-
-struct waiting_call {
-	long number;
-	uint64_t words[SYSCALL_WORDS];
 };
 
 static ssize_t read_syscall_file(struct thread *thread, char text[SYSCALL_TEXT_SIZE])
@@ -46,6 +40,17 @@ static void parse_call(char *text, struct waiting_call *ret)
 	*ret = (struct waiting_call){ .number = strtol(text, &text, 10) };
 	for (size_t i = ret->number < 0 ? SYSCALL_WORDS - 2 : 0; i < SYSCALL_WORDS; i++)
 		ret->words[i] = strtoull(text, &text, 16);
+}
+
+bool blocked_read_call(struct thread *thread, struct waiting_call *ret)
+{
+	char text[SYSCALL_TEXT_SIZE];
+
+	if (read_syscall_file(thread, text) < 0)
+		return false;
+	parse_call(text, ret);
+	errno = EAGAIN;
+	return text[0] != 'r';
 }
 
 static bool waits_for_lock(const struct waiting_call *call)

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "collector/sources/deadlock/holds.h"
 #include "collector/sources/trace/decoder.h"
 #include "collector/sources/trace/fpe.h"
 #include "collector/sources/trace/heap.h"
@@ -12,4 +13,6 @@ const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 	[TRACED_IO] = &io_decoder,
 
 	[TRACED_FPE] = &fpe_decoder,
+
+	[TRACED_DEADLOCK] = &deadlock_decoder,
 };
