@@ -17,17 +17,25 @@ static struct error *show_experiment(struct session *session, const char *limit,
 				     struct reply *reply)
 {
 	session_flush(session, reply);
-	return report_run_viewer(
-		(const char *[]){ "print", "-limit", limit, "-ddetail", "all", session->experiment, NULL }, reply);
+	return report_run_viewer((const char *[]){ "print", "-limit", limit, "-ddetail", "all",
+						   session->experiment, NULL },
+				 reply);
 }
 
 static struct error *look_once(pid_t pid, struct reply *reply)
 {
 	AUTO_FREE char *number = xasprintf("%d", pid);
 	AUTO_CLOSE int proxy = -1;
+	struct error *err =
+		proxy_start(&proxy)
+			?: report_run_helper((const char *[]){ "gdb-deadlocks", number, NULL },
+					     proxy, reply);
+	const char *text = buffer_string(&reply->output), *footer = strstr(text, "\nData from ");
 
-	return proxy_start(&proxy)
-		       ?: report_run_helper((const char *[]){ "gdb-deadlocks", number, NULL }, proxy, reply);
+	/* It names an experiment that is gone. */
+	if (footer)
+		reply->output.size = (size_t)(footer - text);
+	return err;
 }
 
 struct error *deadlocks_explain(struct host *host)

@@ -1,4 +1,5 @@
-/* `collector deadlocks`, and news of a deadlock while GDB waits for a program that will not stop. */
+/* `collector deadlocks`, and news of a deadlock while GDB waits for a program that will not stop.
+ */
 #pragma once
 
 #include "gdbext/host.h"

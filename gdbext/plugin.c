@@ -48,7 +48,9 @@ static void *serve(void *unused UNUSED)
 						     { host.launcher.listener, POLLIN, 0 } };
 
 		const int ready = poll(bell_and_wrapper, ARRAY_SIZE(bell_and_wrapper),
-		     host.launcher.watching ? WATCH_INTERVAL_MS : listens ? LISTEN_INTERVAL_MS : -1);
+				       host.launcher.watching ? WATCH_INTERVAL_MS
+				       : listens	      ? LISTEN_INTERVAL_MS
+							      : -1);
 		pthread_mutex_lock(&host_lock);
 		if (host.launcher.watching)
 			host_look_for_run(&host);

@@ -52,11 +52,11 @@ static void append_deadlocks(const struct collection *collection, struct buffer 
 		buffer_printf(text, ", %" PRIu64 " actual deadlock%s", counts[DEADLOCK_ACTUAL],
 			      plural(counts[DEADLOCK_ACTUAL]));
 	if (counts[DEADLOCK_SUSPECTED])
-		buffer_printf(text, ", %" PRIu64 " suspected deadlock%s", counts[DEADLOCK_SUSPECTED],
-			      plural(counts[DEADLOCK_SUSPECTED]));
+		buffer_printf(text, ", %" PRIu64 " suspected deadlock%s",
+			      counts[DEADLOCK_SUSPECTED], plural(counts[DEADLOCK_SUSPECTED]));
 	if (counts[DEADLOCK_POTENTIAL] || is_traced)
-		buffer_printf(text, ", %" PRIu64 " potential deadlock%s", counts[DEADLOCK_POTENTIAL],
-			      plural(counts[DEADLOCK_POTENTIAL]));
+		buffer_printf(text, ", %" PRIu64 " potential deadlock%s",
+			      counts[DEADLOCK_POTENTIAL], plural(counts[DEADLOCK_POTENTIAL]));
 }
 
 static char *contents(const struct collection *collection)

@@ -72,7 +72,9 @@ static void say_what_next(struct agent *agent)
 		buffer_append_string(&word, "./");
 	text_append_shell_word(&word, agent->experiment_name);
 	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -%s %s",
-		  buffer_string(&word), agent->control.settings.traces[TRACE_HANGS] ? "ddetail all" : "functions", buffer_string(&word));
+		  buffer_string(&word),
+		  agent->control.settings.traces[TRACE_HANGS] ? "ddetail all" : "functions",
+		  buffer_string(&word));
 }
 
 static void record_until_exit(struct agent *agent, struct parent *parent, int message_fd)
@@ -157,7 +159,8 @@ static bool has_nothing_to_wait_for(const struct agent *agent)
 	const struct settings *settings = &agent->control.settings;
 	const unsigned deadlocks = TRACE_BIT(TRACE_DEADLOCK) | TRACE_BIT(TRACE_HANGS);
 
-	return agent->recorder && recorder_collection(agent->recorder)->founder->deadlocks.is_hung &&
+	return agent->recorder &&
+	       recorder_collection(agent->recorder)->founder->deadlocks.is_hung &&
 	       !settings->profile && !settings->close_after &&
 	       !(settings_traces(settings) & ~deadlocks);
 }

@@ -19,7 +19,8 @@ static pid_t start_viewer(const char *experiment, int fd)
 	if (err)
 		return 0;
 
-	const char *const arguments[] = { viewer, "print", "-limit", "5", "-ddetail", "all", experiment, NULL };
+	const char *const arguments[] = { viewer,     "print", "-limit",   "5",
+					  "-ddetail", "all",   experiment, NULL };
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, fd, STDOUT_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);

@@ -4,6 +4,7 @@
  */
 #include "config.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -30,7 +31,12 @@ static struct error *print_report(const char *experiment)
 	if (err)
 		return err;
 
-	const int errnum = posix_spawn(&pid, viewer, NULL, NULL, (char *const *)arguments, environ);
+	posix_spawn_file_actions_t actions;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	const int errnum =
+		posix_spawn(&pid, viewer, &actions, NULL, (char *const *)arguments, environ);
+	posix_spawn_file_actions_destroy(&actions);
 	if (errnum)
 		return error_from_errno(errnum, "cannot run %s", viewer);
 	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
@@ -48,7 +54,8 @@ static struct error *explain(struct collection *collection)
 	if (collection->failure)
 		return TAKE(collection->failure);
 	if (watch.said_forbidden)
-		return error_new("the threads of process %d may not be read", collection->target.pid);
+		return error_new("the threads of process %d may not be read",
+				 collection->target.pid);
 	if (watch.stored)
 		return print_report(collection->path);
 	printf("No threads of process %d wait for each other's mutexes or write locks, or to join.\n"
@@ -59,7 +66,9 @@ static struct error *explain(struct collection *collection)
 
 static struct error *look(pid_t pid, const char *folder)
 {
-	const struct target target = { .pid = pid, .started_by = "gdb", .has_debugger = true,
+	const struct target target = { .pid = pid,
+				       .started_by = "gdb",
+				       .has_debugger = true,
 				       .proxy = gdb_proxy_on(AGENT_PROXY_FD) };
 	AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
 	AUTO_DEINIT(settings_deinit) struct settings settings;

@@ -266,7 +266,8 @@ static struct error *malformed(const char *topic)
 	if (text_equal(topic, "finish") || text_equal(topic, "next"))
 		return error_new("`%s` moves the program, so it works only in GDB", topic);
 	if (text_equal(topic, "deadlocks"))
-		return error_new("`deadlocks` works only in GDB: use dwell collect -P PID -r deadlock, or dwell print -deadlocks");
+		return error_new(
+			"`deadlocks` works only in GDB: use dwell collect -P PID -r deadlock, or dwell print -deadlocks");
 	if (!usage.size)
 		return error_new("unknown subcommand '%s'", topic);
 	return error_new("usage: %s", buffer_string(&usage));

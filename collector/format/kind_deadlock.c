@@ -25,15 +25,22 @@ static const char *const mode_names[] = {
 };
 
 static const struct field_spec fields[DEADLOCK_FIELD_COUNT] = {
-	[DEADLOCK_FIELD_TYPE] = { "DTYPE", "Type of deadlock", UNIT_NUMBER, FIELD_CLASS, type_names },
-	[DEADLOCK_FIELD_COUNTED] = { "DCOUNT", "1 for a request that is part of a cycle", UNIT_NUMBER, FIELD_SUMMED, NULL },
-	[DEADLOCK_FIELD_ID] = { "DID", "Number of the deadlock in its experiment", UNIT_NUMBER, 0, NULL },
-	[DEADLOCK_FIELD_ROLE] = { "DROLE", "What the thread does with the lock", UNIT_NUMBER, 0, role_names },
+	[DEADLOCK_FIELD_TYPE] = { "DTYPE", "Type of deadlock", UNIT_NUMBER, FIELD_CLASS,
+				  type_names },
+	[DEADLOCK_FIELD_COUNTED] = { "DCOUNT", "1 for a request that is part of a cycle",
+				     UNIT_NUMBER, FIELD_SUMMED, NULL },
+	[DEADLOCK_FIELD_ID] = { "DID", "Number of the deadlock in its experiment", UNIT_NUMBER, 0,
+				NULL },
+	[DEADLOCK_FIELD_ROLE] = { "DROLE", "What the thread does with the lock", UNIT_NUMBER, 0,
+				  role_names },
 	[DEADLOCK_FIELD_MODE] = { "DMODE", "How it is locked", UNIT_NUMBER, 0, mode_names },
 	[DEADLOCK_FIELD_OBJECT] = { "DLOCK", "The lock", UNIT_ADDRESS, 0, NULL },
-	[DEADLOCK_FIELD_MODULE] = { "DMODULE", "Load object that holds it, or 0", UNIT_NUMBER, 0, NULL },
-	[DEADLOCK_FIELD_OFFSET] = { "DOFFSET", "Its address in that load object", UNIT_ADDRESS, 0, NULL },
-	[DEADLOCK_FIELD_OWNER] = { "DOWNER", "LWPID of a holder that is gone, or 0", UNIT_NUMBER, 0, NULL },
+	[DEADLOCK_FIELD_MODULE] = { "DMODULE", "Load object that holds it, or 0", UNIT_NUMBER, 0,
+				    NULL },
+	[DEADLOCK_FIELD_OFFSET] = { "DOFFSET", "Its address in that load object", UNIT_ADDRESS, 0,
+				    NULL },
+	[DEADLOCK_FIELD_OWNER] = { "DOWNER", "LWPID of a holder that is gone, or 0", UNIT_NUMBER, 0,
+				   NULL },
 };
 
 static const struct metric_spec metric = { "deadlocks", "Deadlock Requests", DEADLOCK_FIELD_COUNTED,

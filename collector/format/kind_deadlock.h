@@ -14,7 +14,8 @@ enum deadlock_field {
 	DEADLOCK_FIELD_OBJECT, /* an address; for a join, the id of the thread */
 	DEADLOCK_FIELD_MODULE,
 	DEADLOCK_FIELD_OFFSET,
-	DEADLOCK_FIELD_OWNER, /* in a suspected one: the tid that the lock names, or 0 for readers */
+	DEADLOCK_FIELD_OWNER, /* in a suspected one: the tid that the lock names, or 0 for readers
+			       */
 	DEADLOCK_FIELD_COUNT,
 };
 

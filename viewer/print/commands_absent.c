@@ -31,7 +31,6 @@ struct error *command_say_absent(struct printer *printer, const char *data)
 
 DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
-DEFINE_ANSWER(deadlocks, "deadlock detection")
 
 static struct error *ignore(struct printer *printer UNUSED, const struct call *call UNUSED)
 {
@@ -44,9 +43,6 @@ static const struct command commands[] = {
 	ABSENT("races", "", ARGUMENT_NONE, races),
 	ABSENT("rdetail", "[ID|all]", ARGUMENT_EXPERIMENT, races),
 	ABSENT("rsummary", "[ID|all]", ARGUMENT_EXPERIMENT, races),
-	ABSENT("deadlocks", "", ARGUMENT_NONE, deadlocks),
-	ABSENT("ddetail", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
-	ABSENT("dsummary", "[ID|all]", ARGUMENT_EXPERIMENT, deadlocks),
 	/* Settings of Studio's graphical analyzer, which shares .er.rc. */
 	IGNORED("tlmode", "MODE", ARGUMENT_TEXT),
 	IGNORED("tldata", "DATA", ARGUMENT_TEXT),

@@ -53,6 +53,7 @@ const struct page_ops *const all_pages[] = {
 	&mmaps_page,
 	&locks_page,
 	&lock_stacks_page,
+	&deadlocks_page,
 	&io_files_page,
 	&io_descriptors_page,
 	&io_stacks_page,

@@ -75,6 +75,11 @@ static void advise_on_faults(const struct model *model, struct briefing *briefin
 			advise(briefing, (struct brief){ .is_alarm = true, .view = "timeline" },
 			       "A signal ended the program (%s): see its last moments",
 			       strsignal((int)(*experiment)->ending.signal));
+	if (briefing_total(model, "deadlocks"))
+		advise(briefing,
+		       (struct brief){
+			       .is_alarm = true, .view = "deadlocks", .metric = "deadlocks" },
+		       "Threads deadlock, or could: see on which locks");
 	advise_on_heap(model, briefing);
 	if (invalid)
 		advise(briefing, (struct brief){ .is_alarm = true, .view = "fpe", .metric = "fpe" },

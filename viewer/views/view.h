@@ -8,6 +8,7 @@ struct view_request {
 	size_t experiment;	   /* from 1; 0 for all */
 	const function_id *centre; /* callers-callees: the one panel to make, or NULL for all */
 	size_t centre_length;	   /* a stack fragment: how many functions there are at `centre` */
+	size_t entry; /* of a report that numbers its entries: the one to show, or 0 for all */
 };
 
 typedef struct error *view_comparer(struct model *model, const struct view_request *request,

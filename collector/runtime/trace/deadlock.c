@@ -108,7 +108,8 @@ static int traced_pthread_rwlock_unlock(void *lock)
 
 #define ROW(function, ...) { #function, .wrapper = (void *)traced_##function },
 
-static struct trace_hook hooks[DEADLOCK_HOOK_COUNT] = { TRIES(ROW) RENEWALS(ROW) ROW(pthread_rwlock_unlock) };
+static struct trace_hook hooks[DEADLOCK_HOOK_COUNT] = { TRIES(ROW) RENEWALS(ROW)
+								ROW(pthread_rwlock_unlock) };
 
 static const char *start(void)
 {

@@ -13,7 +13,9 @@
 #include "collector/runtime/trace/hooks.h"
 #include "collector/runtime/trace/table.h"
 
-_Static_assert((int)SYNC_MUTEX == LOCK_MODE_MUTEX && (int)SYNC_READ_LOCK == LOCK_MODE_READ && (int)SYNC_WRITE_LOCK == LOCK_MODE_WRITE, "one wrapper serves both kinds");
+_Static_assert((int)SYNC_MUTEX == LOCK_MODE_MUTEX && (int)SYNC_READ_LOCK == LOCK_MODE_READ &&
+		       (int)SYNC_WRITE_LOCK == LOCK_MODE_WRITE,
+	       "one wrapper serves both kinds");
 
 #define OLD_CONDITIONS "GLIBC_2.2.5"
 
@@ -233,7 +235,8 @@ static inline bool would_wake_others(const pthread_mutex_t *mutex)
 		if ((is_timing && tells_all()) || !(may_try) || \
 		    !take_at_once(type, (void *)object, &result)) { \
 			if (is_ordering && !IS_TIMED(name)) \
-				deadlock_tell(LOCK_RECORD_WANTED, &CALLER(name), mode, (void *)object); \
+				deadlock_tell(LOCK_RECORD_WANTED, &CALLER(name), mode, \
+					      (void *)object); \
 			if (is_timing) \
 				begin_wait(&CALLER(name), type, (void *)object, NULL); \
 			result = WATCHED(type, object, REAL(name) arguments); \

@@ -50,7 +50,8 @@ static bool seat(struct search *search, size_t index)
 	step->tried = search->seating;
 	for (int moves_others = 0; moves_others < 2; moves_others++) {
 		vector_for_each (witness, &step->nesting->witnesses) {
-			const struct map_entry *taken = map_find(&search->seats, (*witness)->thread);
+			const struct map_entry *taken =
+				map_find(&search->seats, (*witness)->thread);
 
 			search->steps_left -= search->steps_left > 0;
 			if (!order_trusts(search->order, *witness))
@@ -176,12 +177,14 @@ static void report(struct search *search)
 		const struct taken_lock *wanted = &step->nesting->wanted;
 		const struct witness *witness = step->witness;
 
-		vector_push(&parties,
-			    (struct party){
-				    witness->thread, witness->time,
-				    .held = { held->node->address, held->mode, witness->held_stacks[step->held] },
-				    .wanted = { wanted->node->address, wanted->mode, witness->wanted_stack },
-			    });
+		vector_push(&parties, (struct party){
+					      witness->thread,
+					      witness->time,
+					      .held = { held->node->address, held->mode,
+							witness->held_stacks[step->held] },
+					      .wanted = { wanted->node->address, wanted->mode,
+							  witness->wanted_stack },
+				      });
 	}
 	finding_store(search->order->process, DEADLOCK_POTENTIAL, &parties);
 	vector_deinit(&parties);
@@ -219,7 +222,8 @@ static void extend(struct search *search)
 			continue;
 
 		const bool is_cycle = closes(search, next->wanted);
-		if ((!is_cycle && is_last && search->could_go_on) || !push(search, next, edge->held))
+		if ((!is_cycle && is_last && search->could_go_on) ||
+		    !push(search, next, edge->held))
 			continue;
 		if (is_cycle)
 			report(search);

@@ -13,12 +13,21 @@ enum {
 	REST_PER_LOOK = 50, /* in units of what the last look took */
 };
 
+struct hangs {
+	struct source source;
+	bool has_just_looked;
+};
+
 /* A thread that waits for a lock. */
 struct waiter {
 	struct thread *thread;
 	const struct holder *holder; /* NULL unless it is traced */
 	struct lock_wait wait;
-	enum { UNVISITED, ON_PATH, VISITED } state;
+	enum {
+		UNVISITED,
+		ON_PATH,
+		VISITED
+	} state;
 };
 
 /* One look at one process. */
@@ -80,7 +89,8 @@ static void find_waiters(struct survey *survey)
 			vector_push(&survey->waiters, waiter);
 	}
 	vector_for_each (waiter, &survey->waiters)
-		map_insert(&survey->by_own_tid, (uint64_t)own_tid(process->pid, waiter->thread->tid))
+		map_insert(&survey->by_own_tid,
+			   (uint64_t)own_tid(process->pid, waiter->thread->tid))
 			->pointer = waiter;
 }
 
@@ -139,7 +149,8 @@ static struct party party_of(const struct waiter *waiter)
 	const struct lock_wait *wait = &waiter->wait;
 
 	return (struct party){
-		waiter->thread->id, clock_now(),
+		waiter->thread->id,
+		clock_now(),
 		.wanted = { wait->object, wait->mode,
 			    told && told->object == wait->object ? told->stack
 								 : waits_stack(waiter->thread) },
@@ -160,10 +171,10 @@ static void link_parties(struct party *before, struct party *party, const struct
 	} else if (held) {
 		party->held = *held;
 	} else {
-		party->held = (struct lock_use){
-			wait->object, wait->mode == LOCK_MODE_MUTEX ? wait->mode : LOCK_MODE_WRITE,
-			EMPTY_STACK
-		};
+		party->held = (struct lock_use){ wait->object,
+						 wait->mode == LOCK_MODE_MUTEX ? wait->mode
+									       : LOCK_MODE_WRITE,
+						 EMPTY_STACK };
 	}
 }
 
@@ -191,7 +202,8 @@ static void report_cycle(struct survey *survey, struct waiter *const *waiters, s
 				   process->pid, count);
 }
 
-/* For a lock that names no owner: readers keep a writer out, and a waiting writer further readers. */
+/* For a lock that names no owner: readers keep a writer out, and a waiting writer further readers.
+ */
 static bool is_in_the_way(const struct waiter *other, const struct lock_wait *wait)
 {
 	if (wait->mode == LOCK_MODE_WRITE)
@@ -270,7 +282,8 @@ static void report_suspects(struct survey *survey)
 		finding_store(process, DEADLOCK_SUSPECTED, &(party_list){ &party, 1, 1 });
 		process->deadlocks.is_hung |= survey->is_all_blocked;
 		collection_message(process->collection, SEVERITY_WARNING,
-				   "suspected " DEADLOCK_NOTICE " %d: a thread waits for a lock whose %s",
+				   "suspected " DEADLOCK_NOTICE
+				   " %d: a thread waits for a lock whose %s",
 				   process->pid,
 				   party.lost_owner ? "holder is gone" : "readers cannot be known");
 	}
@@ -306,9 +319,12 @@ void hangs_look(struct collection *collection)
 
 static void hangs_drain(struct source *source)
 {
+	struct hangs *hangs = (struct hangs *)source;
 	const uint64_t began = clock_now();
 
-	if (began < source->deadline)
+	/* A whole round lies between two looks, to read what was traced before the first. */
+	hangs->has_just_looked = !hangs->has_just_looked && began >= source->deadline;
+	if (!hangs->has_just_looked)
 		return;
 
 	const uint64_t spent_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -321,7 +337,7 @@ static void hangs_drain(struct source *source)
 /* Before the runtime is loaded: a process that hangs already is left as it is. */
 static struct error *hangs_start(struct collection *collection, struct source **ret)
 {
-	*ret = NEW(struct source);
+	*ret = &NEW(struct hangs)->source;
 	**ret = (struct source){ &hang_source, collection, clock_now() + LOOK_PERIOD };
 	hangs_look(collection);
 	hangs_look(collection);

@@ -66,7 +66,8 @@ static bool is_for_mutex(struct thread *thread, const struct futex_call *call,
 		return false;
 	if (mutex.__kind & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY)
 		    ? (mutex.__lock & FUTEX_TID_MASK) != mutex.__owner
-		    : (mutex.__lock & MUTEX_STATE_MASK) != MUTEX_CONTENDED || mutex.__count > MAX_TID)
+		    : (mutex.__lock & MUTEX_STATE_MASK) != MUTEX_CONTENDED ||
+			      mutex.__count > MAX_TID)
 		return false;
 	*ret = wait_for_mutex(call->address, &mutex);
 	return true;
@@ -98,7 +99,8 @@ static bool is_for_rwlock(struct thread *thread, const struct futex_call *call, 
 
 	const bool is_written = lock.__readers & RWLOCK_WRITE_PHASE;
 	if (value != call->value || !(lock.__readers & RWLOCK_WRITER_FIRST) || lock.__pad3 ||
-	    lock.__pad4 || lock.__pad2 > 1 || lock.__flags > PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP ||
+	    lock.__pad4 || lock.__pad2 > 1 ||
+	    lock.__flags > PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP ||
 	    lock.__shared != !call->is_private ||
 	    (lock.__writers_futex & ~RWLOCK_FUTEX_USED) != RWLOCK_FUTEX_SET ||
 	    (lock.__wrphase_futex & ~RWLOCK_FUTEX_USED) != is_written ||
@@ -107,7 +109,8 @@ static bool is_for_rwlock(struct thread *thread, const struct futex_call *call, 
 	    !(value & (offset ? RWLOCK_FUTEX_USED : RWLOCK_READERS_WAIT)))
 		return false;
 
-	const bool reads = !offset || (is_written && offset == offsetof(__typeof__(lock), __wrphase_futex));
+	const bool reads =
+		!offset || (is_written && offset == offsetof(__typeof__(lock), __wrphase_futex));
 	*ret = (struct lock_wait){ true, call->address - offset,
 				   reads ? LOCK_MODE_READ : LOCK_MODE_WRITE, lock.__cur_writer,
 				   lock.__shared };
@@ -153,7 +156,8 @@ bool waits_read(struct thread *thread, const struct lock_use *told, struct lock_
 		return errno != EPERM && errno != EACCES;
 
 	const struct futex_call futex = { call.words[0], (int)call.words[1] & FUTEX_CMD_MASK,
-					  (uint32_t)call.words[2], call.words[1] & FUTEX_PRIVATE_FLAG };
+					  (uint32_t)call.words[2],
+					  call.words[1] & FUTEX_PRIVATE_FLAG };
 	const uint64_t timeout = call.words[3];
 	ret->is_endless = call.number == SYS_futex && !timeout &&
 			  (futex.command == FUTEX_WAIT || futex.command == FUTEX_WAIT_BITSET ||

@@ -44,8 +44,9 @@ static bool is_settled(struct traced *traced, const struct process *process)
 {
 	const struct map_entry *entry = map_find(&traced->settled, (uint64_t)process->pid);
 
-	return !process->writer || process->awaits_exec || !process->threads.count || is_left_alone(traced, process) ||
-	       (entry && entry->value == process->born) || link_has_followed(traced->link, process);
+	return !process->writer || process->awaits_exec || !process->threads.count ||
+	       is_left_alone(traced, process) || (entry && entry->value == process->born) ||
+	       link_has_followed(traced->link, process);
 }
 
 static void settle(struct traced *traced, const struct process *process)
@@ -125,6 +126,12 @@ static struct error *reach_all(struct traced *traced, unsigned kinds)
 
 	map_clear(&traced->settled);
 	link_changed(traced->link);
+	map_for_each (entry, &collection->processes)
+		if (is_left_alone(traced, entry->pointer))
+			collection_message(
+				collection, SEVERITY_WARNING,
+				"process %d hangs already, so nothing is loaded into it and potential deadlocks are not looked for",
+				(pid_t)entry->key);
 	/* A debugger that has followed a fork may have outlived it. */
 	if (target && procfs_is_alive(target->pid) && !is_left_alone(traced, target)) {
 		struct error *err = link_reach(traced->link, target, kinds);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "collector/format/kind_count.h"
+#include "collector/format/kind_deadlock.h"
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
@@ -50,6 +51,7 @@ static const struct trace_family families[] = {
 	  { { 'J', "Locks", &locks_page },
 	    { 'K', "Holders and waiters", &lock_stacks_page },
 	    { 'U', "Durations", &duration_page } } },
+	{ &deadlock_kind, "deadlocks", { { 'J', "Deadlocks", &deadlocks_page } } },
 	{ &io_kind,
 	  "io",
 	  { { 'J', "Files", &io_files_page },
