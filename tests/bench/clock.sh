@@ -9,11 +9,13 @@
 require_program perf
 require_perf_events
 build tree
+build bare_event
 
 contend() {
 	local profiler=()
 	case $1 in
 	dwell) rm -rf run.er && profiler=(dwell collect -o run.er) ;;
+	bare) profiler=(./bare_event) ;;
 	perf) rm -f perf.data && profiler=("${PERF_RECORD[@]}") ;;
 	esac
 	timed "$1" "${profiler[@]}" ./measure "$1-target.times" "${workload[@]}"
@@ -32,13 +34,17 @@ both() {
 compare() {
 	local title=$1 workload=("${@:2}") samples perf_samples
 	rm -f ./*.times
-	in_rotation contend alone dwell again perf
+	in_rotation contend alone dwell bare again perf
 	samples=$(quality run.er 'Clock samples')
 	perf_samples=$(perf script -i perf.data -G -F tid 2>/dev/null | wc -l)
 
 	heading "$title, $(calc %.1f "$(median alone "$WALL")") s alone"
 	both 'wall time' x1.03 ratio_with_spread alone "$WALL"
 	both 'CPU time with the profiler' x1.05 ratio_with_spread alone "$CPU"
+	row 'wall time, with a bare perf_event as the peer' "$(ratio_with_spread bare alone "$WALL")" \
+		"$(ratio_with_spread dwell bare "$WALL")" 'x1.01 of that'
+	row "the same for the target alone" "$(ratio_with_spread bare-target alone-target "$WALL")" \
+		"$(ratio_with_spread dwell-target bare-target "$WALL")" 'x1.01 of that'
 	row 'noise: wall time of a second run alone' '' "$(ratio_with_spread again alone "$WALL")"
 	both "within one run: own CPU, % of the target's" '' beyond_target "$CPU" '100 * (it - base) / base' %.2f
 	both 'within one run: ms to start and finish' '' beyond_target "$WALL" '1000 * (it - base)' %.0f

@@ -81,5 +81,6 @@ for name in stack state thread time; do
 done
 row 'Ten times the events: the first report' "$(mebibytes tenfold)" \
 	"$(ratio_with_spread tenfold first "$WALL")" 'at most x10'
+row '  which takes' '' "$(seconds tenfold)" '2 s, 500 MB for 100 million'
 row 'The same with a filter by time' "$(mebibytes tenfold_time)" \
 	"$(ratio_with_spread tenfold_time time "$WALL")" 'at most x10'
