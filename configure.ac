@@ -51,6 +51,28 @@ AC_CHECK_HEADERS([perfmon/pfmlib.h], [],
 # Headers outside the compiler's own path, for clang-tidy.
 AC_SUBST([TIDY_CPPFLAGS])
 
+# LLVM keeps omp-tools.h among clang's own headers, which must not hide the compiler's.
+AC_ARG_WITH([openmp], [AS_HELP_STRING([--with-openmp=DIR], [the folder that has omp-tools.h])])
+AC_MSG_CHECKING([for omp-tools.h])
+ompt_folder=no
+AS_IF([test "$with_openmp" != no], [
+	for folder in /usr/include /usr/lib*/clang/*/include /usr/lib/llvm-*/lib/clang/*/include \
+		"$with_openmp"; do
+		AS_IF([test -f "$folder/omp-tools.h"], [ompt_folder=$folder])
+	done])
+AC_MSG_RESULT([$ompt_folder])
+AS_IF([test "$ompt_folder" = no],
+	[AC_MSG_WARN([OpenMP profiling is left out: install libomp-dev])],
+	[AC_DEFINE([HAVE_OMPT], [1], [Define if omp-tools.h was found.])
+	AC_SUBST([OMPT_CPPFLAGS], ["-idirafter $ompt_folder"])
+	TIDY_CPPFLAGS="$TIDY_CPPFLAGS $OMPT_CPPFLAGS"])
+AM_CONDITIONAL([OPENMP], [test "$ompt_folder" != no])
+libomp_path=/usr/lib/x86_64-linux-gnu/libomp.so.5
+for library in /usr/lib/libomp.so /usr/lib64/libomp.so; do
+	AS_IF([test -f "$library"], [libomp_path=$library])
+done
+AC_DEFINE_UNQUOTED([LIBOMP_PATH], ["$libomp_path"], [Where LLVM's OpenMP runtime is expected.])
+
 # Viewing.
 AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
 AS_IF([test "$enable_viewer" != no], [

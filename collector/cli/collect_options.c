@@ -23,6 +23,7 @@ enum {
 	OPTION_ADDRSPACE,
 	OPTION_PAGEBITS,
 	OPTION_FPE,
+	OPTION_OPENMP,
 };
 
 static const struct option long_options[] = {
@@ -40,6 +41,7 @@ static const struct option long_options[] = {
 	{ "addrspace", required_argument, NULL, OPTION_ADDRSPACE },
 	{ "pagebits", required_argument, NULL, OPTION_PAGEBITS },
 	{ "fpe", required_argument, NULL, OPTION_FPE },
+	{ "openmp", required_argument, NULL, OPTION_OPENMP },
 	{ 0 },
 };
 
@@ -70,6 +72,7 @@ static const struct {
 	{ OPTION_ADDRSPACE, "addrspace", NULL },
 	{ OPTION_PAGEBITS, "pagebits", NULL },
 	{ OPTION_FPE, "fpetrace", NULL },
+	{ OPTION_OPENMP, "openmp", NULL },
 	{ 'r', "tha", NULL },
 };
 
@@ -106,6 +109,8 @@ void collect_options_print_help(FILE *out)
 	      "  --addrspace on    the segments and their pages, at each sample point\n"
 	      "  --pagebits clear  with it, pages referenced and modified since the last point\n"
 	      "  --fpe on          floating-point exceptions\n"
+	      "  --openmp on       OpenMP regions, tasks and waits, in a program on LLVM's libomp\n"
+	      "  --openmp libomp   the same, and run a program built by GCC on that runtime\n"
 	      "  -r deadlock|hang  potential and actual deadlocks, or only actual ones; the\n"
 	      "                    clock profile is then off, unless -p or --task is given\n"
 	      "\n"

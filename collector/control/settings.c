@@ -94,6 +94,28 @@ static void format_scope(const struct setting *setting, const struct settings *s
 		buffer_append_string(out, "off");
 }
 
+static struct error *parse_openmp(const struct setting *setting UNUSED, const char *value,
+				  struct settings *settings, struct reply *reply UNUSED)
+{
+	settings->swaps_openmp = text_equal(value, "libomp");
+	settings->traces[TRACE_OPENMP] = !text_equal(value, "off");
+	if (settings->traces[TRACE_OPENMP] && !settings->swaps_openmp && !text_equal(value, "on"))
+		return error_new("invalid openmp setting '%s': use on, libomp or off", value);
+#ifndef HAVE_OMPT
+	if (settings->traces[TRACE_OPENMP])
+		return error_new("Dwell was built without OpenMP profiling, which needs libomp-dev");
+#endif
+	return NULL;
+}
+
+static void format_openmp(const struct setting *setting UNUSED, const struct settings *settings,
+			  struct buffer *out)
+{
+	const char *on = settings->swaps_openmp ? "libomp" : "on";
+
+	buffer_append_string(out, settings->traces[TRACE_OPENMP] ? on : "off");
+}
+
 #define SCOPE(field, value_syntax) \
 	{ \
 		.topic = #field, .syntax = (value_syntax), .parse = parse_scope, \
@@ -171,6 +193,7 @@ const struct setting setting_table[] = {
 	SWITCH("pagebits", clears_page_bits, "clear", "keep"),
 	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
 	VALUE("tha", NULL, "deadlock|hang|off", tha),
+	{ .topic = "openmp", .syntax = "on|libomp|off", .parse = parse_openmp, .format = format_openmp },
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

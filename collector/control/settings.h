@@ -25,6 +25,7 @@ enum trace_kind {
 	TRACE_IO,
 	TRACE_FPE,
 	TRACE_DEADLOCK, /* the order in which locks are taken; only with TRACE_HANGS */
+	TRACE_OPENMP,
 	TRACE_SYSCALLS,
 	TRACE_FAULTS,
 	TRACE_ADDRESS_SPACE,
@@ -37,7 +38,7 @@ enum trace_kind {
 /* Those that need the runtime. */
 #define TRACED_IN_TARGET \
 	(TRACE_BIT(TRACE_HEAP) | TRACE_BIT(TRACE_SYNC) | TRACE_BIT(TRACE_IO) | \
-	 TRACE_BIT(TRACE_FPE) | TRACE_BIT(TRACE_DEADLOCK))
+	 TRACE_BIT(TRACE_FPE) | TRACE_BIT(TRACE_DEADLOCK) | TRACE_BIT(TRACE_OPENMP))
 
 enum {
 	MAX_STACK_DEPTH = 4096
@@ -60,6 +61,7 @@ struct settings {
 
 	bool traces[TRACE_KIND_COUNT];
 	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */
+	bool swaps_openmp; /* a program that is yet to start gets LLVM's runtime */
 	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 
 	bool periodic_samples;

@@ -33,7 +33,7 @@ static const struct field_spec fields[DEADLOCK_FIELD_COUNT] = {
 				NULL },
 	[DEADLOCK_FIELD_ROLE] = { "DROLE", "What the thread does with the lock", UNIT_NUMBER, 0,
 				  role_names },
-	[DEADLOCK_FIELD_MODE] = { "DMODE", "How it is locked", UNIT_NUMBER, 0, mode_names },
+	[DEADLOCK_FIELD_MODE] = { "DLOCKMODE", "How it is locked", UNIT_NUMBER, 0, mode_names },
 	[DEADLOCK_FIELD_OBJECT] = { "DLOCK", "The lock", UNIT_ADDRESS, 0, NULL },
 	[DEADLOCK_FIELD_MODULE] = { "DMODULE", "Load object that holds it, or 0", UNIT_NUMBER, 0,
 				    NULL },

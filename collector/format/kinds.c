@@ -117,6 +117,17 @@ const char *const artificial_names[ARTIFICIAL_COUNT] = {
 	[ARTIFICIAL_UNKNOWN] = "<Unknown>",	      [ARTIFICIAL_TRUNCATED] = "<Truncated-stack>",
 	[ARTIFICIAL_UNATTRIBUTED] = "<Unattributed>", [ARTIFICIAL_KERNEL] = "<Kernel>",
 	[ARTIFICIAL_COLLECTOR] = "<Collector>",
+	[ARTIFICIAL_OPENMP_OVERHEAD] = "<OMP-overhead>",
+	[ARTIFICIAL_OPENMP_REDUCTION] = "<OMP-reduction>",
+	[ARTIFICIAL_OPENMP_IDLE] = "<OMP-idle>",
+	[ARTIFICIAL_OPENMP_BARRIER] = "<OMP-barrier>",
+	[ARTIFICIAL_OPENMP_IMPLICIT_BARRIER] = "<OMP-implicit_barrier>",
+	[ARTIFICIAL_OPENMP_EXPLICIT_BARRIER] = "<OMP-explicit_barrier>",
+	[ARTIFICIAL_OPENMP_TASKWAIT] = "<OMP-taskwait>",
+	[ARTIFICIAL_OPENMP_LOCK_WAIT] = "<OMP-lock_wait>",
+	[ARTIFICIAL_OPENMP_CRITICAL_WAIT] = "<OMP-critical_section_wait>",
+	[ARTIFICIAL_OPENMP_ORDERED_WAIT] = "<OMP-ordered_section_wait>",
+	[ARTIFICIAL_OPENMP_ATOMIC_WAIT] = "<OMP-atomic_wait>",
 };
 
 const char *point_cause_name(uint64_t cause)

@@ -264,7 +264,30 @@ enum artificial_function {
 	ARTIFICIAL_UNATTRIBUTED = 2,
 	ARTIFICIAL_KERNEL = 3,
 	ARTIFICIAL_COLLECTOR = 4,
+	ARTIFICIAL_OPENMP_OVERHEAD = 5,
+	ARTIFICIAL_OPENMP_REDUCTION = 6,
+	ARTIFICIAL_OPENMP_IDLE = 7,
+	ARTIFICIAL_OPENMP_BARRIER = 8,
+	ARTIFICIAL_OPENMP_IMPLICIT_BARRIER = 9,
+	ARTIFICIAL_OPENMP_EXPLICIT_BARRIER = 10,
+	ARTIFICIAL_OPENMP_TASKWAIT = 11,
+	ARTIFICIAL_OPENMP_LOCK_WAIT = 12,
+	ARTIFICIAL_OPENMP_CRITICAL_WAIT = 13,
+	ARTIFICIAL_OPENMP_ORDERED_WAIT = 14,
+	ARTIFICIAL_OPENMP_ATOMIC_WAIT = 15,
 	ARTIFICIAL_COUNT,
+};
+
+/* An offset of `type << LINK_SHIFT | stack` there is no function, but names an earlier stack. */
+enum link_type {
+	LINK_CALLERS = 1, /* the user sees that one in place of the frames outside this */
+	LINK_REGION = 2,  /* that one opened the parallel region */
+	LINK_TASK = 3,	  /* that one created the task */
+	LINK_TYPE_END,
+};
+
+enum {
+	LINK_SHIFT = 32
 };
 
 enum {

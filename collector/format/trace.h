@@ -14,6 +14,7 @@ enum traced_kind {
 	TRACED_IO,
 	TRACED_FPE,
 	TRACED_DEADLOCK,
+	TRACED_OPENMP,
 	TRACED_KIND_COUNT,
 	TRACED_SHARED = 7, /* its types are enum trace_shared_type */
 };

@@ -13,6 +13,7 @@
 #include "collector/sources/during/sieve.h"
 #include "collector/sources/generated/lookout.h"
 #include "collector/sources/kernel/frames.h"
+#include "collector/sources/openmp/openmp.h"
 #include "collector/sources/source.h"
 #include "collector/sources/stacks.h"
 #include "collector/sources/trace/tracing.h"
@@ -48,6 +49,7 @@ void process_destroy(struct process *process)
 	while (process->threads.count)
 		thread_destroy(vector_last(&process->threads));
 	vector_deinit(&process->threads);
+	openmp_finish(process);
 	ledger_deinit(&process->ledger);
 	kernel_frames_destroy(process->kernel_frames);
 	regions_destroy(process->regions);
@@ -125,6 +127,7 @@ void process_flush(struct process *process)
 		watch_settle(*thread, now, false);
 	}
 	ledger_settle(process, SETTLE_SO_FAR);
+	openmp_release(process, UINT64_MAX);
 	if (!process->writer || !process->has_news)
 		return;
 	bring_up_to_date(process, now);
@@ -145,6 +148,7 @@ void process_close_experiment(struct process *process, uint64_t time, const stru
 
 	if (!process->writer)
 		return;
+	openmp_finish(process);
 	lookout_finish(process);
 	usage_take_point(process, time, CAUSE_END, NULL);
 	bring_up_to_date(process, time);
@@ -245,8 +249,12 @@ bool process_takes_event(struct process *process)
 
 void process_add_event(struct process *process, const struct kind_spec *kind, struct event event)
 {
-	if (!process->writer)
-		return;
+	if (process->writer && !openmp_hold(process, kind, &event))
+		process_store_event(process, kind, event);
+}
+
+void process_store_event(struct process *process, const struct kind_spec *kind, struct event event)
+{
 	event.time = collection_time(process->collection, event.time);
 	if (process->sieve)
 		sieve_add(process->sieve, kind, &event);

@@ -82,6 +82,7 @@ struct process {
 	struct map object_ids;	     /* by index in the object cache */
 	object_list objects;	     /* by id in the experiment; NULL for declared code */
 	struct sieve *sieve;	     /* NULL until `during` is first in force */
+	struct openmp *openmp; /* NULL unless that setting is on */
 	VECTOR(uint64_t) functions;  /* by frame id: where the frame's function starts */
 	struct map settings_written; /* hash of a name -> hash of its value */
 	uint64_t size;		     /* as last counted into the collection's */
@@ -123,6 +124,8 @@ void thread_end(struct thread *thread, uint64_t time);
 bool process_takes_event(struct process *process);
 /* These do nothing in a process that is not recorded. Times are monotonic. */
 void process_add_event(struct process *process, const struct kind_spec *kind, struct event event);
+/* The same for an event that openmp/openmp.h has held back. */
+void process_store_event(struct process *process, const struct kind_spec *kind, struct event event);
 void process_add_time(struct process *process, const struct claim *time, uint32_t cpu);
 void process_add_record(struct process *process, struct record *record);
 void process_count(struct process *process, enum quality_item item, uint64_t amount);

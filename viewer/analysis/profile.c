@@ -3,6 +3,8 @@
 #include "viewer/analysis/profile.h"
 
 #include "collector/base/text.h"
+#include "collector/format/kind_openmp.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/analysis/scan.h"
 #include "viewer/analysis/tally.h"
 #include "viewer/reader/progress.h"
@@ -26,6 +28,7 @@ struct builder {
 	size_t index;
 	const struct experiment *experiment;
 	bool *is_used; /* by stack */
+	bool has_openmp;
 };
 
 static size_t first_slot(const struct builder *builder, const struct node *node)
@@ -115,6 +118,8 @@ struct resolved {
 	struct location_chain chain;
 	bool is_part;
 	bool is_wrapper; /* hidden, and left out where it has only passed a call on */
+	bool is_absent; /* from this view mode, or from all, as a link is */
+	bool is_body; /* of an OpenMP construct, and counts as the function that has this */
 	enum object_state state;
 };
 
@@ -133,7 +138,7 @@ static bool is_wrapper(const struct function *function)
 	       text_starts_with(function->name, "close_descriptor");
 }
 
-static struct resolved resolve(const struct builder *builder, const struct frame *frame)
+static struct resolved resolve_native(const struct builder *builder, const struct frame *frame)
 {
 	const struct session *session = builder->profile->session;
 	struct module *module = session->modules.items[builder->index][frame->object];
@@ -155,6 +160,63 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 	return resolved;
 }
 
+static bool merges_bodies(const struct builder *builder)
+{
+	const struct session *session = builder->profile->session;
+
+	return builder->has_openmp && session->view_mode == VIEW_USER && !builder->by_location &&
+	       !session->folds_inlines;
+}
+
+static struct resolved resolve(const struct builder *builder, const struct frame *frame)
+{
+	const struct session *session = builder->profile->session;
+	struct resolved resolved = resolve_native(builder, frame);
+
+	resolved.is_absent = frame_link(frame);
+	if (!builder->has_openmp)
+		return resolved;
+
+	const struct function *function = symbols_function(session->symbols, resolved.function);
+	if (session->view_mode == VIEW_MACHINE && frame->object == ARTIFICIAL_OBJECT)
+		resolved.is_absent |= openmp_is_state_function(frame->offset);
+	if (session->view_mode == VIEW_USER && openmp_is_runtime(function->object_path)) {
+		resolved.state = OBJECT_HIDE;
+		resolved.is_wrapper = true;
+	}
+	/* Without DWARF, a function that ends in a jump to the runtime is missing from its callers. */
+	resolved.is_body = merges_bodies(builder) && construct_is_body(function) &&
+			   symbols_location(session->symbols, resolved.chain.first)->source.line;
+	return resolved;
+}
+
+static const struct frame *frame_of(const struct builder *builder, uint32_t stack)
+{
+	return &builder->experiment->frames.items[builder->experiment->stacks.items[stack].frame];
+}
+
+static bool is_continued(const struct builder *builder, uint32_t stack)
+{
+	return builder->has_openmp && builder->profile->session->view_mode != VIEW_MACHINE &&
+	       frame_link(frame_of(builder, stack)) == LINK_CALLERS;
+}
+
+/* The stack that @stack adds its frame to, in this view mode. It has a lower index. */
+static uint32_t callers_of(const struct builder *builder, uint32_t stack)
+{
+	return is_continued(builder, stack) ? frame_target(frame_of(builder, stack))
+					    : builder->experiment->stacks.items[stack].parent;
+}
+
+/* In user mode, a function such as <OMP-idle> stands for all that the runtime does beneath it. */
+static bool absorbs(const struct builder *builder, node_id node)
+{
+	const struct profile *profile = builder->profile;
+
+	return builder->has_openmp && profile->session->view_mode == VIEW_USER &&
+	       openmp_is_state_function(profile->nodes.items[node].function - FIRST_ARTIFICIAL);
+}
+
 /* What an object does within itself goes to the frame by which it was entered. */
 static node_id place_folded(struct builder *builder, node_id parent, const struct resolved *frame)
 {
@@ -172,17 +234,25 @@ static node_id place_folded(struct builder *builder, node_id parent, const struc
 	return whole == caller ? parent : child_of(builder, parent, whole, location);
 }
 
-static node_id place_frame(struct builder *builder, node_id parent, const struct resolved *frame)
+static node_id place_inlined(struct builder *builder, node_id node, struct location_chain chain)
 {
 	const struct symbols *symbols = builder->profile->session->symbols;
 
+	for (location_id id = chain.first + 1; id < chain.first + chain.count; id++) {
+		const function_id function = symbols_location(symbols, id)->function;
+
+		if (!merges_bodies(builder) || !construct_is_body(symbols_function(symbols, function)))
+			node = child_of(builder, node, function, id);
+	}
+	return node;
+}
+
+static node_id place_frame(struct builder *builder, node_id parent, const struct resolved *frame)
+{
 	if (frame->state != OBJECT_SHOW)
 		return place_folded(builder, parent, frame);
-	node_id node = child_of(builder, parent, frame->function, frame->chain.first);
-	for (location_id id = frame->chain.first + 1; id < frame->chain.first + frame->chain.count;
-	     id++)
-		node = child_of(builder, node, symbols_location(symbols, id)->function, id);
-	return node;
+	return place_inlined(builder, child_of(builder, parent, frame->function, frame->chain.first),
+			     frame->chain);
 }
 
 static node_id place_tail_caller(struct builder *builder, node_id parent,
@@ -240,10 +310,20 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 {
 	const struct stack *stacks = builder->experiment->stacks.items;
 	const struct resolved *frame = &frames[stacks[index].frame];
-	uint32_t caller = stacks[index].parent;
+	uint32_t caller = callers_of(builder, index);
 
+	if (frame->is_absent || absorbs(builder, nodes[caller]))
+		return nodes[caller];
+	while (caller && frames[stacks[caller].frame].is_absent && !is_continued(builder, caller))
+		caller = stacks[caller].parent;
+	if (frame->is_wrapper && builder->has_openmp && nodes[caller] != ROOT_NODE)
+		return place_tail_caller(builder, nodes[caller], &frames[stacks[caller].frame],
+					 frame->function);
 	if (frame->is_wrapper)
 		return nodes[caller];
+	if (frame->is_body && nodes[caller] != ROOT_NODE &&
+	    (is_continued(builder, caller) || frames[stacks[caller].frame].is_body))
+		return place_inlined(builder, nodes[caller], frame->chain);
 	if (caller != EMPTY_STACK && continues(&frames[stacks[caller].frame], frame))
 		caller = stacks[caller].parent;
 	node_id parent = nodes[caller];
@@ -256,7 +336,9 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 /* The node for the events of a stack that was placed at @node and ends in @frame. */
 static node_id place_end(struct builder *builder, node_id node, const struct resolved *frame)
 {
-	return frame->is_wrapper ? place_folded(builder, node, frame) : node;
+	if (frame->is_absent && node == ROOT_NODE)
+		return place_frame(builder, node, frame);
+	return frame->is_wrapper && !absorbs(builder, node) ? place_folded(builder, node, frame) : node;
 }
 
 /* An event without a stack must still be some function's, or the rows would not add up. */
@@ -280,7 +362,7 @@ static node_id *place_stacks(struct builder *builder)
 
 	memcpy(has_events, builder->is_used, experiment->stacks.count * sizeof(*has_events));
 	for (size_t i = experiment->stacks.count; i-- > 1;)
-		builder->is_used[stacks[i].parent] |= builder->is_used[i];
+		builder->is_used[callers_of(builder, i)] |= builder->is_used[i];
 	for (size_t i = 1; i < experiment->stacks.count; i++) {
 		if (!builder->is_used[i])
 			continue;
@@ -293,7 +375,7 @@ static node_id *place_stacks(struct builder *builder)
 		if (is_new)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
 		nodes[i] = place_stack(builder, frames, nodes, i);
-		has_wrappers |= frame->is_wrapper;
+		has_wrappers |= frame->is_wrapper || frame->is_absent;
 	}
 	for (size_t i = 1; has_wrappers && i < experiment->stacks.count; i++)
 		if (has_events[i])
@@ -312,6 +394,7 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 
 	builder->index = index;
 	builder->experiment = experiment;
+	builder->has_openmp = experiment_has_openmp(experiment);
 	builder->is_used = tally.is_used;
 	const enum event_detail detail = builder->counts_samples ? EVENTS_EACH : EVENTS_SUMMED;
 	memset(tally.is_used, builder->ignores_events, experiment->stacks.count);
@@ -449,6 +532,8 @@ node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)
 	const struct experiment *data = builder->profile->session->experiments.items[experiment];
 
 	builder->index = experiment;
+	if (builder->experiment != data)
+		builder->has_openmp = experiment_has_openmp(data);
 	builder->experiment = data;
 	if (stack == EMPTY_STACK)
 		return place_stackless(builder);
@@ -458,7 +543,7 @@ node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)
 	}
 	node_id *nodes = placer->nodes[experiment];
 	struct resolved *frames = placer->frames[experiment];
-	for (uint32_t i = stack; i != EMPTY_STACK && !nodes[i]; i = data->stacks.items[i].parent)
+	for (uint32_t i = stack; i != EMPTY_STACK && !nodes[i]; i = callers_of(builder, i))
 		vector_push(&placer->pending, i);
 	while (placer->pending.count) {
 		const uint32_t next = placer->pending.items[--placer->pending.count];

@@ -29,7 +29,6 @@ struct error *command_say_absent(struct printer *printer, const char *data)
 	return NULL;
 }
 
-DEFINE_ANSWER(openmp, "OpenMP")
 DEFINE_ANSWER(races, "race detection")
 
 static struct error *ignore(struct printer *printer UNUSED, const struct call *call UNUSED)
@@ -38,8 +37,6 @@ static struct error *ignore(struct printer *printer UNUSED, const struct call *c
 }
 
 static const struct command commands[] = {
-	ABSENT("OMP_preg", "", ARGUMENT_NONE, openmp),
-	ABSENT("OMP_task", "", ARGUMENT_NONE, openmp),
 	ABSENT("races", "", ARGUMENT_NONE, races),
 	ABSENT("rdetail", "[ID|all]", ARGUMENT_EXPERIMENT, races),
 	ABSENT("rsummary", "[ID|all]", ARGUMENT_EXPERIMENT, races),

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/print/commands.h"
 #include "viewer/print/nearest.h"
 #include "viewer/views/filtering.h"
@@ -79,6 +80,10 @@ static struct error *run_index(struct printer *printer, const struct call *call)
 
 	if (!type)
 		return unknown_index(printer->model->session, name);
+	const ptrdiff_t number = type - printer->model->session->criteria->indexes.items;
+	if ((number == INDEX_OPENMP_REGIONS || number == INDEX_OPENMP_TASKS) &&
+	    !session_has_openmp(printer->model->session))
+		return command_say_absent(printer, "OpenMP");
 	struct error *err = index_fill(printer->model, type,
 				       &(struct view_request){ .limit = printer->limit }, &table);
 	if (!err)
@@ -146,6 +151,8 @@ static const struct command commands[] = {
 	{ "cpus", "", "by CPU", .run = run_index },
 	{ "samples", "", "by sample", .run = run_index },
 	{ "seconds", "", "by second of the run", .run = run_index },
+	{ "OMP_preg", "", "by OpenMP parallel region", .run = run_index },
+	{ "OMP_task", "", "by OpenMP task construct", .run = run_index },
 	{ "processes", "", "by process", .run = run_index },
 	{ "experiment_ids", "", "by experiment", .run = run_index },
 	{ "indxobj", "TYPE", "by any index object; TYPE alone does the same", ARGUMENT_WORD,

@@ -97,6 +97,22 @@ struct frame {
 	uint32_t flags;
 };
 
+/* The reader's own flag, on a frame that is no function but names an earlier stack. */
+enum {
+	FRAME_IS_LINK = 1 << 30
+};
+
+/* 0 for any other frame. */
+static inline enum link_type frame_link(const struct frame *frame)
+{
+	return (enum link_type)(frame->flags & FRAME_IS_LINK ? frame->offset >> LINK_SHIFT : 0);
+}
+
+static inline uint32_t frame_target(const struct frame *link)
+{
+	return (uint32_t)link->offset;
+}
+
 struct stack {
 	uint32_t parent; /* always a lower index */
 	uint32_t frame;

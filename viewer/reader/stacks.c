@@ -74,12 +74,29 @@ bool frames_read(struct experiment *experiment, struct cursor payload,
 
 		if (object)
 			frame = (struct frame){ columns_at(&columns, 1)[row], object->value,
-						columns_at(&columns, 2)[row] };
+						columns_at(&columns, 2)[row] & ~FRAME_IS_LINK };
 		lost |= !object;
 		vector_push(&experiment->frames, frame);
 	}
 	if (lost)
 		experiment_damage(experiment, "code of lost load objects is shown as <Unknown>");
+	return true;
+}
+
+/* A link gets its target's index when the first stack has it. False if that is no earlier one. */
+static bool resolve_link(struct experiment *experiment, struct frame *frame)
+{
+	const uint64_t type = frame->offset >> LINK_SHIFT;
+
+	if (frame->object != ARTIFICIAL_OBJECT || !type || type >= LINK_TYPE_END || frame_link(frame))
+		return true;
+
+	const uint32_t id = frame_target(frame);
+	const uint32_t index = id ? ranges_find(&experiment->stack_ids, id) : EMPTY_STACK;
+	if (index >= experiment->stacks.count)
+		return false;
+	frame->offset = type << LINK_SHIFT | index;
+	frame->flags |= FRAME_IS_LINK;
 	return true;
 }
 
@@ -101,8 +118,10 @@ bool stacks_read(struct experiment *experiment, struct cursor payload,
 		const uint64_t parent_id = header->first + row - distances[row];
 		const uint32_t parent =
 			parent_id ? ranges_find(&experiment->stack_ids, parent_id) : EMPTY_STACK;
-		const uint32_t frame = ranges_find(&experiment->frame_ids, frames[row]);
+		uint32_t frame = ranges_find(&experiment->frame_ids, frames[row]);
 
+		if (frame != NO_INDEX && !resolve_link(experiment, &experiment->frames.items[frame]))
+			frame = NO_INDEX;
 		lost |= parent == NO_INDEX || frame == NO_INDEX;
 		vector_push(&experiment->stacks,
 			    (struct stack){ parent == NO_INDEX ? LOST_CALLERS_STACK : parent,

@@ -12,10 +12,6 @@
 #include "viewer/symbols/image.h"
 #include "viewer/symbols/segments.h"
 
-enum {
-	FIRST_ARTIFICIAL = TOTAL_FUNCTION + 1
-};
-
 struct module {
 	char *identity;
 	const struct load_object *object;

@@ -13,7 +13,8 @@
 typedef uint32_t function_id; /* from 0, without gaps */
 
 enum {
-	TOTAL_FUNCTION = 0
+	TOTAL_FUNCTION = 0,
+	FIRST_ARTIFICIAL, /* plus an enum artificial_function */
 };
 
 struct debug_info;

@@ -37,6 +37,8 @@ const struct page_ops *const all_pages[] = {
 	&cpus_page,
 	&processes_page,
 	&seconds_page,
+	&openmp_regions_page,
+	&openmp_tasks_page,
 	&index_objects_page,
 
 	/* Tracing */

@@ -19,7 +19,7 @@ extern const struct page_ops topstalls_page, whatcg_page, blocks_page;
 /* Time, threads and samples */
 extern const struct page_ops timeline_page, samples_page, usage_page, statistics_page;
 extern const struct page_ops threads_page, cpus_page, processes_page, seconds_page,
-	index_objects_page;
+	openmp_regions_page, openmp_tasks_page, index_objects_page;
 
 /* Tracing */
 extern const struct page_ops leaks_page, allocs_page, heappeak_page, heapshort_page,

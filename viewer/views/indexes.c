@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "collector/base/file.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/analysis/indexes.h"
 #include "viewer/views/filtering.h"
 #include "viewer/views/measures.h"
@@ -75,6 +76,10 @@ static const char *name_of(const struct session *session, const struct index_typ
 		return process_name(session, entry, table);
 	case INDEX_EXPERIMENTS:
 		return table_text(table, "Experiment %zu (%s)", number, experiment->path);
+	case INDEX_OPENMP_REGIONS:
+		return table_text(table, "%s", construct_name(session, CONSTRUCT_REGION, key));
+	case INDEX_OPENMP_TASKS:
+		return table_text(table, "%s", construct_name(session, CONSTRUCT_TASK, key));
 	default:
 		return table_text(table, "%s %" PRId64, type->name, key);
 	}

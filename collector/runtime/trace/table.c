@@ -5,6 +5,7 @@
 #include "collector/runtime/trace/deadlock.h"
 #include "collector/runtime/trace/fpe.h"
 #include "collector/runtime/trace/heap.h"
+#include "collector/runtime/trace/openmp.h"
 
 const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_HEAP] = &traced_heap,
@@ -16,4 +17,7 @@ const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_FPE] = &fpe_ops,
 
 	[TRACED_DEADLOCK] = &deadlock_ops,
+#ifdef HAVE_OMPT
+	[TRACED_OPENMP] = &openmp_ops,
+#endif
 };

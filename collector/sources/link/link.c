@@ -10,6 +10,7 @@
 #include "collector/base/text.h"
 #include "collector/format/loadable.h"
 #include "collector/sources/link/program.h"
+#include "collector/sources/openmp/openmp.h"
 
 enum {
 	MAX_WARNINGS = 20,
@@ -90,7 +91,7 @@ static struct error *preload(struct link *link)
 
 	AUTO_FREE char *variable = key_variable(link);
 	buffer_append(environment, variable, strlen(variable) + 1);
-	return NULL;
+	return openmp_preload(link->collection);
 }
 
 static struct error *link_create(struct collection *collection)

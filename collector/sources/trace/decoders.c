@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "collector/sources/deadlock/holds.h"
+#include "collector/sources/openmp/openmp.h"
 #include "collector/sources/trace/decoder.h"
 #include "collector/sources/trace/fpe.h"
 #include "collector/sources/trace/heap.h"
@@ -15,4 +16,5 @@ const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 	[TRACED_FPE] = &fpe_decoder,
 
 	[TRACED_DEADLOCK] = &deadlock_decoder,
+	[TRACED_OPENMP] = &openmp_decoder,
 };

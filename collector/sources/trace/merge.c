@@ -1,6 +1,7 @@
 /* Hands the records of a process's lanes to the decoders, in the order of time. */
 #include "config.h"
 
+#include "collector/sources/openmp/openmp.h"
 #include "collector/sources/trace/image.h"
 
 enum {
@@ -71,6 +72,8 @@ static inline bool decode_traced(struct lane *lane, const struct trace_header *h
 	record->thread = lane->thread;
 	record->cpu = header->cpu;
 	record->stack = lane_stack(lane, header->stack);
+	if (record->process->openmp && kind != TRACED_OPENMP)
+		record->stack = openmp_place(record);
 	return decoder->decode(record);
 }
 

@@ -6,6 +6,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/sources/family.h"
+#include "collector/sources/openmp/openmp.h"
 #include "collector/sources/shared_memory.h"
 #include "collector/sources/trace/image.h"
 
@@ -23,7 +24,7 @@ enum {
 };
 
 _Static_assert((int)TRACED_HEAP == TRACE_HEAP && (int)TRACED_SYNC == TRACE_SYNC &&
-		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE &&
+		       (int)TRACED_IO == TRACE_IO && (int)TRACED_OPENMP == TRACE_OPENMP && (int)TRACED_FPE == TRACE_FPE &&
 		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK,
 	       "the settings number kinds as the runtime does");
 
@@ -210,6 +211,8 @@ static size_t drain_until(struct tracing *tracing, uint64_t time)
 			merge_until(image, tick_clock_ticks(&tracing->clock, time));
 	}
 	end_images(tracing, &orphans, time);
+	map_for_each (entry, &tracing->collection->processes)
+		openmp_release(entry->pointer, time);
 	return size;
 }
 
@@ -353,6 +356,9 @@ void tracing_destroy(struct tracing *tracing)
 	map_for_each (entry, &tracing->images)
 		end_image(entry->pointer, now);
 	warn_of_losses(tracing);
+	map_for_each (entry, &tracing->collection->processes)
+		openmp_release(entry->pointer, FOR_EVER);
+	openmp_warn_if_silent(tracing->collection);
 	map_for_each (entry, &tracing->ended_threads)
 		destroy_map(entry->pointer);
 	map_deinit(&tracing->ended_threads);

@@ -6,6 +6,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/analysis/data/space.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/analysis/filter/keywords.h"
 
 enum {
@@ -21,6 +22,8 @@ static const struct {
 	[INDEX_SECONDS] = { "Seconds", "TSTAMP / 1000000000" },
 	[INDEX_PROCESSES] = { "Processes", "PID" },
 	[INDEX_EXPERIMENTS] = { "Experiment_IDs", "EXPID" },
+	[INDEX_OPENMP_REGIONS] = { "OMP_preg", "OMPREGION" },
+	[INDEX_OPENMP_TASKS] = { "OMP_task", "OMPTASK" },
 };
 
 static void add_index(struct criteria *criteria, const char *name, const char *expression)
@@ -68,6 +71,7 @@ void criteria_deinit(struct session *session)
 	}
 	vector_deinit(&criteria->indexes);
 	memory_types_deinit(&criteria->memory_types);
+	constructs_destroy(criteria->constructs);
 	free(criteria->is_left_out);
 	free(criteria->filter);
 	free(criteria->unmatched);

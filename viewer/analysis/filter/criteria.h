@@ -18,6 +18,8 @@ enum builtin_index {
 	INDEX_SECONDS,
 	INDEX_PROCESSES,
 	INDEX_EXPERIMENTS,
+	INDEX_OPENMP_REGIONS,
+	INDEX_OPENMP_TASKS,
 	BUILTIN_INDEX_COUNT,
 };
 
@@ -47,6 +49,7 @@ struct criteria {
 	struct query query;
 	struct call_paths *paths;
 	struct data_space *data_space;
+	struct constructs *constructs;
 	struct label_list *labels; /* by experiment */
 };
 

@@ -25,6 +25,8 @@ const struct keyword keywords[] = {
 	  OP_ADDRESS },
 	{ "PHYSPC", "Its physical address, which is never known: -1", KEYWORD_CONSTANT,
 	  UNKNOWN_VALUE },
+	{ "OMPREGION", "OpenMP parallel region, from 1; 0 outside all", KEYWORD_OPERATION, OP_OPENMP_REGION },
+	{ "OMPTASK", "OpenMP task construct, from 1; 0 outside all", KEYWORD_OPERATION, OP_OPENMP_TASK },
 	{ "NTICK", "EVT_TIME in clock intervals, rounded", KEYWORD_TICKS, 0 },
 	{ "LEAF", "The innermost function", KEYWORD_LEAF, 0 },
 	{ "USTACK", "The functions of the stack, outermost first", KEYWORD_STACK, 0 },
@@ -65,6 +67,7 @@ const char *keyword_needs(const char *name)
 		{ "memory address", { "VADDR", "PADDR", "DOBJ", "DNAME" } },
 		{ "heap tracing", { "HTYPE", "HSIZE", "HVADDR", "HLEAKED" } },
 		{ "synchronization tracing", { "SOBJ", "SRQST" } },
+		{ "OpenMP", { "OMPSTATE" } },
 		{ "I/O tracing", { "IOTYPE", "IOFD", "IONBYTE" } },
 		{ "system call tracing", { "SYSCALL", "SYSRESULT", "SYSERRNO", "SYSSTATUS" } },
 	};

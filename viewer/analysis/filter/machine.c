@@ -7,6 +7,7 @@
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
 #include "viewer/analysis/data/space.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/analysis/filter/criteria.h"
 
 static bool may_divide_by_zero(const struct program *program, const struct operation *operation)
@@ -250,6 +251,14 @@ static void load_data_test(const struct machine *machine, const struct block *bl
 	}
 }
 
+static void load_construct(const struct machine *machine, const struct block *block,
+			   enum construct_type type, int64_t *out)
+{
+	for (size_t i = 0; i < block->count; i++)
+		out[i] = construct_of(machine->session, type, machine->experiment,
+				      (uint32_t)block->batch->stacks[block->rows[i]]);
+}
+
 static void run_operation(const struct machine *machine, const struct block *block,
 			  const struct operation *operation, int64_t *out)
 {
@@ -280,6 +289,12 @@ static void run_operation(const struct machine *machine, const struct block *blo
 	case OP_ADDRESS:
 		for (size_t i = 0; i < count; i++)
 			out[i] = address_of(experiment, block->batch->stacks[block->rows[i]]);
+		break;
+	case OP_OPENMP_REGION:
+		load_construct(machine, block, CONSTRUCT_REGION, out);
+		break;
+	case OP_OPENMP_TASK:
+		load_construct(machine, block, CONSTRUCT_TASK, out);
 		break;
 	case OP_FIELD:
 		load_field(block, operation->field, out);

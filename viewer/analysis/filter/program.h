@@ -20,6 +20,8 @@ enum opcode {
 	OP_SAMPLE,
 	OP_TIME,
 	OP_ADDRESS,
+	OP_OPENMP_REGION,
+	OP_OPENMP_TASK,
 	OP_FIELD,
 	OP_TICKS, /* of the clock, in a field of time */
 	OP_STACK_TEST,

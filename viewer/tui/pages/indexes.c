@@ -3,6 +3,7 @@
 
 #include "collector/base/text.h"
 #include "collector/format/kind_count.h"
+#include "viewer/analysis/constructs.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
 #include "viewer/views/filtering.h"
@@ -30,6 +31,11 @@ static bool has_moments(const struct page_ops *ops UNUSED, const struct model *m
 		if (!experiment_setting(*experiment, COUNT_SETTING))
 			return true;
 	return false;
+}
+
+static bool has_openmp(const struct page_ops *ops UNUSED, const struct model *model)
+{
+	return session_has_openmp(model->session);
 }
 
 /* The user's objects start with the first that `tabs` names. */
@@ -89,7 +95,7 @@ static void deinit(struct page *page)
 static bool handle(struct page *page, const struct input *input)
 {
 	static const struct page_ops *const round[] = { &threads_page, &cpus_page, &processes_page,
-							&seconds_page, &index_objects_page };
+							&seconds_page, &openmp_regions_page, &openmp_tasks_page, &index_objects_page };
 	struct index_page *self = (struct index_page *)page;
 	const size_t own = count_own(app_model(page->app));
 	size_t at = 0;
@@ -153,6 +159,14 @@ const struct page_ops processes_page = { INDEX_PAGE("processes", "Processes",
 const struct page_ops seconds_page = {
 	INDEX_PAGE("seconds", "Seconds", "the metrics by second of the run"),
 	.is_offered = has_moments,
+};
+const struct page_ops openmp_regions_page = {
+	INDEX_PAGE("OMP_preg", "Regions", "the metrics by OpenMP parallel region"),
+	.is_offered = has_openmp,
+};
+const struct page_ops openmp_tasks_page = {
+	INDEX_PAGE("OMP_task", "Tasks", "the metrics by OpenMP task construct"),
+	.is_offered = has_openmp,
 };
 const struct page_ops index_objects_page = {
 	INDEX_PAGE("indxobj", "Index", "the metrics by your own index objects"),
