@@ -48,6 +48,9 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([perfmon/pfmlib.h], [],
 	[AC_MSG_WARN([libpfm4-dev is missing: a CPU model's own counters will need raw codes])])
 
+AC_CHECK_HEADERS([valgrind/helgrind.h], [],
+	[AC_MSG_WARN([valgrind is missing: libtha will speak only to ThreadSanitizer])])
+
 # Headers outside the compiler's own path, for clang-tidy.
 AC_SUBST([TIDY_CPPFLAGS])
 

@@ -77,6 +77,9 @@ static char *contents(const struct collection *collection)
 	append_heap(collection, &text);
 	append_waits_and_io(collection, &text);
 	append_deadlocks(collection, &text);
+	if (collection->has_race_detector)
+		buffer_printf(&text, ", %" PRIu64 " report%s of a data race", collection->race_count,
+			      plural(collection->race_count));
 	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
 		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
 			      collection->fpe_count, plural(collection->fpe_count));

@@ -2,6 +2,7 @@
 
 #include "collector/base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool text_equal(const char *a, const char *b)
@@ -19,6 +20,18 @@ bool text_ends_with(const char *text, const char *suffix)
 	const size_t length = strlen(text), suffix_length = strlen(suffix);
 
 	return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
+}
+
+const char *text_after(const char *text, const char *phrase)
+{
+	const char *at = strstr(text, phrase);
+
+	return at ? at + strlen(phrase) : NULL;
+}
+
+uint64_t text_number_after(const char *text, const char *phrase, int base)
+{
+	return strtoull(text_after(text, phrase) ?: "", NULL, base);
 }
 
 size_t text_byte_order_mark(const char *text)

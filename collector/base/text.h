@@ -10,6 +10,9 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* What follows the first @phrase in @text, or NULL; and the number there, or 0. */
+const char *text_after(const char *text, const char *phrase);
+uint64_t text_number_after(const char *text, const char *phrase, int base);
 /* The length of the UTF-8 byte order mark that @text starts with, or 0. */
 size_t text_byte_order_mark(const char *text);
 

@@ -18,6 +18,7 @@
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
+#include "collector/cli/racing.h"
 #include "collector/cli/static_count.h"
 #include "collector/control/counters/check.h"
 #include "collector/sources/during/finder.h"
@@ -66,6 +67,7 @@ static int dry_run(struct collect_options *options, const char *path, int messag
 
 static void say_what_next(struct agent *agent)
 {
+	const bool *traces = agent->control.settings.traces;
 	AUTO_DEINIT(buffer_deinit) struct buffer word = { 0 };
 
 	if (agent->experiment_name[0] == '-')
@@ -73,7 +75,7 @@ static void say_what_next(struct agent *agent)
 	text_append_shell_word(&word, agent->experiment_name);
 	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -%s %s",
 		  buffer_string(&word),
-		  agent->control.settings.traces[TRACE_HANGS] ? "ddetail all" : "functions",
+		  traces[TRACE_RACES] ? "rdetail all" : traces[TRACE_HANGS] ? "ddetail all" : "functions",
 		  buffer_string(&word));
 }
 
@@ -290,6 +292,8 @@ static int run(struct collect_options *options)
 		return static_count_record(options, path, message_fd);
 	if (options->count.mode == COUNT_ON)
 		return counting_record(options, path, message_fd);
+	if (racing_is_needed(options, path))
+		return racing_record(options, path, message_fd);
 	return options->pid ? record_attached(options, message_fd)
 			    : record(options, path, message_fd);
 }

@@ -24,6 +24,7 @@ enum {
 	OPTION_PAGEBITS,
 	OPTION_FPE,
 	OPTION_OPENMP,
+	OPTION_DETECTOR,
 };
 
 static const struct option long_options[] = {
@@ -42,6 +43,7 @@ static const struct option long_options[] = {
 	{ "pagebits", required_argument, NULL, OPTION_PAGEBITS },
 	{ "fpe", required_argument, NULL, OPTION_FPE },
 	{ "openmp", required_argument, NULL, OPTION_OPENMP },
+	{ "detector", required_argument, NULL, OPTION_DETECTOR },
 	{ 0 },
 };
 
@@ -111,8 +113,10 @@ void collect_options_print_help(FILE *out)
 	      "  --fpe on          floating-point exceptions\n"
 	      "  --openmp on       OpenMP regions, tasks and waits, in a program on LLVM's libomp\n"
 	      "  --openmp libomp   the same, and run a program built by GCC on that runtime\n"
-	      "  -r deadlock|hang  potential and actual deadlocks, or only actual ones; the\n"
-	      "                    clock profile is then off, unless -p or --task is given\n"
+	      "  -r deadlock|hang  potential and actual deadlocks, or only actual ones\n"
+	      "  -r race|all       data races, by ThreadSanitizer or Helgrind; or those and\n"
+	      "                    deadlocks. -r turns the clock off, but for -p or --task\n"
+	      "  --detector tsan   never use Helgrind: for a script that starts such programs\n"
 	      "\n"
 	      "Exact counts, in place of all the above (needs valgrind):\n"
 	      "  -c on             count every call and instruction; also --task ideal\n"
@@ -225,6 +229,8 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 	if (option == OPTION_TASK && text_equal(value, "ideal"))
 		return count_options_set_mode(&options->count, "on");
 	options->has_chosen_profile |= option == 'p' || option == OPTION_TASK;
+	if (!options->rival_of_helgrind && option != 'r' && option != OPTION_DETECTOR && !count_options_allow(option, value))
+		options->rival_of_helgrind = option;
 	if (option != OPTION_SIMULATE && option != OPTION_HELP)
 		count_options_note(&options->count, option, value);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_options); i++)
@@ -244,6 +250,10 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 		return count_options_set_mode(&options->count, value);
 	case OPTION_SIMULATE:
 		return count_options_simulate(&options->count, value);
+	case OPTION_DETECTOR:
+		options->insists_on_tsan = text_equal(value, "tsan");
+		return options->insists_on_tsan || text_equal(value, "auto")
+			       ? NULL : error_new("use auto or tsan, not '%s'", value);
 	case 'I':
 		options->count.directory = value;
 		break;
@@ -277,7 +287,7 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 	return NULL;
 }
 
-static struct error *name_option(struct error *err, int option)
+struct error *collect_options_blame(struct error *err, int option)
 {
 	for (const struct option *row = long_options; row->name; row++)
 		if (row->val == option)
@@ -322,9 +332,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		struct error *err = collect_options_apply(
 			options, option, option == OPTION_KERNEL ? optional_switch(argv) : optarg);
 		if (err)
-			return name_option(err, option);
+			return collect_options_blame(err, option);
 	}
-	if (!options->has_chosen_profile && options->control.settings.traces[TRACE_HANGS])
+	if (!options->has_chosen_profile && (options->control.settings.traces[TRACE_HANGS] || options->control.settings.traces[TRACE_RACES]))
 		options->control.settings.profile = false;
 	options->program = optind < argc ? argv + optind : NULL;
 	if (options->program && options->pid)
@@ -334,7 +344,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		return error_new("-x stops a program that collect starts, so it cannot go with -P");
 
 	struct error *err = count_options_check(&options->count);
-	return options->count.rival ? name_option(err, options->count.rival) : err;
+	return options->count.rival ? collect_options_blame(err, options->count.rival) : err;
 }
 
 void collect_options_deinit(struct collect_options *options)

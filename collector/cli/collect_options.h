@@ -24,6 +24,8 @@ struct collect_options {
 	struct buffer notes;
 	unsigned note_count;
 	const char *message_file;
+	int rival_of_helgrind; /* the first option that needs the agent, or 0 */
+	bool insists_on_tsan; /* as for a script that starts programs with it */
 	bool is_verbose;
 	bool has_chosen_profile;
 	bool stops_at_exec;
@@ -39,5 +41,7 @@ MUST_CHECK struct error *collect_options_parse(struct collect_options *options, 
 void collect_options_init(struct collect_options *options);
 MUST_CHECK struct error *collect_options_apply(struct collect_options *options, int option,
 					       const char *value);
+/* Put the name of @option before the message. */
+MUST_CHECK struct error *collect_options_blame(struct error *err, int option);
 void collect_options_deinit(struct collect_options *options);
 void collect_options_print_help(FILE *out);

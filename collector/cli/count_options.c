@@ -30,15 +30,18 @@ struct error *count_options_simulate(struct count_options *options, const char *
 	return NULL;
 }
 
+bool count_options_allow(int option, const char *value)
+{
+	if ((option <= CHAR_MAX && strchr("cINodgCOnvV", option)) || (value && text_equal(value, "off")))
+		return true;
+	return (option == 'F' || option == 'A') && value &&
+	       (text_equal(value, "on") || text_equal(value, "all") || text_equal(value, "copy"));
+}
+
 void count_options_note(struct count_options *options, int option, const char *value)
 {
-	if (options->rival || (option <= CHAR_MAX && strchr("cINodgCOnvV", option)) ||
-	    (value && text_equal(value, "off")))
-		return;
-	if ((option == 'F' || option == 'A') && value &&
-	    (text_equal(value, "on") || text_equal(value, "all") || text_equal(value, "copy")))
-		return;
-	options->rival = option;
+	if (!options->rival && !count_options_allow(option, value))
+		options->rival = option;
 }
 
 struct error *count_options_check(struct count_options *options)

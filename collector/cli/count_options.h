@@ -20,6 +20,8 @@ struct count_options {
 
 MUST_CHECK struct error *count_options_set_mode(struct count_options *options, const char *value);
 MUST_CHECK struct error *count_options_simulate(struct count_options *options, const char *value);
+/* Whether the option of `dwell collect` means something for a run under valgrind. */
+bool count_options_allow(int option, const char *value);
 /* Take note of any short @option, or of a long one that sets what is recorded. */
 void count_options_note(struct count_options *options, int option, const char *value);
 /* If `rival` is set, the error is about that option. */

@@ -2,7 +2,6 @@
 
 #include "collector/cli/counting.h"
 
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -22,6 +21,9 @@ static struct error *start(const struct collect_options *options, const char *va
 	const char *follow = options->control.settings.follow;
 	const char *const words[] = {
 		output,
+		/* Twice -v has the log say where each object lies. */
+		"-v",
+		"-v",
 		"--dump-instr=yes",
 		"--collect-jumps=yes",
 		/* Or a stub's instructions would count as executions of the call. */
@@ -46,25 +48,9 @@ static struct error *start(const struct collect_options *options, const char *va
 	return valgrind_start(&run, ret);
 }
 
-static void wait_for_exit(struct parent *parent, struct dumps *dumps)
+static void take_dumps(void *dumps)
 {
-	struct pollfd fds[] = {
-		{ .fd = parent->signal_fd, .events = POLLIN },
-		{ .fd = dumps->watch, .events = POLLIN },
-	};
-
-	for (;;) {
-		siginfo_t info = { 0 };
-		const bool has_ended =
-			waitid(P_PID, (id_t)parent->child, &info, WEXITED | WNOHANG | WNOWAIT) ||
-			info.si_pid;
-
-		dumps_take(dumps);
-		if (has_ended)
-			return;
-		poll(fds, ARRAY_SIZE(fds), -1);
-		parent_handle_signals(parent);
-	}
+	dumps_take(dumps);
 }
 
 static struct error *convert(struct collect_options *options, struct dumps *dumps,
@@ -129,7 +115,7 @@ static struct error *record(struct collect_options *options, const char *path, i
 		err = start(options, valgrind, dumps.directory, &pid);
 	}
 	if (!err && !(err = parent_init_alone(parent, pid))) {
-		wait_for_exit(parent, &dumps);
+		parent_wait_for_exit(parent, dumps.watch, take_dumps, &dumps);
 		err = convert(options, &dumps, parent,
 			      (struct conversion){ .directory = experiment, .executable = path });
 	}

@@ -2,6 +2,7 @@
 
 #include "collector/cli/parent.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -58,6 +59,27 @@ static void suffer(int number)
 	raise(number);
 	sigprocmask(SIG_UNBLOCK, &one, &before);
 	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+void parent_wait_for_exit(struct parent *parent, int fd, void (*take)(void *context), void *context)
+{
+	struct pollfd fds[] = {
+		{ .fd = parent->signal_fd, .events = POLLIN },
+		{ .fd = fd, .events = POLLIN },
+	};
+
+	for (;;) {
+		siginfo_t info = { 0 };
+		const bool has_ended =
+			waitid(P_PID, (id_t)parent->child, &info, WEXITED | WNOHANG | WNOWAIT) ||
+			info.si_pid;
+
+		take(context);
+		if (has_ended)
+			return;
+		poll(fds, ARRAY_SIZE(fds), -1);
+		parent_handle_signals(parent);
+	}
 }
 
 void parent_stop_too(int number)

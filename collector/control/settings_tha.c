@@ -5,18 +5,18 @@
 #include "collector/control/values.h"
 
 #define DEADLOCKS (TRACE_BIT(TRACE_DEADLOCK) | TRACE_BIT(TRACE_HANGS))
-#define THA_KINDS DEADLOCKS
-#define NOT_IN_THIS_RELEASE UINT64_MAX
+#define RACES TRACE_BIT(TRACE_RACES)
+#define THA_KINDS (DEADLOCKS | RACES)
 
 /* Each with the kinds that it switches on. Of words that mean the same, the first is shown. */
 static const struct value_word choices[] = {
 	{ "off", 0 },
 	{ "deadlock", DEADLOCKS },
 	{ "hang", TRACE_BIT(TRACE_HANGS) },
-	{ "race", NOT_IN_THIS_RELEASE },
-	{ "all", NOT_IN_THIS_RELEASE },
-	{ "on", NOT_IN_THIS_RELEASE },
-	{ "datarace", NOT_IN_THIS_RELEASE },
+	{ "race", RACES },
+	{ "all", THA_KINDS },
+	{ "on", RACES },
+	{ "datarace", RACES },
 	{ NULL, 0 },
 };
 
@@ -27,9 +27,6 @@ struct error *setting_parse_tha(const struct setting *setting, const char *value
 
 	if (!value_find_word(choices, value, &kinds))
 		return error_new("invalid tha setting '%s': use %s", value, setting->syntax);
-	if (kinds == NOT_IN_THIS_RELEASE)
-		return error_new("'%s' asks for data races, which cannot be detected: use %s",
-				 value, setting->syntax);
 	for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++)
 		if (THA_KINDS & TRACE_BIT(kind))
 			settings->traces[kind] = kinds & TRACE_BIT(kind);

@@ -37,7 +37,7 @@ static struct object *open_file(struct code_files *files, const char *path)
 		path);
 }
 
-static const struct object *find_file(struct code_files *files, const char *path)
+const struct object *code_files_find(struct code_files *files, const char *path)
 {
 	size_t i = 0;
 
@@ -60,9 +60,9 @@ struct error *code_files_finish(struct code_files *files)
 	return err;
 }
 
-static uint32_t file_id(struct namer *namer, const struct object *object)
+uint32_t code_files_store(struct code_files *files, const struct object *object, struct writer *writer, struct map *ids)
 {
-	struct map_entry *entry = map_insert(&namer->file_ids, object->index);
+	struct map_entry *entry = map_insert(ids, object->index);
 
 	if (!entry->value) {
 		AUTO_FREE char *archive = archive_name(object);
@@ -71,9 +71,9 @@ static uint32_t file_id(struct namer *namer, const struct object *object)
 						      object->size,	object->mtime,
 						      archive };
 
-		entry->value = writer_add_object(namer->writer, &stored);
-		if (namer->files->archiver)
-			archiver_add(namer->files->archiver, object);
+		entry->value = writer_add_object(writer, &stored);
+		if (files->archiver)
+			archiver_add(files->archiver, object);
 	}
 	return (uint32_t)entry->value;
 }
@@ -92,13 +92,13 @@ static const struct object *locate(struct namer *namer, uint64_t path, uint64_t 
 		return NULL;
 	if (path != CALLGRIND_UNKNOWN) {
 		const struct object *object =
-			find_file(namer->files, namer->profile->texts.items[path]);
+			code_files_find(namer->files, namer->profile->texts.items[path]);
 
 		return holds_code(object, *address) ? object : NULL;
 	}
 	for (size_t i = namer->log ? namer->log->objects.count : 0; i--;) {
 		const struct valgrind_object *loaded = &namer->log->objects.items[i];
-		const struct object *object = find_file(namer->files, loaded->path);
+		const struct object *object = code_files_find(namer->files, loaded->path);
 
 		if (holds_code(object, *address - loaded->bias)) {
 			*address -= loaded->bias;
@@ -127,7 +127,7 @@ static struct stored_frame frame_of(struct namer *namer, const uint64_t *place)
 	const struct object *object = locate(namer, symbol[SYM_OBJECT], &offset);
 
 	if (object)
-		return (struct stored_frame){ .offset = offset, .object = file_id(namer, object) };
+		return (struct stored_frame){ .offset = offset, .object = code_files_store(namer->files, object, namer->writer, &namer->file_ids) };
 	offset = import_artificial(namer->profile->texts.items[symbol[SYM_NAME]]);
 	if (offset != ARTIFICIAL_COUNT)
 		return (struct stored_frame){ .offset = offset };

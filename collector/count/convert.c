@@ -3,13 +3,11 @@
 #include "collector/count/convert.h"
 
 #include <ctype.h>
-#include <sys/utsname.h>
-#include <sys/wait.h>
 
-#include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "collector/count/flow.h"
+#include "collector/count/run.h"
 
 /* A kind for one of the profile's events. */
 struct event_kind {
@@ -38,50 +36,6 @@ static void emit(void *context, stack_id stack, uint64_t value)
 	fields[output->field] = value;
 	writer_add_event(output->writer, output->kind,
 			 &(struct event){ .stack = stack, .fields = fields });
-}
-
-static void add_setting(struct writer *writer, const char *name, const char *value)
-{
-	struct record record = { .type = RECORD_SETTING };
-
-	record_text(&record, SETTING_NAME, name);
-	record_text(&record, SETTING_VALUE, value);
-	writer_add_record(writer, &record);
-}
-
-static void add_run(struct writer *writer, const struct conversion *conversion)
-{
-	const char *command = conversion->profile->command;
-	AUTO_DEINIT(buffer_deinit) struct buffer words = { 0 };
-	AUTO_FREE char *first = command ? xstrndup(command, strcspn(command, " ")) : NULL;
-	struct record run = { .type = RECORD_RUN };
-	struct utsname machine;
-
-	for (char *const *word = conversion->arguments; word && *word; word++)
-		buffer_append(&words, *word, strlen(*word) + 1);
-	for (const char *at = words.size ? NULL : command; at; at = *at ? at + 1 : NULL)
-		buffer_append_byte(&words, *at == ' ' ? 0 : (uint8_t)*at);
-	record_text(&run, RUN_VERSION, PACKAGE_VERSION);
-	record_number(&run, RUN_PID, conversion->profile->pid);
-	record_number(&run, RUN_UID, getuid());
-	record_text(&run, RUN_EXECUTABLE, conversion->executable ? conversion->executable : first);
-	if (words.size)
-		record_bytes(&run, RUN_ARGUMENTS, words.data, words.size);
-	record_text(&run, RUN_STARTED_BY,
-		    text_equal(conversion->mode, "imported") ? "import" : "collect");
-	record_text(&run, RUN_LINEAGE, conversion->lineage);
-	if (conversion->log && !uname(&machine)) {
-		AUTO_FREE char *system = xasprintf("%s %s", machine.sysname, machine.release);
-		AUTO_FREE char *directory = get_current_dir_name();
-
-		record_text(&run, RUN_DIRECTORY, directory);
-		record_text(&run, RUN_HOST, machine.nodename);
-		record_text(&run, RUN_SYSTEM, system);
-		record_text(&run, RUN_MACHINE, machine.machine);
-		record_number(&run, RUN_CPUS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
-		record_number(&run, RUN_EPOCH, clock_read(CLOCK_REALTIME));
-	}
-	writer_add_record(writer, &run);
 }
 
 static void describe_event(const char *event, size_t index, struct event_kind *ret)
@@ -177,21 +131,7 @@ static void skip_object(struct output *output, const struct callgrind *profile,
 			is_found = true;
 		}
 	}
-	add_setting(output->writer, topic, is_found ? text : "-N named an object that did not run");
-}
-
-static struct error *finish(struct writer *writer, const int *status)
-{
-	struct record end = { .type = RECORD_END };
-
-	if (status) {
-		record_text(&end, END_REASON, END_REASON_EXITED);
-		if (WIFEXITED(*status))
-			record_number(&end, END_EXIT_CODE, (uint64_t)WEXITSTATUS(*status));
-		else
-			record_number(&end, END_SIGNAL, (uint64_t)WTERMSIG(*status));
-	}
-	return writer_finish(writer, &end);
+	run_add_setting(output->writer, topic, is_found ? text : "-N named an object that did not run");
 }
 
 struct error *convert_callgrind(const struct conversion *conversion)
@@ -204,33 +144,34 @@ struct error *convert_callgrind(const struct conversion *conversion)
 
 	if (err)
 		return err;
-	add_run(writer, conversion);
+	run_describe(writer, &(struct run_description){ profile->pid, conversion->executable, conversion->lineage,
+ text_equal(conversion->mode, "imported") ? "import" : "collect", conversion->arguments, profile->command, conversion->log });
 	if (conversion->log || is_static)
-		add_setting(writer, "engine", is_static ? "static" : "callgrind");
-	add_setting(writer, COUNT_SETTING, conversion->mode);
+		run_add_setting(writer, "engine", is_static ? "static" : "callgrind");
+	run_add_setting(writer, COUNT_SETTING, conversion->mode);
 	if (is_static)
-		add_setting(writer, CAVEAT_SETTING "static",
+		run_add_setting(writer, CAVEAT_SETTING "static",
 			    "nothing ran: each instruction counts once");
 	else
-		add_setting(
+		run_add_setting(
 			writer, CAVEAT_SETTING "stacks",
 			"stacks beyond the direct caller, and recursion, are apportioned, not measured");
 	if (conversion->is_outlived)
-		add_setting(writer, CAVEAT_SETTING "outlived",
+		run_add_setting(writer, CAVEAT_SETTING "outlived",
 			    "descendants that outlived the program are not fully counted");
 	if (profile->is_incomplete)
-		add_setting(writer, CAVEAT_SETTING "cut", "callgrind's output was cut short");
+		run_add_setting(writer, CAVEAT_SETTING "cut", "callgrind's output was cut short");
 
 	AUTO_FREE struct stored_frame *frames =
 		code_frames(conversion->files, profile, conversion->log, writer);
 	struct output output = { .writer = writer };
 	if (!conversion->log && !is_static && conversion->files->objects.count)
-		add_setting(writer, CAVEAT_SETTING "build",
+		run_add_setting(writer, CAVEAT_SETTING "build",
 			    "objects were found by path, as callgrind files have no build IDs");
 	for (char *const *name = conversion->skipped; name && *name; name++)
 		skip_object(&output, profile, frames, *name);
 	add_costs(&output, profile, frames, kinds);
 	add_arcs(&output, profile, frames);
 	map_deinit(&output.skipped);
-	return finish(writer, conversion->status);
+	return run_finish(writer, conversion->status);
 }

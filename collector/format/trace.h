@@ -15,8 +15,9 @@ enum traced_kind {
 	TRACED_FPE,
 	TRACED_DEADLOCK,
 	TRACED_OPENMP,
+	TRACED_RACES,
 	TRACED_KIND_COUNT,
-	TRACED_SHARED = 7, /* its types are enum trace_shared_type */
+	TRACED_SHARED = 15, /* its types are enum trace_shared_type */
 };
 
 enum {
@@ -56,9 +57,9 @@ struct trace_header {
 		struct {
 			uint64_t words : 16; /* of the body, which follows */
 			uint64_t type : 8;
-			uint64_t kind : 3;
+			uint64_t kind : 4;
 			uint64_t cpu : 13; /* its number plus one, or 0 */
-			uint64_t stack : 24;
+			uint64_t stack : 23;
 		};
 	};
 };
@@ -67,7 +68,7 @@ struct trace_header {
 static inline uint64_t trace_label(uint64_t words, uint64_t type, uint64_t kind, uint64_t cpu,
 				   uint64_t stack)
 {
-	return words | type << 16 | kind << 24 | cpu << 27 | stack << 40;
+	return words | type << 16 | kind << 24 | cpu << 28 | stack << 41;
 }
 
 /* A frame that the runtime cannot leave. The last `size` bytes of the pieces lie at `sp`. */

@@ -157,11 +157,18 @@ static const char *inherited_variable(char *const *environment)
 }
 
 /* An injected runtime may find the variable of an experiment that has closed, or none. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern void __tsan_init(void) __attribute__((weak));
+
 static __attribute__((constructor)) void on_load(int argc, char **argv, char **environment)
 {
 	const int saved_errno = errno;
-	const char *key = inherited_variable(environment);
 
+	/* We come even before ThreadSanitizer, whose wrappers of libc crash until it has started. */
+	if (__tsan_init)
+		__tsan_init();
+
+	const char *key = inherited_variable(environment);
 	inherited_key = key ? strtoull(key, NULL, 16) : 0;
 	if (prepare() && key && !session_open(inherited_key)) {
 		report_start(argc, argv);

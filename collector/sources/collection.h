@@ -104,6 +104,8 @@ struct collection {
 	uint64_t fpe_count;
 	uint64_t counter_samples;
 	uint64_t deadlock_counts[DEADLOCK_TYPE_COUNT];
+	uint64_t race_count;
+	bool has_race_detector; /* in some process */
 	bool has_openmp; /* our tool has started in some process */
 	unsigned openmp_warnings;
 };

@@ -96,6 +96,7 @@ struct process {
 	struct usage usage;
 	struct heap_tally heap;
 	struct deadlock_watch deadlocks;
+	uint64_t race_count;
 	struct process_watch watch;
 };
 

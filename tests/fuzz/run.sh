@@ -52,13 +52,13 @@ seed_experiment() {
 }
 
 seed_importers() {
-	cp "$released"/*/*.{folded,callgrind} seeds
+	cp "$released"/*/*.{folded,callgrind} "$DWELL_SOURCE"/tests/races/*.txt seeds
 }
 
 # One record of each kind and type, with a body of small numbers.
 seed_ring() {
 	local kind type words word
-	for kind in 0 1 2 3 4 5 6 7; do
+	for kind in {0..8} 15; do
 		for type in 0 1 2 3 4 5 6 7; do
 			for words in 1 2 3 4 5 6 8; do
 				bytes 1 0 0 0 0 0 0 0 $words 0 $type $kind 0 0 0 0

@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 
-recording='collector/(base|format|arch|object|unwind|control|writer)'
+recording='collector/(base|format|arch|object|unwind|control|writer|race)'
 viewing='collector/(base|format|object)|viewer/(reader|symbols)'
 declare -A may_include=(
 	[collector/base]=''
@@ -13,6 +13,7 @@ declare -A may_include=(
 	[collector/unwind]='collector/(base|arch|object)'
 	[collector/control]='collector/(base|format)'
 	[collector/writer]='collector/(base|format|object)'
+	[collector/race]='collector/(base|format|writer)'
 	[collector/sources]=$recording
 	[collector/runtime]='collector/(format|arch|unwind)'
 	[collector/agent]="$recording|collector/sources"

@@ -34,9 +34,9 @@ for program in "${programs[@]}"; do
 		"$(milliseconds "$run" 'main;.*(_omp_fn|omp_outlined|omp_task_entry)' total)" 0 10
 	dwell print -metrics e.ompwork:e.ompwait -OMP_preg -OMP_task "$run" >report
 	for function in outer inner tasks contend; do
-		expect_text report "OpenMP parallel region from $function, line [0-9]+ in \"team.c\""
+		expect_text report " $function: parallel region, line [0-9]+ in \"team.c\""
 	done
-	expect_text report "OpenMP task from spawn, line [0-9]+ in \"team.c\""
+	expect_text report " spawn: task, line [0-9]+ in \"team.c\""
 	dwell export folded --filter 'OMPTASK > 0' "$run" >stacks
 	expect_text stacks task_work
 	expect_no_text stacks 'nested_work|serial_work'
@@ -49,4 +49,4 @@ done
 # shellcheck source=tests/screens/lib.sh
 . "$DWELL_SOURCE/tests/screens/lib.sh"
 open_view OMP_preg team-shapes.er
-see 'OpenMP parallel region from contend'
+see ' contend: '

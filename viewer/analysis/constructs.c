@@ -80,11 +80,11 @@ static char *name_at(const struct session *session, enum construct_type type, lo
 	const bool is_nameless = function->name[0] == '.' && construct_is_body(function);
 
 	if (!location->source.line)
-		return xasprintf("OpenMP %s from %s + 0x%08" PRIX64, types[type].noun,
-				 function->name, location->address - function->address);
+		return xasprintf("%s + 0x%08" PRIX64 ": %s", function->name,
+				 location->address - function->address, types[type].noun);
 	AUTO_FREE char *file = text_printable(path_base(location->source.file));
-	return xasprintf("OpenMP %s from %.*s%sline %u in \"%s\"", types[type].noun,
-			 is_nameless ? 0 : length, function->name, is_nameless ? "" : ", ",
+	return xasprintf("%.*s%s%s, line %u in \"%s\"", is_nameless ? 0 : length, function->name,
+			 is_nameless ? "" : ": ", types[type].noun,
 			 (unsigned)location->source.line, file);
 }
 

@@ -69,7 +69,7 @@ bool object_is_runtime(const char *path)
 		"libc.so",     "libc-2.",      "ld-linux",	"ld-2.",
 		"libpthread",  "libdl.so",     "libm.so",	"librt.so",
 		"libgcc_s.so", "libstdc++.so", "libc++.so",	"libc++abi.so",
-		"libjemalloc", "libtcmalloc",  "dwell-runtime", "libdwell",
+		"libjemalloc", "libtcmalloc",  "dwell-runtime", "libdwell", "libtsan",
 	};
 
 	for (size_t i = 0; path && i < ARRAY_SIZE(prefixes); i++)

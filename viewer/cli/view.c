@@ -33,7 +33,7 @@ static void print_help(void)
 	     "epochs: all, or DB@latest, DB@20260301, DB@FIRST..LAST.\n"
 	     "\n"
 	     "  -P PID    record a running process until you quit, and keep the experiment\n"
-	     "  --tha     take the tabs from `rtabs` in .er.rc, not from `tabs`\n"
+	     "  --tha     open on races and deadlocks, or on the `rtabs` of .er.rc\n"
 	     "\nExamples:\n"
 	     "  dwell view\n"
 	     "  dwell view test.1.er test.2.er\n"

@@ -1,7 +1,8 @@
 #include "config.h"
 
 #include "viewer/cli/view_host.h"
-
+#include "viewer/analysis/deadlocks.h"
+#include "viewer/analysis/races.h"
 #include "viewer/cli/recording.h"
 #include "viewer/print/line.h"
 #include "viewer/print/text.h"
@@ -88,12 +89,22 @@ static void write_report(struct host *host, const struct table *table, FILE *out
 	text_print_quality(out, host->model->session);
 }
 
+static const char *tabs_of(const struct printer *printer, enum tab_set tabs)
+{
+	const struct session *session = printer->model->session;
+
+	if (!printer->workspace.tabs[tabs] && tabs == TABS_THREADS &&
+	    (races_were_sought(session) || deadlocks_were_sought(session)))
+		return "races:deadlocks:functions:callers-callees:source:header";
+	return printer->workspace.tabs[tabs];
+}
+
 struct view_host view_host_of(struct printer *printer, enum tab_set tabs)
 {
 	const struct host host = {
 		.model = printer->model,
 		.listings = &printer->listings,
-		.tabs = printer->workspace.tabs[tabs],
+		.tabs = tabs_of(printer, tabs),
 		.set = set,
 		.complete = commands_starting_with,
 		.run_line = run_line,

@@ -16,7 +16,7 @@ const struct command_topic *const command_topics[] = {
 	&tuning_topic,	    &waits_topic,
 
 	&memory_topic,	    &data_topic,     &fpe_topic,
-	&deadlocks_topic,
+	&threads_topic,
 
 
 	&syscalls_topic,    &counts_topic,

@@ -55,6 +55,8 @@ const struct page_ops *const all_pages[] = {
 	&mmaps_page,
 	&locks_page,
 	&lock_stacks_page,
+	&races_page,
+	&dual_source_page,
 	&deadlocks_page,
 	&io_files_page,
 	&io_descriptors_page,

@@ -4,7 +4,7 @@
 #include "viewer/tui/page.h"
 
 /* The profile by function */
-extern const struct page_ops deadlocks_page;
+extern const struct page_ops races_page, dual_source_page, deadlocks_page;
 extern const struct page_ops overview_page, functions_page, objects_page, callers_page;
 extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;
 extern const struct page_ops images_page, procedures_page, epochs_page;

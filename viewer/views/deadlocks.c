@@ -86,25 +86,6 @@ static void add_notes(const struct deadlocks *deadlocks, struct table *table)
 					    table_text(table, "Warning: %s.", message->text));
 }
 
-/* The innermost place in the program, as briefly as it can be named. */
-static struct cell place_cell(const struct sheet *sheet, const struct deadlock_lock *lock)
-{
-	const node_id node = node_of(sheet, lock);
-	const struct placer *placer = sheet->deadlocks->names.placer;
-
-	if (node == ROOT_NODE)
-		return cell_of_text("unknown");
-
-	const struct profile *profile = placer_profile(placer);
-	const node_id own = stack_program_node(profile, node);
-	const struct location *location =
-		symbols_location(profile->session->symbols, profile->nodes.items[own].location);
-	if (!location->source.file || !location->source.line)
-		return cell_of_text(stack_frame_name(sheet->table, placer, own));
-	return cell_of_text(table_text(sheet->table, "%s:%" PRIu32,
-				       path_base(location->source.file), location->source.line));
-}
-
 static void fill_lock_cells(const struct sheet *sheet, const struct deadlock_lock *lock,
 			    struct cell cells[3])
 {
@@ -112,7 +93,7 @@ static void fill_lock_cells(const struct sheet *sheet, const struct deadlock_loc
 		return;
 	cells[0] = cell_of_text(lock_text(sheet, lock));
 	cells[1] = cell_of_text(value_name(DEADLOCK_FIELD_MODE, lock->mode));
-	cells[2] = place_cell(sheet, lock);
+	cells[2] = cell_of_text(stack_brief_place(sheet->table, sheet->deadlocks->names.placer, node_of(sheet, lock)));
 }
 
 static void list_threads(const struct sheet *sheet)

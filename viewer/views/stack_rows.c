@@ -149,3 +149,17 @@ void stack_rows_add_list(struct table *table, const struct stack_list *list, con
 			cells[j] = cell_of_column(&table->columns.items[j], entry->values[j]);
 	}
 }
+
+const char *stack_brief_place(struct table *table, const struct placer *placer, node_id node)
+{
+	if (node == ROOT_NODE)
+		return "unknown";
+
+	const struct profile *profile = placer_profile(placer);
+	const node_id own = stack_program_node(profile, node);
+	const struct location *location =
+		symbols_location(profile->session->symbols, profile->nodes.items[own].location);
+	if (!location->source.file || !location->source.line)
+		return stack_frame_name(table, placer, own);
+	return table_text(table, "%s:%" PRIu32, path_base(location->source.file), location->source.line);
+}

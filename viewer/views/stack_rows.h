@@ -31,5 +31,7 @@ void stack_rows_add_stack(struct table *table, const struct placer *placer, node
 /* Add the entries within the limit, named "@noun #1" and so on. Column N gets value N. */
 void stack_rows_add_list(struct table *table, const struct stack_list *list, const char *noun,
 			 const struct view_request *request);
+/* The innermost place in the program, as briefly as it can be named; "unknown" for ROOT_NODE. */
+const char *stack_brief_place(struct table *table, const struct placer *placer, node_id node);
 /* Such as `grow, line 12 in "list.c"`, for a table of any style. */
 const char *stack_frame_name(struct table *table, const struct placer *placer, node_id node);

@@ -244,12 +244,24 @@ static void rewrite_all(struct rewrite *rewrite)
 		symbols_for_each_object(rewrite_copies, rewrite);
 }
 
+/* Clang puts the sanitizer's stand-ins for libc into the program, which calls them directly. */
+static bool are_in_sanitizer(const struct trace_hook *hooks, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (hooks[i].real && !*hooks[i].file)
+			return trace_find_symbol("__sanitizer_set_report_path", NULL);
+	return false;
+}
+
 void trace_hooks_install(struct trace_hook *hooks, size_t count)
 {
 	struct rewrite rewrite = { hooks, count, true, false };
 
 	trace_hooks_resolve(hooks, count);
 	rewrite_all(&rewrite);
+	if (are_in_sanitizer(hooks, count))
+		trace_warn("a sanitizer is linked into it, so its own calls go untraced; "
+			   "link it with -shared-libsan");
 	if (rewrite.has_failed)
 		trace_warn(
 			"its tables of functions cannot all be written, so some calls go untraced");

@@ -6,6 +6,7 @@
 #include "collector/runtime/trace/fpe.h"
 #include "collector/runtime/trace/heap.h"
 #include "collector/runtime/trace/openmp.h"
+#include "collector/runtime/trace/races.h"
 
 const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_HEAP] = &traced_heap,
@@ -17,6 +18,7 @@ const struct traced_kind_ops *const traced_kinds[TRACED_KIND_COUNT] = {
 	[TRACED_FPE] = &fpe_ops,
 
 	[TRACED_DEADLOCK] = &deadlock_ops,
+	[TRACED_RACES] = &races_ops,
 #ifdef HAVE_OMPT
 	[TRACED_OPENMP] = &openmp_ops,
 #endif

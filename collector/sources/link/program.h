@@ -1,6 +1,7 @@
 /* Which programs the runtime can be loaded into. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Why not into the file at @path, as in "is statically linked"; or NULL. */
@@ -9,3 +10,5 @@ const char *program_obstacle(const char *path);
 const char *program_obstacle_of(pid_t pid);
 /* The same for heap tracing alone. */
 const char *program_heap_obstacle(const char *path);
+/* Whether the file was built with ThreadSanitizer. */
+bool program_has_thread_sanitizer(const char *path);

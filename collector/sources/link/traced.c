@@ -7,6 +7,7 @@
 #include "collector/base/text.h"
 #include "collector/sources/link/link.h"
 #include "collector/sources/link/program.h"
+#include "collector/sources/trace/races.h"
 #include "collector/sources/trace/tracing.h"
 
 #define AUDIT_PERIOD (100 * NS_PER_MS)
@@ -161,8 +162,12 @@ static struct error *traced_follow(struct source *source)
 {
 	struct traced *traced = traced_of(source);
 	const unsigned before = traced->kinds;
+	const unsigned wanted = settings_traces(&source->collection->settings) & TRACED_IN_TARGET;
+	struct error *err = wanted & ~before & TRACE_BIT(TRACE_RACES) ? races_check_target(source->collection) : NULL;
 
-	traced->kinds = settings_traces(&source->collection->settings) & TRACED_IN_TARGET;
+	if (err)
+		return err;
+	traced->kinds = wanted;
 	tracing_follow(traced->tracing);
 	if (traced->kinds & ~before)
 		return reach_all(traced, traced->kinds & ~before);

@@ -5,6 +5,7 @@
 #include "collector/sources/trace/decoder.h"
 #include "collector/sources/trace/fpe.h"
 #include "collector/sources/trace/heap.h"
+#include "collector/sources/trace/races.h"
 
 const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 	[TRACED_HEAP] = &heap_decoder,
@@ -17,4 +18,5 @@ const struct trace_decoder *const trace_decoders[TRACED_KIND_COUNT] = {
 
 	[TRACED_DEADLOCK] = &deadlock_decoder,
 	[TRACED_OPENMP] = &openmp_decoder,
+	[TRACED_RACES] = &races_decoder,
 };

@@ -69,6 +69,9 @@ void gather_note_damage(struct tracing *tracing, struct image *image);
 /* merge.c: decode the records of @image, which has a process, up to @ticks. */
 void merge_until(struct image *image, uint64_t ticks);
 
+/* tracing.c: the id in the experiment of a thread that may have ended, or NO_THREAD. */
+uint32_t tracing_thread_id(const struct tracing *tracing, const struct process *process, pid_t tid);
+
 /* lane.c: act on a record of the kind TRACED_SHARED. False if it makes no sense. */
 bool lane_decode_shared(struct lane *lane, struct trace_header header, const void *body,
 			uint64_t time);

@@ -9,6 +9,7 @@
 #include "collector/sources/openmp/openmp.h"
 #include "collector/sources/shared_memory.h"
 #include "collector/sources/trace/image.h"
+#include "collector/sources/trace/races.h"
 
 /* Often enough, when busy, for what was written to be in a cache still. */
 #define BUSY_PERIOD (4 * NS_PER_MS)
@@ -24,8 +25,9 @@ enum {
 };
 
 _Static_assert((int)TRACED_HEAP == TRACE_HEAP && (int)TRACED_SYNC == TRACE_SYNC &&
-		       (int)TRACED_IO == TRACE_IO && (int)TRACED_OPENMP == TRACE_OPENMP && (int)TRACED_FPE == TRACE_FPE &&
-		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK,
+		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE &&
+		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK && (int)TRACED_OPENMP == TRACE_OPENMP &&
+		       (int)TRACED_RACES == TRACE_RACES,
 	       "the settings number kinds as the runtime does");
 
 static void publish(struct tracing *tracing)
@@ -304,6 +306,17 @@ void tracing_thread_ending(struct tracing *tracing, const struct thread *thread)
 		(uint64_t)thread->id << 1 | thread->is_paused;
 }
 
+uint32_t tracing_thread_id(const struct tracing *tracing, const struct process *process, pid_t tid)
+{
+	const struct thread *live = map_get(&tracing->collection->threads, (uint64_t)tid);
+	const struct map *ended = map_get(&tracing->ended_threads, (uint64_t)process->pid);
+	const struct map_entry *entry = ended ? map_find(ended, (uint64_t)tid) : NULL;
+
+	if (live && live->process == process)
+		return live->id;
+	return entry ? (uint32_t)(entry->value >> 1) : NO_THREAD;
+}
+
 static void destroy_map(struct map *map)
 {
 	if (map)
@@ -359,6 +372,7 @@ void tracing_destroy(struct tracing *tracing)
 	map_for_each (entry, &tracing->collection->processes)
 		openmp_release(entry->pointer, FOR_EVER);
 	openmp_warn_if_silent(tracing->collection);
+	races_tell_of_leftovers(tracing->collection, tracing->control.token);
 	map_for_each (entry, &tracing->ended_threads)
 		destroy_map(entry->pointer);
 	map_deinit(&tracing->ended_threads);

@@ -9,6 +9,7 @@
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
+#include "collector/format/kind_race.h"
 #include "collector/format/kind_sync.h"
 #include "collector/format/kind_syscall.h"
 #include "viewer/analysis/faults.h"
@@ -51,6 +52,7 @@ static const struct trace_family families[] = {
 	  { { 'J', "Locks", &locks_page },
 	    { 'K', "Holders and waiters", &lock_stacks_page },
 	    { 'U', "Durations", &duration_page } } },
+	{ &race_kind, "raccess", { { 'J', "Races", &races_page }, { 'K', "Dual source", &dual_source_page } } },
 	{ &deadlock_kind, "deadlocks", { { 'J', "Deadlocks", &deadlocks_page } } },
 	{ &io_kind,
 	  "io",
