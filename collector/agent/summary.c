@@ -77,6 +77,9 @@ static char *contents(const struct collection *collection)
 	append_heap(collection, &text);
 	append_waits_and_io(collection, &text);
 	append_deadlocks(collection, &text);
+	if (collection->has_mpi)
+		buffer_printf(&text, ", %" PRIu64 " MPI call%s (%" PRIu64 " bytes sent)", collection->mpi_call_count,
+			      plural(collection->mpi_call_count), collection->mpi_bytes_sent);
 	if (collection->has_race_detector)
 		buffer_printf(&text, ", %" PRIu64 " report%s of a data race", collection->race_count,
 			      plural(collection->race_count));

@@ -17,6 +17,7 @@
 #include "collector/cli/deadlock_report.h"
 #include "collector/cli/hold.h"
 #include "collector/cli/messages.h"
+#include "collector/cli/mpi_job.h"
 #include "collector/cli/parent.h"
 #include "collector/cli/racing.h"
 #include "collector/cli/static_count.h"
@@ -79,7 +80,7 @@ static void say_what_next(struct agent *agent)
 		  buffer_string(&word));
 }
 
-static void record_until_exit(struct agent *agent, struct parent *parent, int message_fd)
+static void record_until_exit(struct agent *agent, struct parent *parent, bool is_quiet, int message_fd)
 {
 	struct pollfd fds[] = {
 		{ .fd = agent->pidfd, .events = POLLIN },
@@ -102,6 +103,8 @@ static void record_until_exit(struct agent *agent, struct parent *parent, int me
 	agent_close(agent, &ending);
 	deadlock_report_finish(&deadlocks);
 	say_what_next(agent);
+	if (is_quiet)
+		agent->notices.output.size = 0;
 	show(&agent->notices, message_fd);
 }
 
@@ -126,6 +129,7 @@ static int record(struct collect_options *options, const char *path, int message
 		.program = path,
 		.has_debugger = options->stops_at_exec,
 		.arguments = options->program,
+		.mpi_job = options->mpi_job,
 		.notes = options->notes.size ? buffer_string(&options->notes) : NULL,
 	};
 	AUTO_DEINIT(agent_deinit) struct agent agent;
@@ -138,6 +142,8 @@ static int record(struct collect_options *options, const char *path, int message
 		launch_abandon(&launch);
 		return error_report(PROGRAM, err);
 	}
+	if (options->is_quiet)
+		agent.notices.output.size = reply.output.size = 0;
 	show(&agent.notices, message_fd);
 	show(&reply, message_fd);
 
@@ -151,7 +157,7 @@ static int record(struct collect_options *options, const char *path, int message
 		launch_abandon(&launch);
 		return report_launch_failure(err);
 	}
-	record_until_exit(&agent, &parent, message_fd);
+	record_until_exit(&agent, &parent, options->is_quiet, message_fd);
 	return parent_finish(&parent);
 }
 
@@ -277,7 +283,10 @@ static int run(struct collect_options *options)
 		path = running_name(options->pid);
 	else if (options->count.mode != COUNT_STATIC && (err = allow_for_privileges(options, path)))
 		return error_report(PROGRAM, err);
-	if (options->control.settings.during &&
+	const bool launches_mpi = options->launches_mpi && !options->mpi_founder;
+	if (!launches_mpi && (err = mpi_job_name_rank(options)))
+		return error_report(PROGRAM, err);
+	if (options->control.settings.during && !launches_mpi &&
 	    (err = finder_check(options->control.settings.during, options->pid, path,
 				&options->warnings)))
 		return error_report(PROGRAM, error_wrap(err, "--during"));
@@ -288,6 +297,8 @@ static int run(struct collect_options *options)
 		show_settings(options, message_fd);
 	if (options->action == COLLECT_DRY_RUN)
 		return dry_run(options, path, message_fd);
+	if (launches_mpi)
+		return mpi_job_launch(options, path, message_fd);
 	if (options->count.mode == COUNT_STATIC)
 		return static_count_record(options, path, message_fd);
 	if (options->count.mode == COUNT_ON)

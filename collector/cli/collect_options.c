@@ -7,6 +7,7 @@
 
 #include "collector/agent/running.h"
 #include "collector/base/text.h"
+#include "collector/cli/mpi_job.h"
 
 enum {
 	MAX_NOTES = 10,
@@ -25,6 +26,7 @@ enum {
 	OPTION_FPE,
 	OPTION_OPENMP,
 	OPTION_DETECTOR,
+	OPTION_MPI_FOUNDER,
 };
 
 static const struct option long_options[] = {
@@ -44,6 +46,7 @@ static const struct option long_options[] = {
 	{ "fpe", required_argument, NULL, OPTION_FPE },
 	{ "openmp", required_argument, NULL, OPTION_OPENMP },
 	{ "detector", required_argument, NULL, OPTION_DETECTOR },
+	{ MPI_FOUNDER_OPTION, required_argument, NULL, OPTION_MPI_FOUNDER },
 	{ 0 },
 };
 
@@ -76,6 +79,7 @@ static const struct {
 	{ OPTION_FPE, "fpetrace", NULL },
 	{ OPTION_OPENMP, "openmp", NULL },
 	{ 'r', "tha", NULL },
+	{ 'm', "mpitrace", NULL },
 };
 
 void collect_options_print_help(FILE *out)
@@ -111,6 +115,8 @@ void collect_options_print_help(FILE *out)
 	      "  --addrspace on    the segments and their pages, at each sample point\n"
 	      "  --pagebits clear  with it, pages referenced and modified since the last point\n"
 	      "  --fpe on          floating-point exceptions\n"
+	      "  -m on             MPI calls and messages: mpirun -np 4 dwell collect -m on ...\n"
+	      "  -M OPENMPI        the same, as: dwell collect -M OPENMPI mpirun ... -- PROGRAM\n"
 	      "  --openmp on       OpenMP regions, tasks and waits, in a program on LLVM's libomp\n"
 	      "  --openmp libomp   the same, and run a program built by GCC on that runtime\n"
 	      "  -r deadlock|hang  potential and actual deadlocks, or only actual ones\n"
@@ -216,6 +222,41 @@ static struct error *set_counters(struct collect_options *options, const char *v
 	return run(options, "hwprofile", adds ? "addcounter" : "counter", value);
 }
 
+/* Every launcher is used in the same way, but a mistyped name must not swallow the launcher's. */
+static struct error *set_launcher(struct collect_options *options, const char *value)
+{
+	static const char *const names[] = { "OPENMPI", "OMPT", "CT", "MPICH", "MPICH2", "MVAPICH2", "INTEL", "SLURM" };
+
+	options->launches_mpi = false;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		options->launches_mpi |= !strcasecmp(value, names[i]);
+	return options->launches_mpi || text_equal(value, "off")
+		       ? NULL : error_new("use OPENMPI, MPICH, MVAPICH2, INTEL or SLURM, not '%s'", value);
+}
+
+static struct error *set_founder(struct collect_options *options, const char *value)
+{
+	options->mpi_founder = text_after(value, ":");
+	if (!options->mpi_founder)
+		return error_new("only -M gives this");
+	free(options->mpi_job);
+	options->mpi_job = xstrndup(value, strcspn(value, ":"));
+	return NULL;
+}
+
+static struct error *check_launcher(struct collect_options *options)
+{
+	char **word = options->program;
+
+	if (!options->has_chosen_mpi_tracing && !options->count.mode && !options->control.settings.traces[TRACE_RACES])
+		options->control.settings.traces[TRACE_MPI] = true;
+	if (options->mpi_founder)
+		return NULL;
+	while (word && *word && !text_equal(*word, "--"))
+		word++;
+	return word && *word && word[1] ? NULL : error_new("-M needs a launcher, its options, `--` and then the program");
+}
+
 static struct error *add_note(struct collect_options *options, const char *text)
 {
 	if (++options->note_count > MAX_NOTES)
@@ -228,6 +269,9 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 {
 	if (option == OPTION_TASK && text_equal(value, "ideal"))
 		return count_options_set_mode(&options->count, "on");
+	if (option == OPTION_MPI_FOUNDER)
+		return set_founder(options, value);
+	options->has_chosen_mpi_tracing |= option == 'm';
 	options->has_chosen_profile |= option == 'p' || option == OPTION_TASK;
 	if (!options->rival_of_helgrind && option != 'r' && option != OPTION_DETECTOR && !count_options_allow(option, value))
 		options->rival_of_helgrind = option;
@@ -254,6 +298,8 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 		options->insists_on_tsan = text_equal(value, "tsan");
 		return options->insists_on_tsan || text_equal(value, "auto")
 			       ? NULL : error_new("use auto or tsan, not '%s'", value);
+	case 'M':
+		return set_launcher(options, value);
 	case 'I':
 		options->count.directory = value;
 		break;
@@ -314,10 +360,11 @@ void collect_options_init(struct collect_options *options)
 struct error *collect_options_parse(struct collect_options *options, int argc, char **argv)
 {
 	collect_options_init(options);
+	options->first_option = argv + optind;
 	for (;;) {
 		const char *word = argv[optind];
 		const int option = getopt_long(argc, argv,
-					       "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:l:y:xnvV",
+					       "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:m:M:l:y:xnvV",
 					       long_options, NULL);
 
 		if (option == -1)
@@ -343,7 +390,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	if (options->stops_at_exec && options->pid)
 		return error_new("-x stops a program that collect starts, so it cannot go with -P");
 
-	struct error *err = count_options_check(&options->count);
+	struct error *err = (options->launches_mpi ? check_launcher(options) : NULL) ?: count_options_check(&options->count);
 	return options->count.rival ? collect_options_blame(err, options->count.rival) : err;
 }
 
@@ -352,5 +399,6 @@ void collect_options_deinit(struct collect_options *options)
 	control_deinit(&options->control);
 	reply_deinit(&options->warnings);
 	buffer_deinit(&options->notes);
+	free(options->mpi_job);
 	vector_deinit(&options->count.skipped);
 }

@@ -142,9 +142,7 @@ int counting_record(struct collect_options *options, const char *path, int messa
 	struct error *err = record(options, path, message_fd, &parent);
 
 	messages_show(&options->warnings, PROGRAM, message_fd, message_fd);
-	const int failure = error_report(PROGRAM, err);
-	const int status = parent.child ? parent_finish(&parent) : EXIT_SUCCESS;
-	return status ? status : failure;
+	return parent_finish_with(&parent, error_report(PROGRAM, err));
 }
 
 bool counting_recognises(const char *path)

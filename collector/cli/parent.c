@@ -147,3 +147,8 @@ int parent_finish(struct parent *parent)
 	suffer(WTERMSIG(status));
 	return SIGNAL_EXIT_BASE + WTERMSIG(status);
 }
+
+int parent_finish_with(struct parent *parent, int own_status)
+{
+	return (parent->child ? parent_finish(parent) : 0) ?: own_status;
+}

@@ -33,3 +33,5 @@ void parent_stop_too(int number);
 int parent_peek_status(const struct parent *parent);
 /* Reap the child. Returns its exit code, or dies of its signal. */
 int parent_finish(struct parent *parent);
+/* The same for a child that may never have started. Returns @own_status unless the child failed. */
+int parent_finish_with(struct parent *parent, int own_status);

@@ -103,7 +103,5 @@ int racing_record(struct collect_options *options, const char *path, int message
 	struct error *err = record(options, path, message_fd, &parent);
 
 	messages_show(&options->warnings, PROGRAM, message_fd, message_fd);
-	const int failure = error_report(PROGRAM, err);
-	const int status = parent.child ? parent_finish(&parent) : EXIT_SUCCESS;
-	return status ? status : failure;
+	return parent_finish_with(&parent, error_report(PROGRAM, err));
 }

@@ -192,6 +192,7 @@ const struct setting setting_table[] = {
 	SWITCH("addrspace", traces[TRACE_ADDRESS_SPACE], "on", "off"),
 	SWITCH("pagebits", clears_page_bits, "clear", "keep"),
 	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
+	SWITCH("mpitrace", traces[TRACE_MPI], "on", "off"),
 	VALUE("tha", NULL, "race|deadlock|hang|all|off", tha),
 	{ .topic = "openmp", .syntax = "on|libomp|off", .parse = parse_openmp, .format = format_openmp },
 	SWITCH("sample", periodic_samples, "periodic", "manual"),

@@ -16,6 +16,7 @@ enum traced_kind {
 	TRACED_DEADLOCK,
 	TRACED_OPENMP,
 	TRACED_RACES,
+	TRACED_MPI,
 	TRACED_KIND_COUNT,
 	TRACED_SHARED = 15, /* its types are enum trace_shared_type */
 };

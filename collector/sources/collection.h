@@ -24,6 +24,7 @@ struct target {
 	const char *program;	   /* the file that it is to execute, where known, or NULL */
 	char *const *arguments;	   /* where known in advance, or NULL */
 	const char *notes;	   /* may be NULL */
+	const char *mpi_job;	   /* in place of the launcher's name for it, or NULL */
 	const bool *debugger_asks; /* with one: whether the command under way is its own */
 };
 
@@ -104,6 +105,8 @@ struct collection {
 	uint64_t fpe_count;
 	uint64_t counter_samples;
 	uint64_t deadlock_counts[DEADLOCK_TYPE_COUNT];
+	uint64_t mpi_call_count, mpi_bytes_sent;
+	bool has_mpi;
 	uint64_t race_count;
 	bool has_race_detector; /* in some process */
 	bool has_openmp; /* our tool has started in some process */

@@ -10,5 +10,6 @@ void describe_machine(struct record *record);
 void describe_run(struct process *process);
 /* Write one setting, unless it has that value already. */
 void describe_setting(struct process *process, const char *name, const char *value);
+void describe_rank(struct process *process, uint64_t rank, uint64_t size);
 /* Write the settings that changed since the last call. */
 void describe_settings(struct process *process);

@@ -11,6 +11,7 @@
  *   cause NUMBER                    of the next point, such as 4 for a pause
  *   thread ID CPU                   where later events are; the thread's tid is 100 + ID
  *   at MS                           when the next event starts
+ *   rank RANK SIZE HOST MS          of an MPI job; by its host's clock it started MS late
  *   warning TEXT
  *   stolen MS                       the kernel counted that much less than the samples
  *   future                          what a later release might add: a record, a kind and a metric
@@ -31,6 +32,7 @@
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
+#include "collector/format/kind_mpi.h"
 #include "collector/format/kind_sync.h"
 #include "collector/format/kind_syscall.h"
 #include "collector/writer/writer.h"
@@ -150,7 +152,7 @@ static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
 		&clock_kind, &holder_kind, &io_kind,	 &sync_kind,   &syscall_kind,
-		&heap_kind,  &fpe_kind,	   &access_kind, &region_kind,
+		&mpi_kind, &mpi_message_kind, &heap_kind,  &fpe_kind,	   &access_kind, &region_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
@@ -296,17 +298,33 @@ static void add_setting(const char *name, const char *value)
 	writer_add_record(writer, &record);
 }
 
-static void begin(const char *directory)
+static void describe(const char *host, uint64_t delay)
 {
 	static const char arguments[] = "./demo\0two words";
 	struct record record = { .type = RECORD_RUN };
 
-	mkdir(directory, 0777);
-	check(writer_create(directory, &writer));
 	record_number(&record, RUN_PID, 4242);
-	record_number(&record, RUN_EPOCH, SOME_EPOCH * NS_PER_SECOND);
+	record_number(&record, RUN_EPOCH, SOME_EPOCH * NS_PER_SECOND + delay);
+	record_text(&record, RUN_HOST, host);
 	record_bytes(&record, RUN_ARGUMENTS, arguments, sizeof(arguments));
 	writer_add_record(writer, &record);
+}
+
+static void become_rank(char *words)
+{
+	add_setting(MPI_RANK_SETTING, strsep(&words, " "));
+	add_setting(MPI_SIZE_SETTING, strsep(&words, " "));
+	add_setting(MPI_JOB_SETTING, "generated");
+
+	const char *host = strsep(&words, " ");
+	describe(host, strtoull(words ?: "", NULL, 10) * NS_PER_MS);
+}
+
+static void begin(const char *directory)
+{
+	mkdir(directory, 0777);
+	check(writer_create(directory, &writer));
+	describe(NULL, 0);
 	add_setting("engine", "perf");
 	add_setting("profile timer", "1m");
 	writer_add_kind(writer, &clock_kind);
@@ -358,6 +376,8 @@ static void run_line(char *rest)
 		now = number(&rest) * NS_PER_MS;
 	else if (text_equal(command, "thread"))
 		switch_thread(rest);
+	else if (text_equal(command, "rank"))
+		become_rank(rest);
 	else if (text_equal(command, "warning"))
 		add_warning(rest);
 	else if (text_equal(command, "stolen"))

@@ -106,7 +106,7 @@ static void take_wait(struct reading *reading, const struct event_batch *batch, 
 		.node = placer_node(reading->report->placer, reading->experiment,
 				    (uint32_t)batch->stacks[row]),
 		.thread = (uint32_t)batch->threads[row],
-		.time = end - MIN(fields[SYNC_FIELD_REQUESTED][row], end),
+		.time = end - MIN(fields[SYNC_FIELD_REQUESTED][row] + batch->kind->time_shift, end),
 		.owner = fields[SYNC_FIELD_OWNER][row],
 	};
 	const struct lock_site part = { wait.node, fields[SYNC_FIELD_DURATION][row],

@@ -9,6 +9,7 @@
 #include "collector/format/kind_counter.h"
 #include "viewer/analysis/filter/criteria.h"
 #include "viewer/analysis/ideal.h"
+#include "viewer/analysis/ranks.h"
 #include "viewer/analysis/ratios.h"
 
 enum {
@@ -125,6 +126,7 @@ struct error *session_open_chosen(const text_list *paths, const struct experimen
 		err = load_chosen(&session->experiments, paths->items[i], choice);
 	if (!err && !session->experiments.count)
 		err = error_new("no experiment would be left");
+	err = err ?: ranks_join(&session->experiments);
 	for (size_t i = 0; !err && i < session->experiments.count; i++)
 		err = adopt(session, session->experiments.items[i]);
 	ratios_add(session);

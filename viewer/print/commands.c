@@ -10,27 +10,17 @@
 
 const struct command_topic *const command_topics[] = {
 	&profile_topic,	    &details_topic,  &objects_topic,
-
 	&listings_topic,    &heap_topic,
-
 	&tuning_topic,	    &waits_topic,
-
 	&memory_topic,	    &data_topic,     &fpe_topic,
 	&threads_topic,
-
-
+	&mpi_topic,
 	&syscalls_topic,    &counts_topic,
-
 	&stalls_topic,
-
 	&metrics_topic,
-
 	&filter_topic,
-
 	&experiments_topic, &flat_topic,
-
 	&output_topic,
-
 	&control_topic,	    &defaults_topic, &absent_topic,  NULL,
 };
 

@@ -57,7 +57,7 @@ extern const struct command_topic listings_topic;
 extern const struct command_topic heap_topic;
 
 extern const struct command_topic fpe_topic, stalls_topic;
-extern const struct command_topic threads_topic;
+extern const struct command_topic threads_topic, mpi_topic;
 
 extern const struct command_topic tuning_topic;
 extern const struct command_topic waits_topic;

@@ -5,6 +5,7 @@
 
 #include "collector/base/text.h"
 #include "viewer/analysis/constructs.h"
+#include "viewer/analysis/ranks.h"
 #include "viewer/print/commands.h"
 #include "viewer/print/nearest.h"
 #include "viewer/views/filtering.h"
@@ -84,6 +85,8 @@ static struct error *run_index(struct printer *printer, const struct call *call)
 	if ((number == INDEX_OPENMP_REGIONS || number == INDEX_OPENMP_TASKS) &&
 	    !session_has_openmp(printer->model->session))
 		return command_say_absent(printer, "OpenMP");
+	if (number == INDEX_RANKS && !session_has_ranks(printer->model->session))
+		return command_say_absent(printer, "MPI rank");
 	struct error *err = index_fill(printer->model, type,
 				       &(struct view_request){ .limit = printer->limit }, &table);
 	if (!err)
@@ -153,6 +156,7 @@ static const struct command commands[] = {
 	{ "seconds", "", "by second of the run", .run = run_index },
 	{ "OMP_preg", "", "by OpenMP parallel region", .run = run_index },
 	{ "OMP_task", "", "by OpenMP task construct", .run = run_index },
+	{ "ranks", "", "by MPI rank, with the imbalance", .run = run_index },
 	{ "processes", "", "by process", .run = run_index },
 	{ "experiment_ids", "", "by experiment", .run = run_index },
 	{ "indxobj", "TYPE", "by any index object; TYPE alone does the same", ARGUMENT_WORD,

@@ -17,9 +17,9 @@ enum totals_column {
 	TOTALS_FIRST_SUM,
 };
 
-static uint64_t *undo_differences(const struct columns *columns, size_t index)
+static uint64_t *undo_differences(const struct columns *columns, size_t index, uint64_t sum)
 {
-	uint64_t *values = columns_at(columns, index), sum = 0;
+	uint64_t *values = columns_at(columns, index);
 
 	for (size_t row = 0; row < columns->rows; row++)
 		values[row] = sum += zigzag_decode(values[row]);
@@ -49,7 +49,7 @@ static uint64_t *decode_events(struct columns *columns, struct cursor payload,
 					   field->flags & (FIELD_SUMMED | FIELD_CLASS));
 	if (!columns_decode_some(columns, payload, count, batch->rows, skips))
 		return NULL;
-	batch->times = skips[EVENT_TIME] ? NULL : undo_differences(columns, EVENT_TIME);
+	batch->times = skips[EVENT_TIME] ? NULL : undo_differences(columns, EVENT_TIME, kind->time_shift);
 	batch->threads = skips[EVENT_THREAD] ? NULL : columns_at(columns, EVENT_THREAD);
 	batch->cpus = skips[EVENT_CPU] ? NULL : columns_at(columns, EVENT_CPU);
 	for (size_t i = 0, next = EVENT_FIRST_FIELD; i < kind->fields.count; i++) {
@@ -61,7 +61,7 @@ static uint64_t *decode_events(struct columns *columns, struct cursor payload,
 		if (skips[column])
 			continue;
 		if (flags & FIELD_DELTA)
-			undo_differences(columns, column);
+			undo_differences(columns, column, 0);
 		batch->fields[i] = columns_at(columns, column);
 		if (flags & FIELD_CLASS)
 			batch->classes = batch->fields[i];
@@ -86,7 +86,7 @@ static uint64_t *decode_totals(struct columns *columns, struct cursor payload,
 		if (kind->fields.items[i].flags & FIELD_CLASS)
 			batch->classes = columns_at(columns, TOTALS_CLASS);
 	}
-	return undo_differences(columns, TOTALS_STACK);
+	return undo_differences(columns, TOTALS_STACK, 0);
 }
 
 static bool has_sound_classes(const struct event_batch *batch)

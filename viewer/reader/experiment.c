@@ -227,6 +227,30 @@ struct error *experiment_open(const char *path, struct experiment **ret)
 	return NULL;
 }
 
+void experiment_shift(struct experiment *experiment, uint64_t shift)
+{
+	experiment->run.epoch -= shift;
+	experiment->run.start_time += shift;
+	experiment->ending.time += shift;
+	experiment->last_time += shift;
+	vector_for_each (kind, &experiment->kinds)
+		kind->time_shift += shift;
+	vector_for_each (setting, &experiment->settings)
+		setting->time += shift;
+	vector_for_each (point, &experiment->points)
+		point->time += shift;
+	vector_for_each (message, &experiment->messages)
+		message->time += shift;
+	vector_for_each (thread, &experiment->threads) {
+		thread->start_time += shift;
+		thread->end_time += thread->end_time ? shift : 0;
+	}
+	vector_for_each (chunk, &experiment->event_chunks) {
+		chunk->header.first_time += shift;
+		chunk->header.last_time += shift;
+	}
+}
+
 void experiment_destroy(struct experiment *experiment)
 {
 	if (!experiment)

@@ -46,6 +46,7 @@ struct stored_metric {
 struct kind {
 	uint16_t id;
 	const char *name, *title;
+	uint64_t time_shift; /* see experiment_shift */
 	VECTOR(struct field) fields;
 	VECTOR(struct stored_metric) metrics;
 };
@@ -142,6 +143,17 @@ enum experiment_state {
 	EXPERIMENT_CUT_SHORT,
 };
 
+enum {
+	NO_RANK = -1
+};
+
+/* How the clock of a rank's host stands to that of the job's first. */
+struct host_clock {
+	bool is_foreign, is_checked; /* another host's; compared by collective calls */
+	int64_t correction;
+	uint64_t margin;
+};
+
 struct experiment {
 	const char *path, *data_path, *archives, *notes;
 	bool is_descendant;   /* loaded because its founder was */
@@ -151,6 +163,8 @@ struct experiment {
 	bool is_damaged;
 	text_list problems; /* what is missing, a sentence each */
 	uint64_t last_time;
+	int64_t rank; /* this and the clock are for viewer/analysis/ranks.h to set */
+	struct host_clock clock;
 
 	bool has_run;
 	struct run run;
@@ -181,6 +195,9 @@ struct experiment {
 MUST_CHECK struct error *experiment_open(const char *path, struct experiment **ret);
 void experiment_destroy(struct experiment *experiment);
 DEFINE_AUTO(struct experiment, experiment_destroy)
+
+/* Make time 0 earlier by @shift. Times in the fields of events need their kind's `time_shift` added. */
+void experiment_shift(struct experiment *experiment, uint64_t shift);
 
 /* The last value of a setting, or NULL. */
 const char *experiment_setting(const struct experiment *experiment, const char *name);

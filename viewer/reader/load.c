@@ -3,11 +3,13 @@
 #include "viewer/reader/load.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/file.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_mpi.h"
 #include "viewer/reader/epochs.h"
 #include "viewer/reader/group.h"
 
@@ -19,6 +21,19 @@ static int is_experiment_name(const struct dirent *entry)
 static int is_descendant_name(const struct dirent *entry)
 {
 	return entry->d_name[0] == '_' && is_experiment_name(entry);
+}
+
+static int is_rank_name(const struct dirent *entry)
+{
+	return text_starts_with(entry->d_name, MPI_RANK_PREFIX) && is_experiment_name(entry);
+}
+
+/* Destroys @err, which may be NULL. */
+static void note_left_out(struct experiment *experiment, const char *what, struct error *err)
+{
+	if (err)
+		vector_push(&experiment->problems, experiment_keep(experiment, xasprintf("%s is left out: %s", what, err->message)));
+	error_destroy(err);
 }
 
 static void load_descendant(experiment_list *list, struct experiment *founder, const char *name)
@@ -34,9 +49,7 @@ static void load_descendant(experiment_list *list, struct experiment *founder, c
 		experiment_damage(founder, "a descendant is left out: %s", err->message);
 	} else {
 		/* It may have been in the making when recording stopped, or be so now. */
-		vector_push(&founder->problems,
-			    experiment_keep(founder, xasprintf("a descendant is left out: %s",
-							       err->message)));
+		note_left_out(founder, "a descendant", TAKE(err));
 	}
 }
 
@@ -61,6 +74,56 @@ static struct error *load_family(experiment_list *list, const char *path)
 	return NULL;
 }
 
+/* With the ranks in it, each of which is the founder of a family. */
+static struct error *load_job(experiment_list *list, const char *path)
+{
+	const size_t first = list->count;
+	AUTO_FREE struct dirent **entries = NULL;
+	struct error *err = load_family(list, path);
+
+	if (err || !experiment_setting(list->items[first], MPI_JOB_SETTING))
+		return err;
+
+	const int count = scandir(path, &entries, is_rank_name, versionsort);
+	for (int i = 0; i < count; i++) {
+		AUTO_FREE char *rank = path_join(path, entries[i]->d_name);
+
+		note_left_out(list->items[first], "a rank", load_family(list, rank));
+		free(entries[i]);
+	}
+	for (size_t i = first + 1; i < list->count; i++)
+		list->items[i]->is_descendant = true;
+	return NULL;
+}
+
+static bool is_group_of_job(const char *path)
+{
+	static const char head[] = GROUP_FIRST_LINE "\n" MPI_GROUP_MARK;
+	char found[sizeof(head)] = "";
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	return read(fd, found, sizeof(found) - 1) > 0 && text_equal(found, head);
+}
+
+/* A job's group is written before its ranks start, and some may never do. */
+static struct error *load_ranks(experiment_list *list, const member_list *members)
+{
+	const size_t first = list->count;
+	struct error *failure = NULL;
+	size_t missing = 0;
+
+	vector_for_each (member, members) {
+		AUTO(error_destroy) struct error *err = load_family(list, member->path);
+
+		missing += err != NULL;
+		failure = failure ?: TAKE(err);
+	}
+	if (list->count == first)
+		return failure;
+	note_left_out(list->items[first], "a rank", missing > 1 ? error_wrap(failure, "the first of %zu", missing) : failure);
+	return NULL;
+}
+
 static struct error *load_group(experiment_list *list, const char *path)
 {
 	AUTO_DEINIT(group_deinit) member_list members = { 0 };
@@ -68,8 +131,10 @@ static struct error *load_group(experiment_list *list, const char *path)
 
 	if (err)
 		return err;
+	if (members.count && is_group_of_job(path))
+		return load_ranks(list, &members);
 	vector_for_each (member, &members)
-		if ((err = load_family(list, member->path)))
+		if ((err = load_job(list, member->path)))
 			return error_wrap(err, "%s, line %zu", path, member->line);
 	return members.count ? NULL : error_new("group %s has no experiments", path);
 }
@@ -105,7 +170,7 @@ struct error *experiments_load(experiment_list *list, const char *path)
 	const size_t first = list->count, argument = first ? vector_last(list)->argument + 1 : 0;
 	struct error *err = epochs_are_named(path) ? load_epochs(list, path)
 			    : group_is_at(path)	   ? load_group(list, path)
-						   : load_family(list, path);
+						   : load_job(list, path);
 
 	for (size_t i = first; i < list->count; i++) {
 		list->items[i]->argument = argument;
@@ -119,6 +184,25 @@ void experiments_deinit(experiment_list *list)
 	vector_for_each (experiment, list)
 		experiment_destroy(*experiment);
 	vector_deinit(list);
+}
+
+/* STEM.RANK.er stands for its whole job. */
+static void widen_to_job(char **name)
+{
+	AUTO_FREE char *stem = xstrndup(*name, strlen(*name) - strlen(EXPERIMENT_SUFFIX));
+	AUTO_DEINIT(group_deinit) member_list members = { 0 };
+	char *dot = strrchr(stem, '.');
+
+	if (!dot)
+		return;
+	*dot = '\0';
+
+	AUTO_FREE char *group = xasprintf("%s" GROUP_SUFFIX, stem);
+	if (is_group_of_job(group))
+		error_destroy(group_read(group, &members));
+	vector_for_each (member, &members)
+		if (text_equal(path_base(member->path), *name))
+			string_replace(name, group);
 }
 
 struct error *experiments_find_newest(char **ret)
@@ -144,6 +228,8 @@ struct error *experiments_find_newest(char **ret)
 			string_replace(ret, entry->d_name);
 		}
 	}
+	if (*ret)
+		widen_to_job(ret);
 	return *ret ? NULL
 		    : error_new("no experiment (*.er) in the current directory: name one, or "
 				"record one with 'dwell collect PROGRAM'");

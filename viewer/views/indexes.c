@@ -8,6 +8,7 @@
 #include "viewer/analysis/indexes.h"
 #include "viewer/views/filtering.h"
 #include "viewer/views/measures.h"
+#include "viewer/views/mpi.h"
 
 static const char *sample_label(const struct experiment *experiment, int64_t number)
 {
@@ -76,6 +77,8 @@ static const char *name_of(const struct session *session, const struct index_typ
 		return process_name(session, entry, table);
 	case INDEX_EXPERIMENTS:
 		return table_text(table, "Experiment %zu (%s)", number, experiment->path);
+	case INDEX_RANKS:
+		return table_text(table, "Rank %" PRId64 " (%s)", key, experiment->run.host);
 	case INDEX_OPENMP_REGIONS:
 		return table_text(table, "%s", construct_name(session, CONSTRUCT_REGION, key));
 	case INDEX_OPENMP_TASKS:
@@ -145,6 +148,28 @@ static const char *filter_of(const struct session *session, const struct index_t
 	return table_text(table, "%s == %" PRId64, name, entry->key);
 }
 
+static void add_imbalance(const struct model *model, const index_entries *entries, size_t metric, struct table *table)
+{
+	const struct index_entry *most = NULL, *least = NULL;
+	double sum = 0, count = 0;
+
+	vector_for_each (item, entries) {
+		const struct index_entry *entry = *item;
+
+		if (entry->key == UNKNOWN_VALUE)
+			continue;
+		most = !most || entry->sums[metric] > most->sums[metric] ? entry : most;
+		least = !least || entry->sums[metric] < least->sums[metric] ? entry : least;
+		sum += (double)entry->sums[metric];
+		count++;
+	}
+	if (count > 1 && sum > 0 && !model->session->metrics.items[metric].is_ratio)
+		vector_push(&table->notes,
+			    table_text(table, "Imbalance of %s: %.2f times the mean in rank %" PRId64 ", %.2f in rank %" PRId64 ".",
+				       model->session->metrics.items[metric].title, (double)most->sums[metric] * count / sum, most->key,
+				       (double)least->sums[metric] * count / sum, least->key));
+}
+
 struct error *index_fill(const struct model *model, const struct index_type *type,
 			 const struct view_request *request, struct table *table)
 {
@@ -168,6 +193,11 @@ struct error *index_fill_with_filters(const struct model *model, const struct in
 	measure_list measures = measures_attributed(model);
 	vector_for_each (measure, &measures)
 		measure->flavor = FLAVOR_EXCLUSIVE;
+	if (type - session->criteria->indexes.items == INDEX_RANKS) {
+		vector_for_each (measure, &measures)
+			add_imbalance(model, &entries, measure->metric, table);
+		mpi_add_notes(session, table);
+	}
 	drop_empty(&entries, &measures);
 	if (entries.count > 1)
 		qsort_r(entries.items, entries.count, sizeof(*entries.items), compare_entries,

@@ -9,6 +9,7 @@
 #include "collector/sources/openmp/openmp.h"
 #include "collector/sources/shared_memory.h"
 #include "collector/sources/trace/image.h"
+#include "collector/sources/trace/mpi.h"
 #include "collector/sources/trace/races.h"
 
 /* Often enough, when busy, for what was written to be in a cache still. */
@@ -27,7 +28,7 @@ enum {
 _Static_assert((int)TRACED_HEAP == TRACE_HEAP && (int)TRACED_SYNC == TRACE_SYNC &&
 		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE &&
 		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK && (int)TRACED_OPENMP == TRACE_OPENMP &&
-		       (int)TRACED_RACES == TRACE_RACES,
+		       (int)TRACED_RACES == TRACE_RACES && (int)TRACED_MPI == TRACE_MPI,
 	       "the settings number kinds as the runtime does");
 
 static void publish(struct tracing *tracing)
@@ -372,6 +373,7 @@ void tracing_destroy(struct tracing *tracing)
 	map_for_each (entry, &tracing->collection->processes)
 		openmp_release(entry->pointer, FOR_EVER);
 	openmp_warn_if_silent(tracing->collection);
+	mpi_warn_if_silent(tracing->collection);
 	races_tell_of_leftovers(tracing->collection, tracing->control.token);
 	map_for_each (entry, &tracing->ended_threads)
 		destroy_map(entry->pointer);

@@ -24,6 +24,7 @@ static const struct {
 	[INDEX_EXPERIMENTS] = { "Experiment_IDs", "EXPID" },
 	[INDEX_OPENMP_REGIONS] = { "OMP_preg", "OMPREGION" },
 	[INDEX_OPENMP_TASKS] = { "OMP_task", "OMPTASK" },
+	[INDEX_RANKS] = { "Ranks", "RANK" },
 };
 
 static void add_index(struct criteria *criteria, const char *name, const char *expression)

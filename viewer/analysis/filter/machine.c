@@ -26,6 +26,7 @@ struct machine machine_start(const struct program *program, const struct session
 	for (size_t i = 0; i < count; i++) {
 		const struct operation *operation = &program->operations.items[i];
 		const int64_t value = operation->code == OP_EXPERIMENT ? (int64_t)experiment + 1
+				      : operation->code == OP_RANK ? session->experiments.items[experiment]->rank
 								       : operation->constant;
 
 		for (size_t row = 0; value && row < BLOCK_SIZE; row++)
@@ -270,6 +271,7 @@ static void run_operation(const struct machine *machine, const struct block *blo
 	switch (operation->code) {
 	case OP_CONSTANT:
 	case OP_EXPERIMENT:
+	case OP_RANK:
 		break;
 	case OP_THREAD:
 	case OP_LWP:

@@ -17,6 +17,7 @@ enum opcode {
 	OP_CPU,
 	OP_PID,
 	OP_EXPERIMENT,
+	OP_RANK,
 	OP_SAMPLE,
 	OP_TIME,
 	OP_ADDRESS,

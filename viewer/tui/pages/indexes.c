@@ -4,6 +4,7 @@
 #include "collector/base/text.h"
 #include "collector/format/kind_count.h"
 #include "viewer/analysis/constructs.h"
+#include "viewer/analysis/ranks.h"
 #include "viewer/tui/list_page.h"
 #include "viewer/tui/pages.h"
 #include "viewer/views/filtering.h"
@@ -36,6 +37,11 @@ static bool has_moments(const struct page_ops *ops UNUSED, const struct model *m
 static bool has_openmp(const struct page_ops *ops UNUSED, const struct model *model)
 {
 	return session_has_openmp(model->session);
+}
+
+static bool has_ranks(const struct page_ops *ops UNUSED, const struct model *model)
+{
+	return session_has_ranks(model->session);
 }
 
 /* The user's objects start with the first that `tabs` names. */
@@ -95,7 +101,7 @@ static void deinit(struct page *page)
 static bool handle(struct page *page, const struct input *input)
 {
 	static const struct page_ops *const round[] = { &threads_page, &cpus_page, &processes_page,
-							&seconds_page, &openmp_regions_page, &openmp_tasks_page, &index_objects_page };
+							&seconds_page, &ranks_page, &openmp_regions_page, &openmp_tasks_page, &index_objects_page };
 	struct index_page *self = (struct index_page *)page;
 	const size_t own = count_own(app_model(page->app));
 	size_t at = 0;
@@ -159,6 +165,10 @@ const struct page_ops processes_page = { INDEX_PAGE("processes", "Processes",
 const struct page_ops seconds_page = {
 	INDEX_PAGE("seconds", "Seconds", "the metrics by second of the run"),
 	.is_offered = has_moments,
+};
+const struct page_ops ranks_page = {
+	INDEX_PAGE("ranks", "Ranks", "the metrics by MPI rank, with the imbalance"),
+	.is_offered = has_ranks,
 };
 const struct page_ops openmp_regions_page = {
 	INDEX_PAGE("OMP_preg", "Regions", "the metrics by OpenMP parallel region"),

@@ -9,6 +9,7 @@
 #include "collector/format/kind_fpe.h"
 #include "collector/format/kind_heap.h"
 #include "collector/format/kind_io.h"
+#include "collector/format/kind_mpi.h"
 #include "collector/format/kind_race.h"
 #include "collector/format/kind_sync.h"
 #include "collector/format/kind_syscall.h"
@@ -52,6 +53,8 @@ static const struct trace_family families[] = {
 	  { { 'J', "Locks", &locks_page },
 	    { 'K', "Holders and waiters", &lock_stacks_page },
 	    { 'U', "Durations", &duration_page } } },
+	{ &mpi_kind, "mpi", { { 'J', "Functions", &mpi_functions_page }, { 'K', "Ranks", &mpi_ranks_page },
+	  { 'M', "Matrix", &mpi_matrix_page }, { 'P', "Pairs", &mpi_pairs_page } } },
 	{ &race_kind, "raccess", { { 'J', "Races", &races_page }, { 'K', "Dual source", &dual_source_page } } },
 	{ &deadlock_kind, "deadlocks", { { 'J', "Deadlocks", &deadlocks_page } } },
 	{ &io_kind,
