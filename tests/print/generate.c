@@ -48,6 +48,7 @@ static uint32_t generated_object, elf_object;
 static struct map offsets; /* by the hash of a function's name */
 static uint64_t now, quality[QUALITY_ITEM_END], fields[CLOCK_FIELD_COUNT], points, cause;
 static stack_id last_stack;
+static char *last_traced; /* its line, if the last event was not of the clock */
 static uint32_t thread, cpu;
 
 static void check(struct error *err)
@@ -133,6 +134,8 @@ static void add_event(enum thread_state state, char *rest)
 	quality[QUALITY_TRUNCATED] +=
 		rest && text_starts_with(rest, artificial_names[ARTIFICIAL_TRUNCATED]);
 	last_stack = stack_of(rest);
+	free(last_traced);
+	last_traced = NULL;
 	emit();
 }
 
@@ -171,8 +174,10 @@ static uint64_t field_value(const struct field_spec *field, const char *text)
 	return strtoull(text, NULL, 0);
 }
 
-static void add_traced(char *rest)
+static void emit_traced(void)
 {
+	AUTO_FREE char *line = xstrdup(last_traced);
+	char *rest = line;
 	const struct kind_spec *kind = kind_named(word(&rest));
 	uint64_t values[KIND_MAX_FIELDS] = { 0 };
 
@@ -188,6 +193,13 @@ static void add_traced(char *rest)
 		values[i] = field_value(&kind->fields[i], word(&rest));
 	}
 	writer_add_event(writer, kind, &(struct event){ now, thread, cpu, stack, values });
+}
+
+static void add_traced(const char *line)
+{
+	free(last_traced);
+	last_traced = xstrdup(line);
+	emit_traced();
 }
 
 static void add_random(char *rest)
@@ -363,7 +375,7 @@ static void run_line(char *rest)
 		add_traced(rest);
 	else if (text_equal(command, "repeat"))
 		for (uint64_t left = number(&rest); left; left--)
-			emit();
+			(last_traced ? emit_traced : emit)();
 	else if (text_equal(command, "random"))
 		add_random(rest);
 	else if (text_equal(command, "elf"))
