@@ -78,11 +78,12 @@ static char *contents(const struct collection *collection)
 	append_waits_and_io(collection, &text);
 	append_deadlocks(collection, &text);
 	if (collection->has_mpi)
-		buffer_printf(&text, ", %" PRIu64 " MPI call%s (%" PRIu64 " bytes sent)", collection->mpi_call_count,
-			      plural(collection->mpi_call_count), collection->mpi_bytes_sent);
+		buffer_printf(&text, ", %" PRIu64 " MPI call%s (%" PRIu64 " bytes sent)",
+			      collection->mpi_call_count, plural(collection->mpi_call_count),
+			      collection->mpi_bytes_sent);
 	if (collection->has_race_detector)
-		buffer_printf(&text, ", %" PRIu64 " report%s of a data race", collection->race_count,
-			      plural(collection->race_count));
+		buffer_printf(&text, ", %" PRIu64 " report%s of a data race",
+			      collection->race_count, plural(collection->race_count));
 	if (collection->fpe_count || collection->settings.traces[TRACE_FPE])
 		buffer_printf(&text, ", %" PRIu64 " floating-point exception%s",
 			      collection->fpe_count, plural(collection->fpe_count));

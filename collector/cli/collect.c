@@ -76,11 +76,14 @@ static void say_what_next(struct agent *agent)
 	text_append_shell_word(&word, agent->experiment_name);
 	reply_say(&agent->notices, "Next: dwell view %s   or   dwell print -%s %s",
 		  buffer_string(&word),
-		  traces[TRACE_RACES] ? "rdetail all" : traces[TRACE_HANGS] ? "ddetail all" : "functions",
+		  traces[TRACE_RACES]	? "rdetail all"
+		  : traces[TRACE_HANGS] ? "ddetail all"
+					: "functions",
 		  buffer_string(&word));
 }
 
-static void record_until_exit(struct agent *agent, struct parent *parent, bool is_quiet, int message_fd)
+static void record_until_exit(struct agent *agent, struct parent *parent, bool is_quiet,
+			      int message_fd)
 {
 	struct pollfd fds[] = {
 		{ .fd = agent->pidfd, .events = POLLIN },

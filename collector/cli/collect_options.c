@@ -225,13 +225,15 @@ static struct error *set_counters(struct collect_options *options, const char *v
 /* Every launcher is used in the same way, but a mistyped name must not swallow the launcher's. */
 static struct error *set_launcher(struct collect_options *options, const char *value)
 {
-	static const char *const names[] = { "OPENMPI", "OMPT", "CT", "MPICH", "MPICH2", "MVAPICH2", "INTEL", "SLURM" };
+	static const char *const names[] = { "OPENMPI", "OMPT",	    "CT",    "MPICH",
+					     "MPICH2",	"MVAPICH2", "INTEL", "SLURM" };
 
 	options->launches_mpi = false;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		options->launches_mpi |= !strcasecmp(value, names[i]);
 	return options->launches_mpi || text_equal(value, "off")
-		       ? NULL : error_new("use OPENMPI, MPICH, MVAPICH2, INTEL or SLURM, not '%s'", value);
+		       ? NULL
+		       : error_new("use OPENMPI, MPICH, MVAPICH2, INTEL or SLURM, not '%s'", value);
 }
 
 static struct error *set_founder(struct collect_options *options, const char *value)
@@ -248,13 +250,16 @@ static struct error *check_launcher(struct collect_options *options)
 {
 	char **word = options->program;
 
-	if (!options->has_chosen_mpi_tracing && !options->count.mode && !options->control.settings.traces[TRACE_RACES])
+	if (!options->has_chosen_mpi_tracing && !options->count.mode &&
+	    !options->control.settings.traces[TRACE_RACES])
 		options->control.settings.traces[TRACE_MPI] = true;
 	if (options->mpi_founder)
 		return NULL;
 	while (word && *word && !text_equal(*word, "--"))
 		word++;
-	return word && *word && word[1] ? NULL : error_new("-M needs a launcher, its options, `--` and then the program");
+	return word && *word && word[1]
+		       ? NULL
+		       : error_new("-M needs a launcher, its options, `--` and then the program");
 }
 
 static struct error *add_note(struct collect_options *options, const char *text)
@@ -273,7 +278,8 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 		return set_founder(options, value);
 	options->has_chosen_mpi_tracing |= option == 'm';
 	options->has_chosen_profile |= option == 'p' || option == OPTION_TASK;
-	if (!options->rival_of_helgrind && option != 'r' && option != OPTION_DETECTOR && !count_options_allow(option, value))
+	if (!options->rival_of_helgrind && option != 'r' && option != OPTION_DETECTOR &&
+	    !count_options_allow(option, value))
 		options->rival_of_helgrind = option;
 	if (option != OPTION_SIMULATE && option != OPTION_HELP)
 		count_options_note(&options->count, option, value);
@@ -297,7 +303,8 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 	case OPTION_DETECTOR:
 		options->insists_on_tsan = text_equal(value, "tsan");
 		return options->insists_on_tsan || text_equal(value, "auto")
-			       ? NULL : error_new("use auto or tsan, not '%s'", value);
+			       ? NULL
+			       : error_new("use auto or tsan, not '%s'", value);
 	case 'M':
 		return set_launcher(options, value);
 	case 'I':
@@ -363,9 +370,9 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	options->first_option = argv + optind;
 	for (;;) {
 		const char *word = argv[optind];
-		const int option = getopt_long(argc, argv,
-					       "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:m:M:l:y:xnvV",
-					       long_options, NULL);
+		const int option = getopt_long(
+			argc, argv, "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:m:M:l:y:xnvV",
+			long_options, NULL);
 
 		if (option == -1)
 			break;
@@ -381,7 +388,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 		if (err)
 			return collect_options_blame(err, option);
 	}
-	if (!options->has_chosen_profile && (options->control.settings.traces[TRACE_HANGS] || options->control.settings.traces[TRACE_RACES]))
+	if (!options->has_chosen_profile && (options->control.settings.traces[TRACE_HANGS] ||
+					     options->control.settings.traces[TRACE_RACES]))
 		options->control.settings.profile = false;
 	options->program = optind < argc ? argv + optind : NULL;
 	if (options->program && options->pid)
@@ -390,7 +398,8 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	if (options->stops_at_exec && options->pid)
 		return error_new("-x stops a program that collect starts, so it cannot go with -P");
 
-	struct error *err = (options->launches_mpi ? check_launcher(options) : NULL) ?: count_options_check(&options->count);
+	struct error *err = (options->launches_mpi ? check_launcher(options) : NULL)
+				    ?: count_options_check(&options->count);
 	return options->count.rival ? collect_options_blame(err, options->count.rival) : err;
 }
 

@@ -25,13 +25,13 @@ struct collect_options {
 	unsigned note_count;
 	const char *message_file;
 	int rival_of_helgrind; /* the first option that needs the agent, or 0 */
-	bool insists_on_tsan; /* as for a script that starts programs with it */
-	bool is_quiet;	   /* as one rank among many: only warnings are shown */
-	bool launches_mpi; /* -M */
+	bool insists_on_tsan;  /* as for a script that starts programs with it */
+	bool is_quiet;	       /* as one rank among many: only warnings are shown */
+	bool launches_mpi;     /* -M */
 	bool has_chosen_mpi_tracing;
 	char *mpi_job; /* this and the founder are NULL but in a rank of that */
 	const char *mpi_founder;
-	char **first_option;		   /* on the command line */
+	char **first_option; /* on the command line */
 	bool is_verbose;
 	bool has_chosen_profile;
 	bool stops_at_exec;

@@ -32,7 +32,8 @@ struct error *count_options_simulate(struct count_options *options, const char *
 
 bool count_options_allow(int option, const char *value)
 {
-	if ((option <= CHAR_MAX && strchr("cINMCodgOnvV", option)) || (value && text_equal(value, "off")))
+	if ((option <= CHAR_MAX && strchr("cINMCodgOnvV", option)) ||
+	    (value && text_equal(value, "off")))
 		return true;
 	return (option == 'F' || option == 'A') && value &&
 	       (text_equal(value, "on") || text_equal(value, "all") || text_equal(value, "copy"));

@@ -57,7 +57,8 @@ static enum owner owner_of(const char *group, const char *head)
 }
 
 /* It is no failure if another has just done so. */
-static struct error *write_group(const char *group, const char *head, const char *stem, uint64_t size)
+static struct error *write_group(const char *group, const char *head, const char *stem,
+				 uint64_t size)
 {
 	AUTO_DEINIT(buffer_deinit) struct buffer text = { 0 };
 	AUTO_CLOSE int fd = open(group, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -66,13 +67,15 @@ static struct error *write_group(const char *group, const char *head, const char
 		return NULL;
 	buffer_append_string(&text, head);
 	for (uint64_t rank = 0; rank < size; rank++)
-		buffer_printf(&text, "%s%s.%" PRIu64 EXPERIMENT_SUFFIX "\n", strchr("# \t", *path_base(stem)) ? "./" : "", path_base(stem), rank);
+		buffer_printf(&text, "%s%s.%" PRIu64 EXPERIMENT_SUFFIX "\n",
+			      strchr("# \t", *path_base(stem)) ? "./" : "", path_base(stem), rank);
 	if (fd < 0 || !write_all(fd, text.data, text.size))
 		return error_from_errno(errno, "cannot write group %s", group);
 	return NULL;
 }
 
-/* A stem belongs to the job whose group has its name. That is made before any of its experiments. */
+/* A stem belongs to the job whose group has its name. That is made before any of its experiments.
+ */
 static struct error *try_stem(const char *stem, const struct job_place *place, bool *ret_is_ours)
 {
 	AUTO_FREE char *group = xasprintf("%s" GROUP_SUFFIX, stem);
@@ -118,7 +121,8 @@ struct error *mpi_job_name_rank(struct collect_options *options)
 	const bool is_rank = job_place_read(getpid(), &place);
 
 	if (options->mpi_founder) {
-		take_name(options, xasprintf("%s/" MPI_RANK_PREFIX "%" PRIu64 EXPERIMENT_SUFFIX, options->mpi_founder, is_rank ? place.rank : 0));
+		take_name(options, xasprintf("%s/" MPI_RANK_PREFIX "%" PRIu64 EXPERIMENT_SUFFIX,
+					     options->mpi_founder, is_rank ? place.rank : 0));
 		options->notes.size = 0;
 		return NULL;
 	}
@@ -129,7 +133,8 @@ struct error *mpi_job_name_rank(struct collect_options *options)
 	if (strpbrk(path_base(wanted), "\r\n"))
 		return error_new("a group cannot list experiments whose names have a line break");
 	for (unsigned turn = 1; turn <= MOST_STEMS; turn++) {
-		AUTO_FREE char *stem = turn > 1 ? xasprintf("%s-%u", wanted, turn) : xstrdup(wanted);
+		AUTO_FREE char *stem =
+			turn > 1 ? xasprintf("%s-%u", wanted, turn) : xstrdup(wanted);
 		bool is_ours;
 		struct error *err = try_stem(stem, &place, &is_ours);
 
@@ -139,7 +144,10 @@ struct error *mpi_job_name_rank(struct collect_options *options)
 			continue;
 		take_name(options, rank_path(stem, place.rank));
 		if (!place.rank)
-			reply_say(&options->warnings, "Recording %" PRIu64 " ranks into %s.RANK.er, which load as %s" GROUP_SUFFIX, place.size, stem, stem);
+			reply_say(&options->warnings,
+				  "Recording %" PRIu64
+				  " ranks into %s.RANK.er, which load as %s" GROUP_SUFFIX,
+				  place.size, stem, stem);
 		return NULL;
 	}
 	return error_new("every name from %s to %s-%d is taken", wanted, wanted, MOST_STEMS);
@@ -147,8 +155,10 @@ struct error *mpi_job_name_rank(struct collect_options *options)
 
 typedef VECTOR(char *) word_list;
 
-/* Each program of the job follows a `--`, and a `:` goes on to the launcher's words for the next. */
-static void insert_collectors(const struct collect_options *options, char *self, char *founder, word_list *words)
+/* Each program of the job follows a `--`, and a `:` goes on to the launcher's words for the next.
+ */
+static void insert_collectors(const struct collect_options *options, char *self, char *founder,
+			      word_list *words)
 {
 	bool is_launchers = true;
 
@@ -174,14 +184,17 @@ static void take_nothing(void *context UNUSED)
 {
 }
 
-static struct error *start_launcher(const struct collect_options *options, const char *path, const char *experiment, const char *job, pid_t *ret)
+static struct error *start_launcher(const struct collect_options *options, const char *path,
+				    const char *experiment, const char *job, pid_t *ret)
 {
-	AUTO_FREE char *self = realpath("/proc/self/exe", NULL), *absolute = realpath(experiment, NULL);
+	AUTO_FREE char *self = realpath("/proc/self/exe", NULL),
+		       *absolute = realpath(experiment, NULL);
 	word_list words = { 0 };
 	struct launch launch;
 
 	if (!self || !absolute)
-		return error_from_errno(errno, "cannot tell the ranks where %s is", self ? experiment : "dwell");
+		return error_from_errno(errno, "cannot tell the ranks where %s is",
+					self ? experiment : "dwell");
 
 	AUTO_FREE char *founder = xasprintf("--" MPI_FOUNDER_OPTION "=%s:%s", job, absolute);
 	insert_collectors(options, self, founder, &words);
@@ -195,11 +208,14 @@ static struct error *start_launcher(const struct collect_options *options, const
 	return err;
 }
 
-static struct error *run_job(struct collect_options *options, const char *path, int message_fd, struct parent *parent)
+static struct error *run_job(struct collect_options *options, const char *path, int message_fd,
+			     struct parent *parent)
 {
 	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment, settings->group, NULL };
-	AUTO_FREE char *experiment = NULL, *job = xasprintf("%016" PRIx64, clock_read(CLOCK_REALTIME));
+	const struct store_names names = { settings->directory, settings->experiment,
+					   settings->group, NULL };
+	AUTO_FREE char *experiment = NULL,
+		       *job = xasprintf("%016" PRIx64, clock_read(CLOCK_REALTIME));
 	AUTO(writer_destroy) struct writer *writer = NULL;
 	AUTO_DEINIT(buffer_deinit) struct buffer word = { 0 };
 	bool is_renumbered;
@@ -210,13 +226,19 @@ static struct error *run_job(struct collect_options *options, const char *path, 
 		return err;
 	if (options->notes.size)
 		err = store_write_notes(experiment, buffer_string(&options->notes));
-	if (err || (err = writer_create(experiment, &writer)) || (err = start_launcher(options, path, experiment, job, &pid))) {
+	if (err || (err = writer_create(experiment, &writer)) ||
+	    (err = start_launcher(options, path, experiment, job, &pid))) {
 		store_discard(experiment);
 		return err;
 	}
-	reply_say(&options->warnings, "Recording the ranks of %s into %s", options->program[0], experiment);
+	reply_say(&options->warnings, "Recording the ranks of %s into %s", options->program[0],
+		  experiment);
 	messages_show(&options->warnings, PROGRAM, message_fd, message_fd);
-	run_describe(writer, &(struct run_description){ .pid = (uint64_t)pid, .executable = path, .started_by = "collect", .arguments = options->program, .is_here = true });
+	run_describe(writer, &(struct run_description){ .pid = (uint64_t)pid,
+							.executable = path,
+							.started_by = "collect",
+							.arguments = options->program,
+							.is_here = true });
 	run_add_setting(writer, MPI_JOB_SETTING, job);
 
 	AUTO(error_destroy) struct error *unwritten = writer_flush(writer);
@@ -224,7 +246,8 @@ static struct error *run_job(struct collect_options *options, const char *path, 
 		return err;
 	parent_wait_for_exit(parent, -1, take_nothing, NULL);
 	text_append_shell_word(&word, experiment);
-	reply_say(&options->warnings, "Next: dwell view %s   or   dwell print -ranks %s", buffer_string(&word), buffer_string(&word));
+	reply_say(&options->warnings, "Next: dwell view %s   or   dwell print -ranks %s",
+		  buffer_string(&word), buffer_string(&word));
 
 	const int status = parent_peek_status(parent);
 	return TAKE(unwritten) ?: run_finish(writer, &status) ?: store_join_group(&names, experiment);

@@ -26,7 +26,8 @@ MUST_CHECK struct error *parent_init_alone(struct parent *parent, pid_t child);
 /* When `signal_fd` is readable. */
 void parent_handle_signals(struct parent *parent);
 /* For a child that no agent records: call @take whenever @fd is readable, and once it has ended. */
-void parent_wait_for_exit(struct parent *parent, int fd, void (*take)(void *context), void *context);
+void parent_wait_for_exit(struct parent *parent, int fd, void (*take)(void *context),
+			  void *context);
 /* The child was stopped by this signal, if any. A shell takes the terminal back only if we stop. */
 void parent_stop_too(int number);
 /* The wait status of a child that has ended. It stays a zombie, whose /proc can still be read. */

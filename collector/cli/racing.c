@@ -23,8 +23,9 @@ bool racing_is_needed(const struct collect_options *options, const char *path)
 static struct error *prepare(struct collect_options *options, const char *path, char **ret_valgrind)
 {
 	if (options->rival_of_helgrind)
-		return collect_options_blame(error_new(WHY ", and nothing else can be recorded", path),
-					     options->rival_of_helgrind);
+		return collect_options_blame(
+			error_new(WHY ", and nothing else can be recorded", path),
+			options->rival_of_helgrind);
 	if (options->control.settings.traces[TRACE_HANGS])
 		reply_warn(&options->warnings,
 			   WHY "; for deadlocks, record it again with -r deadlock", path);
@@ -37,7 +38,8 @@ static void take_files(void *helgrind)
 }
 
 static struct error *convert(struct collect_options *options, struct helgrind *helgrind,
-			     const struct parent *parent, struct run_description run, const char *experiment)
+			     const struct parent *parent, struct run_description run,
+			     const char *experiment)
 {
 	const int status = parent_peek_status(parent);
 	struct code_files files = { .not_after = UINT64_MAX };
@@ -55,9 +57,10 @@ static struct error *convert(struct collect_options *options, struct helgrind *h
 	if (helgrind->caveat)
 		reply_warn(&options->warnings, "%s", helgrind->caveat);
 	text_append_shell_word(&word, experiment);
-	reply_say(&options->warnings, "Recorded %s: %" PRIu64 " report%s of a data race.", experiment,
-		  helgrind->race_count, helgrind->race_count == 1 ? "" : "s");
-	reply_say(&options->warnings, "Next: dwell view --tha %s   or   dwell print -rdetail all %s",
+	reply_say(&options->warnings, "Recorded %s: %" PRIu64 " report%s of a data race.",
+		  experiment, helgrind->race_count, helgrind->race_count == 1 ? "" : "s");
+	reply_say(&options->warnings,
+		  "Next: dwell view --tha %s   or   dwell print -rdetail all %s",
 		  buffer_string(&word), buffer_string(&word));
 	return NULL;
 }
@@ -66,7 +69,8 @@ static struct error *record(struct collect_options *options, const char *path, i
 			    struct parent *parent)
 {
 	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment, settings->group, NULL };
+	const struct store_names names = { settings->directory, settings->experiment,
+					   settings->group, NULL };
 	AUTO_FREE char *valgrind = NULL, *experiment = NULL;
 	AUTO_DEINIT(helgrind_deinit) struct helgrind helgrind = { .watch = -1 };
 	bool is_renumbered;
@@ -78,13 +82,18 @@ static struct error *record(struct collect_options *options, const char *path, i
 	if (options->notes.size)
 		err = store_write_notes(experiment, buffer_string(&options->notes));
 	if (!err && !(err = helgrind_init(&helgrind, experiment))) {
-		reply_say(&options->warnings, "Looking for races into %s, under Helgrind.", experiment);
+		reply_say(&options->warnings, "Looking for races into %s, under Helgrind.",
+			  experiment);
 		messages_show(&options->warnings, PROGRAM, message_fd, message_fd);
-		err = helgrind_start(&helgrind, valgrind, options->program, !settings->follow, &pid);
+		err = helgrind_start(&helgrind, valgrind, options->program, !settings->follow,
+				     &pid);
 	}
 	if (!err && !(err = parent_init_alone(parent, pid))) {
-		const struct run_description run = { .pid = (uint64_t)pid, .executable = path,
-						     .arguments = options->program, .started_by = "collect", .is_here = true };
+		const struct run_description run = { .pid = (uint64_t)pid,
+						     .executable = path,
+						     .arguments = options->program,
+						     .started_by = "collect",
+						     .is_here = true };
 
 		parent_wait_for_exit(parent, helgrind.watch, take_files, &helgrind);
 		err = convert(options, &helgrind, parent, run, experiment);

@@ -103,7 +103,8 @@ static struct error *parse_openmp(const struct setting *setting UNUSED, const ch
 		return error_new("invalid openmp setting '%s': use on, libomp or off", value);
 #ifndef HAVE_OMPT
 	if (settings->traces[TRACE_OPENMP])
-		return error_new("Dwell was built without OpenMP profiling, which needs libomp-dev");
+		return error_new(
+			"Dwell was built without OpenMP profiling, which needs libomp-dev");
 #endif
 	return NULL;
 }
@@ -194,7 +195,10 @@ const struct setting setting_table[] = {
 	SWITCH("fpetrace", traces[TRACE_FPE], "on", "off"),
 	SWITCH("mpitrace", traces[TRACE_MPI], "on", "off"),
 	VALUE("tha", NULL, "race|deadlock|hang|all|off", tha),
-	{ .topic = "openmp", .syntax = "on|libomp|off", .parse = parse_openmp, .format = format_openmp },
+	{ .topic = "openmp",
+	  .syntax = "on|libomp|off",
+	  .parse = parse_openmp,
+	  .format = format_openmp },
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

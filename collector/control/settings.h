@@ -64,7 +64,7 @@ struct settings {
 
 	bool traces[TRACE_KIND_COUNT];
 	bool clears_page_bits; /* referenced and soft-dirty, after each look at the address space */
-	bool swaps_openmp; /* a program that is yet to start gets LLVM's runtime */
+	bool swaps_openmp;     /* a program that is yet to start gets LLVM's runtime */
 	uint64_t sync_threshold; /* shorter waits are dropped; or THRESHOLD_CALIBRATE */
 
 	bool periodic_samples;

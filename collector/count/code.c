@@ -60,7 +60,8 @@ struct error *code_files_finish(struct code_files *files)
 	return err;
 }
 
-uint32_t code_files_store(struct code_files *files, const struct object *object, struct writer *writer, struct map *ids)
+uint32_t code_files_store(struct code_files *files, const struct object *object,
+			  struct writer *writer, struct map *ids)
 {
 	struct map_entry *entry = map_insert(ids, object->index);
 
@@ -127,7 +128,10 @@ static struct stored_frame frame_of(struct namer *namer, const uint64_t *place)
 	const struct object *object = locate(namer, symbol[SYM_OBJECT], &offset);
 
 	if (object)
-		return (struct stored_frame){ .offset = offset, .object = code_files_store(namer->files, object, namer->writer, &namer->file_ids) };
+		return (struct stored_frame){ .offset = offset,
+					      .object = code_files_store(namer->files, object,
+									 namer->writer,
+									 &namer->file_ids) };
 	offset = import_artificial(namer->profile->texts.items[symbol[SYM_NAME]]);
 	if (offset != ARTIFICIAL_COUNT)
 		return (struct stored_frame){ .offset = offset };

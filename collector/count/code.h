@@ -17,8 +17,8 @@ struct code_files {
 /* NULL unless @path is an ELF file, and the one that ran. */
 const struct object *code_files_find(struct code_files *files, const char *path);
 /* The id of @object in the experiment of @writer, whose objects so far are in @ids. */
-uint32_t code_files_store(struct code_files *files, const struct object *object, struct writer *writer,
-			  struct map *ids);
+uint32_t code_files_store(struct code_files *files, const struct object *object,
+			  struct writer *writer, struct map *ids);
 /* Returns the first failure to archive. */
 MUST_CHECK struct error *code_files_finish(struct code_files *files);
 

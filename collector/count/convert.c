@@ -131,7 +131,8 @@ static void skip_object(struct output *output, const struct callgrind *profile,
 			is_found = true;
 		}
 	}
-	run_add_setting(output->writer, topic, is_found ? text : "-N named an object that did not run");
+	run_add_setting(output->writer, topic,
+			is_found ? text : "-N named an object that did not run");
 }
 
 struct error *convert_callgrind(const struct conversion *conversion)
@@ -144,21 +145,24 @@ struct error *convert_callgrind(const struct conversion *conversion)
 
 	if (err)
 		return err;
-	run_describe(writer, &(struct run_description){ profile->pid, conversion->executable, conversion->lineage,
- text_equal(conversion->mode, "imported") ? "import" : "collect", conversion->arguments, profile->command, conversion->log });
+	run_describe(writer,
+		     &(struct run_description){
+			     profile->pid, conversion->executable, conversion->lineage,
+			     text_equal(conversion->mode, "imported") ? "import" : "collect",
+			     conversion->arguments, profile->command, conversion->log });
 	if (conversion->log || is_static)
 		run_add_setting(writer, "engine", is_static ? "static" : "callgrind");
 	run_add_setting(writer, COUNT_SETTING, conversion->mode);
 	if (is_static)
 		run_add_setting(writer, CAVEAT_SETTING "static",
-			    "nothing ran: each instruction counts once");
+				"nothing ran: each instruction counts once");
 	else
 		run_add_setting(
 			writer, CAVEAT_SETTING "stacks",
 			"stacks beyond the direct caller, and recursion, are apportioned, not measured");
 	if (conversion->is_outlived)
 		run_add_setting(writer, CAVEAT_SETTING "outlived",
-			    "descendants that outlived the program are not fully counted");
+				"descendants that outlived the program are not fully counted");
 	if (profile->is_incomplete)
 		run_add_setting(writer, CAVEAT_SETTING "cut", "callgrind's output was cut short");
 
@@ -167,7 +171,7 @@ struct error *convert_callgrind(const struct conversion *conversion)
 	struct output output = { .writer = writer };
 	if (!conversion->log && !is_static && conversion->files->objects.count)
 		run_add_setting(writer, CAVEAT_SETTING "build",
-			    "objects were found by path, as callgrind files have no build IDs");
+				"objects were found by path, as callgrind files have no build IDs");
 	for (char *const *name = conversion->skipped; name && *name; name++)
 		skip_object(&output, profile, frames, *name);
 	add_costs(&output, profile, frames, kinds);

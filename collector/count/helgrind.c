@@ -50,9 +50,12 @@ struct error *helgrind_start(const struct helgrind *helgrind, const char *valgri
 {
 	/* Not XML: beside a log, valgrind 3.19 has all forks write that to one file. */
 	const char *const words[] = {
-		/* For the log to say where each object lies. -v -v would add a line for every lock. */
+		/* For the log to say where each object lies. -v -v would add a line for every lock.
+		 */
 		"--trace-redir=yes",
-		"--error-limit=no", "--num-callers=500", "--show-below-main=yes",
+		"--error-limit=no",
+		"--num-callers=500",
+		"--show-below-main=yes",
 		"--track-lockorders=no",
 		/* The viewer finds inlined calls itself. */
 		"--read-inline-info=no",
@@ -91,7 +94,8 @@ void helgrind_take(struct helgrind *helgrind)
 			const struct inotify_event *event = (const void *)at;
 
 			if (event->mask & IN_Q_OVERFLOW)
-				helgrind->caveat = "processes started too fast for all of them to be read";
+				helgrind->caveat =
+					"processes started too fast for all of them to be read";
 			if (event->len && text_starts_with(event->name, LOG_PREFIX))
 				put_aside(helgrind, event->name);
 			at += sizeof(*event) + event->len;
@@ -120,11 +124,13 @@ static uint32_t locate(struct conversion_state *state, uint64_t *address)
 			const uint64_t offset = *address - loaded->bias;
 			const struct object *object = code_files_find(state->files, loaded->path);
 
-			if (object && object->segment_count && offset >= object->segments[0].offset && offset < object->end) {
+			if (object && object->segment_count &&
+			    offset >= object->segments[0].offset && offset < object->end) {
 				*address = offset;
 				if (text_starts_with(path_base(object->path), WRAPPERS_PREFIX))
 					return RACE_NO_FRAME;
-				return code_files_store(state->files, object, state->writer, &state->object_ids);
+				return code_files_store(state->files, object, state->writer,
+							&state->object_ids);
 			}
 		}
 	}
@@ -148,7 +154,8 @@ static uint32_t name_data(void *state, const struct race_report *report, uint64_
 static uint32_t name_thread(void *context, uint64_t number)
 {
 	struct conversion_state *state = context;
-	struct map_entry *known = map_insert(&state->threads, (uint64_t)state->image << 32 | (uint32_t)number);
+	struct map_entry *known =
+		map_insert(&state->threads, (uint64_t)state->image << 32 | (uint32_t)number);
 	struct record record = { .type = RECORD_THREAD };
 
 	if (known->value)
@@ -211,9 +218,11 @@ struct error *helgrind_convert(struct helgrind *helgrind, const struct run_descr
 	vector_for_each (object, &logs[0].objects)
 		is_wrapped |= text_starts_with(path_base(object->path), WRAPPERS_PREFIX);
 	if (!is_wrapped)
-		helgrind->caveat = "Helgrind cannot see the locks of a static program, so its reports mean little";
+		helgrind->caveat =
+			"Helgrind cannot see the locks of a static program, so its reports mean little";
 	if (helgrind->is_outlived)
-		helgrind->caveat = "descendants outlived the program, and their later races are missing";
+		helgrind->caveat =
+			"descendants outlived the program, and their later races are missing";
 	if (helgrind->caveat)
 		run_add_setting(writer, CAVEAT_SETTING "helgrind", helgrind->caveat);
 	for (size_t i = 0; i < helgrind->images.count; i++)
@@ -223,7 +232,8 @@ struct error *helgrind_convert(struct helgrind *helgrind, const struct run_descr
 	return run_finish(writer, &status);
 }
 
-static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED, struct FTW *place UNUSED)
+static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
+			struct FTW *place UNUSED)
 {
 	remove(path);
 	return 0;

@@ -32,11 +32,11 @@ void run_describe(struct writer *writer, const struct run_description *descripti
 	record_text(&run, RUN_VERSION, PACKAGE_VERSION);
 	record_number(&run, RUN_PID, description->pid);
 	record_number(&run, RUN_UID, getuid());
-	record_text(&run, RUN_EXECUTABLE, description->executable ? description->executable : first);
+	record_text(&run, RUN_EXECUTABLE,
+		    description->executable ? description->executable : first);
 	if (words.size)
 		record_bytes(&run, RUN_ARGUMENTS, words.data, words.size);
-	record_text(&run, RUN_STARTED_BY,
-		    description->started_by);
+	record_text(&run, RUN_STARTED_BY, description->started_by);
 	record_text(&run, RUN_LINEAGE, description->lineage);
 	if (description->is_here && !uname(&machine)) {
 		AUTO_FREE char *system = xasprintf("%s %s", machine.sysname, machine.release);

@@ -33,8 +33,7 @@ static const struct field_spec fields[OPENMP_FIELD_COUNT] = {
 };
 
 static const struct metric_spec metrics[] = {
-	{ "ompwork", "OpenMP Work", OPENMP_FIELD_DURATION, METRIC_SHOW_INCLUSIVE,
-	  OF(OPENMP_WORK) },
+	{ "ompwork", "OpenMP Work", OPENMP_FIELD_DURATION, METRIC_SHOW_INCLUSIVE, OF(OPENMP_WORK) },
 	{ "ompwait", "OpenMP Wait", OPENMP_FIELD_DURATION, METRIC_SHOW_INCLUSIVE,
 	  OF(OPENMP_STATE_COUNT) - OF(OPENMP_IDLE) },
 	{ "ompovhd", "OpenMP Overhead", OPENMP_FIELD_DURATION, METRIC_SHOW_INCLUSIVE,

@@ -25,9 +25,12 @@ static const struct field_spec fields[RACE_FIELD_COUNT] = {
 	[RACE_FIELD_PART] = { "RPART", "Which part of the race", UNIT_NUMBER, 0, part_names },
 	[RACE_FIELD_ADDRESS] = { "RADDR", "The address raced for", UNIT_ADDRESS, 0, NULL },
 	[RACE_FIELD_SIZE] = { "RSIZE", "Size of the access", UNIT_BYTES, 0, NULL },
-	[RACE_FIELD_MODULE] = { "RMODULE", "Load object that holds the address, or 0", UNIT_NUMBER, 0, NULL },
-	[RACE_FIELD_OFFSET] = { "ROFFSET", "The address in that load object", UNIT_ADDRESS, 0, NULL },
-	[RACE_FIELD_PLACE] = { "RPLACE", "What lies there, as the detector saw it", UNIT_NUMBER, 0, NULL },
+	[RACE_FIELD_MODULE] = { "RMODULE", "Load object that holds the address, or 0", UNIT_NUMBER,
+				0, NULL },
+	[RACE_FIELD_OFFSET] = { "ROFFSET", "The address in that load object", UNIT_ADDRESS, 0,
+				NULL },
+	[RACE_FIELD_PLACE] = { "RPLACE", "What lies there, as the detector saw it", UNIT_NUMBER, 0,
+			       NULL },
 };
 
 static const struct metric_spec metric = { "raccess", "Race Accesses", RACE_FIELD_COUNTED,

@@ -114,8 +114,10 @@ const struct usage_spec usage_specs[USAGE_ITEM_COUNT] = {
 };
 
 const char *const artificial_names[ARTIFICIAL_COUNT] = {
-	[ARTIFICIAL_UNKNOWN] = "<Unknown>",	      [ARTIFICIAL_TRUNCATED] = "<Truncated-stack>",
-	[ARTIFICIAL_UNATTRIBUTED] = "<Unattributed>", [ARTIFICIAL_KERNEL] = "<Kernel>",
+	[ARTIFICIAL_UNKNOWN] = "<Unknown>",
+	[ARTIFICIAL_TRUNCATED] = "<Truncated-stack>",
+	[ARTIFICIAL_UNATTRIBUTED] = "<Unattributed>",
+	[ARTIFICIAL_KERNEL] = "<Kernel>",
 	[ARTIFICIAL_COLLECTOR] = "<Collector>",
 	[ARTIFICIAL_OPENMP_OVERHEAD] = "<OMP-overhead>",
 	[ARTIFICIAL_OPENMP_REDUCTION] = "<OMP-reduction>",

@@ -13,7 +13,8 @@ struct parser {
 	struct race_stack *part; /* that frames go to, or NULL */
 };
 
-static struct race_stack *open_part(struct parser *parser, enum race_part which, enum race_type type, const char *text)
+static struct race_stack *open_part(struct parser *parser, enum race_part which,
+				    enum race_type type, const char *text)
 {
 	parser->part = &parser->report.parts[which];
 	parser->part->is_known = true;
@@ -24,8 +25,8 @@ static struct race_stack *open_part(struct parser *parser, enum race_part which,
 
 static void take_access(struct parser *parser, enum race_part which, const char *text)
 {
-	open_part(parser, which, strstr(text, " write of ") ? RACE_WRITE : RACE_READ, text)->thread =
-		text_number_after(text, "thread #", 10);
+	open_part(parser, which, strstr(text, " write of ") ? RACE_WRITE : RACE_READ, text)
+		->thread = text_number_after(text, "thread #", 10);
 	if (which == RACE_LATER)
 		parser->report.address = text_number_after(text, " at ", 16);
 }
@@ -53,8 +54,9 @@ static void take_place(struct parser *parser, char *text)
 		free(report->place);
 		report->place = xstrndup(symbol, strcspn(symbol, "\""));
 	} else if (strstr(text, " inside a block of size ")) {
-		race_report_place_in_block(report, text_number_after(text, " is ", 10),
-					   open_part(parser, RACE_BLOCK, RACE_ALLOCATION, text)->size);
+		race_report_place_in_block(
+			report, text_number_after(text, " is ", 10),
+			open_part(parser, RACE_BLOCK, RACE_ALLOCATION, text)->size);
 	} else if (strstr(text, "'s stack")) {
 		string_replace(&report->place, "a thread's stack");
 	}
@@ -63,9 +65,11 @@ static void take_place(struct parser *parser, char *text)
 
 static void take_frame(struct race_stack *part, const char *text)
 {
-	const bool is_root = strstr(text, ": clone") || strstr(text, ": _start ") || strstr(text, ": (below main)");
+	const bool is_root = strstr(text, ": clone") || strstr(text, ": _start ") ||
+			     strstr(text, ": (below main)");
 
-	vector_push(&part->frames, (struct race_frame){ .address = text_number_after(text, " ", 16), .is_call = *text == 'b' });
+	vector_push(&part->frames, (struct race_frame){ .address = text_number_after(text, " ", 16),
+							.is_call = *text == 'b' });
 	part->is_truncated = !is_root && part->frames.count >= KEPT_FRAMES;
 }
 
@@ -75,7 +79,8 @@ static void take_line(struct parser *parser, char *text)
 		take_access(parser, RACE_LATER, text);
 	else if (!parser->report.parts[RACE_LATER].is_known)
 		return;
-	else if (parser->part && (text_starts_with(text, "at 0x") || text_starts_with(text, "by 0x")))
+	else if (parser->part &&
+		 (text_starts_with(text, "at 0x") || text_starts_with(text, "by 0x")))
 		take_frame(parser->part, text);
 	else if (text_starts_with(text, "This conflicts with a previous "))
 		take_access(parser, RACE_EARLIER, text);

@@ -36,7 +36,8 @@ static stack_id store_stack(const struct race_stack *part, const struct race_nam
 	stack_id stack = EMPTY_STACK;
 
 	if (part->is_truncated || count < part->frames.count)
-		stack = push(writer, stack, (struct stored_frame){ .offset = ARTIFICIAL_TRUNCATED });
+		stack = push(writer, stack,
+			     (struct stored_frame){ .offset = ARTIFICIAL_TRUNCATED });
 	for (size_t i = count; i--;) {
 		const struct race_frame *frame = &part->frames.items[i];
 		uint64_t offset = frame->address;
@@ -63,7 +64,8 @@ void race_report_store(const struct race_report *report, const struct race_names
 	};
 
 	if (report->is_static)
-		fields[RACE_FIELD_MODULE] = names->data(names->context, report, &fields[RACE_FIELD_OFFSET]);
+		fields[RACE_FIELD_MODULE] =
+			names->data(names->context, report, &fields[RACE_FIELD_OFFSET]);
 	if (report->place)
 		writer_add_value_text(writer, &race_kind, RACE_FIELD_PLACE, id, report->place);
 	for (enum race_part i = 0; i < RACE_PART_COUNT; i++) {

@@ -14,7 +14,7 @@ struct race_stack {
 	bool is_known, is_truncated;
 	enum race_type type;
 	uint64_t size;
-	uint64_t thread; /* in the detector's terms: see there */
+	uint64_t thread;		  /* in the detector's terms: see there */
 	VECTOR(struct race_frame) frames; /* innermost first */
 };
 

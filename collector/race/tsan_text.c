@@ -11,9 +11,9 @@
 
 struct parser {
 	struct race_report report;
-	struct race_stack *part;  /* that frames go to, or NULL */
-	const char *opening;	  /* the first line of the latest frame, without its number */
-	struct map tids;	  /* by the sanitizer's number */
+	struct race_stack *part; /* that frames go to, or NULL */
+	const char *opening;	 /* the first line of the latest frame, without its number */
+	struct map tids;	 /* by the sanitizer's number */
 };
 
 /* From the last "(NAME+0xOFFSET)". NULL if there is none. */
@@ -35,7 +35,8 @@ static char *read_object(const char *line, uint64_t *ret_offset)
 static void take_frame(struct parser *parser, const char *line)
 {
 	struct race_frame frame = { .is_call = true };
-	const struct race_frame *inner = parser->part->frames.count ? &vector_last(&parser->part->frames) : NULL;
+	const struct race_frame *inner =
+		parser->part->frames.count ? &vector_last(&parser->part->frames) : NULL;
 
 	line += strcspn(line, " ");
 	frame.object = read_object(line, &frame.address);
@@ -48,7 +49,8 @@ static void take_frame(struct parser *parser, const char *line)
 	vector_push(&parser->part->frames, frame);
 }
 
-static void open_part(struct parser *parser, enum race_part which, enum race_type type, const char *line)
+static void open_part(struct parser *parser, enum race_part which, enum race_type type,
+		      const char *line)
 {
 	parser->part = &parser->report.parts[which];
 	parser->part->is_known = true;
@@ -60,7 +62,8 @@ static void open_part(struct parser *parser, enum race_part which, enum race_typ
 static void take_access(struct parser *parser, const char *line)
 {
 	const bool is_earlier = text_starts_with(line, "Previous ");
-	const bool is_write = strcasestr(line, "write of size "), is_atomic = strcasestr(line, "atomic ");
+	const bool is_write = strcasestr(line, "write of size "),
+		   is_atomic = strcasestr(line, "atomic ");
 
 	open_part(parser, is_earlier ? RACE_EARLIER : RACE_LATER,
 		  is_atomic ? (is_write ? RACE_ATOMIC_WRITE : RACE_ATOMIC_READ)
@@ -77,7 +80,9 @@ static void take_location(struct parser *parser, const char *what)
 	free(TAKE(report->place));
 	if (text_starts_with(what, "heap block ")) {
 		open_part(parser, RACE_BLOCK, RACE_ALLOCATION, what);
-		race_report_place_in_block(report, report->address - text_number_after(what, " at ", 16), parser->part->size);
+		race_report_place_in_block(report,
+					   report->address - text_number_after(what, " at ", 16),
+					   parser->part->size);
 	} else if (text_starts_with(what, "global '")) {
 		const char *name = text_after(what, "'");
 
@@ -91,7 +96,8 @@ static void take_location(struct parser *parser, const char *what)
 	} else if (text_starts_with(what, "TLS ")) {
 		report->place = xstrdup("thread-local storage");
 	} else if (text_starts_with(what, "file descriptor ")) {
-		report->place = xasprintf("file descriptor %d", (int)text_number_after(what, "descriptor ", 10));
+		report->place = xasprintf("file descriptor %d",
+					  (int)text_number_after(what, "descriptor ", 10));
 	}
 }
 
@@ -106,8 +112,8 @@ static void take_line(struct parser *parser, const char *line)
 	if (text_starts_with(line, "Location is "))
 		take_location(parser, text_after(line, "Location is "));
 	else if (text_starts_with(line, "Thread T"))
-		map_insert(&parser->tids, (uint32_t)text_number_after(line, "Thread T", 10))->value =
-			(uint32_t)text_number_after(line, "(tid=", 10);
+		map_insert(&parser->tids, (uint32_t)text_number_after(line, "Thread T", 10))
+			->value = (uint32_t)text_number_after(line, "(tid=", 10);
 	else if (isalpha((unsigned char)*line) && strstr(line, " of size ") && strstr(line, " by "))
 		take_access(parser, line);
 }
@@ -115,7 +121,8 @@ static void take_line(struct parser *parser, const char *line)
 /* False unless it is a race. */
 static bool take_race(const char *text, const struct tsan_receiver *receiver)
 {
-	if (!text_starts_with(text, TITLE "data race") && !text_starts_with(text, TITLE "heap-use-after-free"))
+	if (!text_starts_with(text, TITLE "data race") &&
+	    !text_starts_with(text, TITLE "heap-use-after-free"))
 		return false;
 
 	AUTO_FREE char *lines = xstrdup(text);
@@ -124,7 +131,8 @@ static bool take_race(const char *text, const struct tsan_receiver *receiver)
 		take_line(&parser, strsep(&rest, "\n"));
 	if (strstr(text, TITLE "heap-use-after-free") && !parser.report.place)
 		parser.report.place = xstrdup("a freed heap block");
-	for (struct race_stack *part = parser.report.parts; part < parser.report.parts + RACE_PART_COUNT; part++) {
+	for (struct race_stack *part = parser.report.parts;
+	     part < parser.report.parts + RACE_PART_COUNT; part++) {
 		const struct map_entry *tid = map_find(&parser.tids, (uint32_t)part->thread);
 
 		part->thread = !part->thread ? TSAN_MAIN_THREAD : tid ? tid->value : 0;
@@ -158,7 +166,8 @@ static size_t take_piece(const char *text, const struct tsan_receiver *receiver)
 	if (!end)
 		return 0;
 
-	AUTO_FREE char *piece = xstrndup(start, (size_t)(end - start) - (is_report ? strlen(RULE) : 0));
+	AUTO_FREE char *piece =
+		xstrndup(start, (size_t)(end - start) - (is_report ? strlen(RULE) : 0));
 	if (!take_race(piece, receiver))
 		pass_on(piece, receiver);
 	return (size_t)(end - text);

@@ -164,7 +164,8 @@ static __attribute__((constructor)) void on_load(int argc, char **argv, char **e
 {
 	const int saved_errno = errno;
 
-	/* We come even before ThreadSanitizer, whose wrappers of libc crash until it has started. */
+	/* We come even before ThreadSanitizer, whose wrappers of libc crash until it has started.
+	 */
 	if (__tsan_init)
 		__tsan_init();
 

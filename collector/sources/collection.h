@@ -109,7 +109,7 @@ struct collection {
 	bool has_mpi;
 	uint64_t race_count;
 	bool has_race_detector; /* in some process */
-	bool has_openmp; /* our tool has started in some process */
+	bool has_openmp;	/* our tool has started in some process */
 	unsigned openmp_warnings;
 };
 

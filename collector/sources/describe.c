@@ -8,8 +8,8 @@
 #include "collector/arch/cpu_rate.h"
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
-#include "collector/format/kind_sync.h"
 #include "collector/format/kind_mpi.h"
+#include "collector/format/kind_sync.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/rank.h"
 #include "collector/sources/trace/threshold.h"
@@ -124,7 +124,8 @@ static void describe_command(void *process, int count, const char *const *words)
 		count > 2 ? xasprintf("%s %s", words[0], words[1]) : xstrdup(words[0]);
 
 	if (text_equal(name, "kernel") || text_equal(name, "during") ||
-	    text_equal(name, "between") || text_equal(name, "hwprofile") || text_equal(name, "openmp") || text_equal(name, "mpitrace"))
+	    text_equal(name, "between") || text_equal(name, "hwprofile") ||
+	    text_equal(name, "openmp") || text_equal(name, "mpitrace"))
 		describe_restriction(process, name, words[1]);
 	else if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
 		describe_setting(process, name, words[count - 1]);
@@ -132,7 +133,8 @@ static void describe_command(void *process, int count, const char *const *words)
 
 void describe_rank(struct process *process, uint64_t rank, uint64_t size)
 {
-	AUTO_FREE char *rank_text = xasprintf("%" PRIu64, rank), *size_text = xasprintf("%" PRIu64, size);
+	AUTO_FREE char *rank_text = xasprintf("%" PRIu64, rank),
+		       *size_text = xasprintf("%" PRIu64, size);
 
 	describe_setting(process, MPI_RANK_SETTING, rank_text);
 	describe_setting(process, MPI_SIZE_SETTING, size_text);
@@ -144,7 +146,8 @@ static void describe_place(struct process *process)
 	const struct collection *collection = process->collection;
 	struct job_place place;
 
-	if (process->settings_written.count || *process->lineage || !job_place_read(process->pid, &place))
+	if (process->settings_written.count || *process->lineage ||
+	    !job_place_read(process->pid, &place))
 		return;
 	describe_rank(process, place.rank, place.size);
 	describe_setting(process, MPI_JOB_SETTING, collection->target.mpi_job ?: place.job);

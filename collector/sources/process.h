@@ -82,7 +82,7 @@ struct process {
 	struct map object_ids;	     /* by index in the object cache */
 	object_list objects;	     /* by id in the experiment; NULL for declared code */
 	struct sieve *sieve;	     /* NULL until `during` is first in force */
-	struct openmp *openmp; /* NULL unless that setting is on */
+	struct openmp *openmp;	     /* NULL unless that setting is on */
 	VECTOR(uint64_t) functions;  /* by frame id: where the frame's function starts */
 	struct map settings_written; /* hash of a name -> hash of its value */
 	uint64_t size;		     /* as last counted into the collection's */

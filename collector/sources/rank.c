@@ -25,7 +25,9 @@ static const struct {
 	{ "SLURM_PROCID=", "SLURM_NTASKS=" },
 };
 
-static const char *const job_names[] = { "PMIX_NAMESPACE=", "OMPI_MCA_orte_precondition_transports=", "PMI_JOBID=", "SLURM_JOB_ID=", "SLURM_STEP_ID=" };
+static const char *const job_names[] = { "PMIX_NAMESPACE=",
+					 "OMPI_MCA_orte_precondition_transports=", "PMI_JOBID=",
+					 "SLURM_JOB_ID=", "SLURM_STEP_ID=" };
 
 /* "" if it is not set. */
 static const char *value_of(struct buffer *environment, const char *prefix)
@@ -45,13 +47,16 @@ bool job_place_read(pid_t pid, struct job_place *ret)
 
 	procfs_read(pid, 0, "environ", &environment);
 	while (i < ARRAY_SIZE(launchers) &&
-	       !(text_to_unsigned(value_of(&environment, launchers[i].rank), MOST_RANKS, &ret->rank) &&
-		 text_to_unsigned(value_of(&environment, launchers[i].size), MOST_RANKS, &ret->size)))
+	       !(text_to_unsigned(value_of(&environment, launchers[i].rank), MOST_RANKS,
+				  &ret->rank) &&
+		 text_to_unsigned(value_of(&environment, launchers[i].size), MOST_RANKS,
+				  &ret->size)))
 		i++;
 	if (i == ARRAY_SIZE(launchers) || ret->size < 2 || ret->rank >= ret->size)
 		return false;
 	/* The script of a batch job has a rank too, but is no step. */
-	if (text_starts_with(launchers[i].rank, "SLURM") && *value_of(&environment, "SLURM_SUBMIT_DIR=") &&
+	if (text_starts_with(launchers[i].rank, "SLURM") &&
+	    *value_of(&environment, "SLURM_SUBMIT_DIR=") &&
 	    !*value_of(&environment, "SLURM_STEP_ID="))
 		return false;
 	buffer_printf(&names, "%" PRIu64, ret->size);

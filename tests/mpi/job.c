@@ -24,7 +24,8 @@ static APART void ring(void)
 	for (int i = 0; i < 10; i++) {
 		MPI_Status status;
 
-		MPI_Sendrecv(out, 100 * (rank + 1), MPI_INT, next, 700, in, 4096, MPI_INT, MPI_ANY_SOURCE, 700, WORLD, &status);
+		MPI_Sendrecv(out, 100 * (rank + 1), MPI_INT, next, 700, in, 4096, MPI_INT,
+			     MPI_ANY_SOURCE, 700, WORLD, &status);
 		CHECK(status.MPI_SOURCE == previous);
 	}
 	MPI_Send(out, 100, MPI_INT, MPI_PROC_NULL, 0, WORLD);
@@ -34,7 +35,8 @@ static APART void ring(void)
 static void post_many(MPI_Request *requests)
 {
 	for (int i = 0; i < MANY; i++)
-		MPI_Irecv(&in[2 * (size_t)i], 2, MPI_INT, i % 2 ? next : MPI_ANY_SOURCE, i, WORLD, &requests[i]);
+		MPI_Irecv(&in[2 * (size_t)i], 2, MPI_INT, i % 2 ? next : MPI_ANY_SOURCE, i, WORLD,
+			  &requests[i]);
 	for (int i = 0; i < MANY; i++)
 		MPI_Isend(&rank, 1, MPI_INT, previous, i, WORLD, &requests[MANY + i]);
 }
@@ -92,10 +94,13 @@ static APART void collect(void)
 	MPI_Bcast(out, 5, MPI_INT, 2, WORLD);
 	MPI_Reduce(out, in, 6, MPI_INT, MPI_SUM, 1, WORLD);
 	MPI_Allreduce(MPI_IN_PLACE, in, 7, MPI_INT, MPI_SUM, WORLD);
-	MPI_Gather(rank ? out : MPI_IN_PLACE, 8, rank ? MPI_INT : none, in, 8, rank ? none : MPI_INT, 0, WORLD);
-	MPI_Gatherv(out, rank + 1, MPI_INT, in, rank ? NULL : counts, rank ? NULL : places, rank ? none : MPI_INT, 0, WORLD);
+	MPI_Gather(rank ? out : MPI_IN_PLACE, 8, rank ? MPI_INT : none, in, 8,
+		   rank ? none : MPI_INT, 0, WORLD);
+	MPI_Gatherv(out, rank + 1, MPI_INT, in, rank ? NULL : counts, rank ? NULL : places,
+		    rank ? none : MPI_INT, 0, WORLD);
 	MPI_Scatter(out, 9, rank ? none : MPI_INT, in, 9, MPI_INT, 0, WORLD);
-	MPI_Scatterv(out, rank ? NULL : counts, rank ? NULL : places, rank ? none : MPI_INT, in, rank + 1, MPI_INT, 0, WORLD);
+	MPI_Scatterv(out, rank ? NULL : counts, rank ? NULL : places, rank ? none : MPI_INT, in,
+		     rank + 1, MPI_INT, 0, WORLD);
 	MPI_Allgather(MPI_IN_PLACE, 0, none, in, 2, MPI_INT, WORLD);
 	MPI_Allgatherv(out, rank + 1, MPI_INT, in, counts, places, MPI_INT, WORLD);
 	MPI_Alltoallv(out, counts, places, MPI_INT, in, mine, places, MPI_INT, WORLD);

@@ -154,8 +154,8 @@ static const struct kind_spec *counter_named(const char *name)
 static const struct kind_spec *kind_named(const char *name)
 {
 	static const struct kind_spec *const kinds[] = {
-		&clock_kind, &holder_kind, &io_kind,	 &sync_kind,   &syscall_kind,
-		&mpi_kind, &mpi_message_kind, &heap_kind,  &fpe_kind,	   &access_kind, &region_kind,
+		&clock_kind,	   &holder_kind, &io_kind,  &sync_kind,	  &syscall_kind, &mpi_kind,
+		&mpi_message_kind, &heap_kind,	 &fpe_kind, &access_kind, &region_kind,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

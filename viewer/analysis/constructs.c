@@ -76,7 +76,8 @@ static char *name_at(const struct session *session, enum construct_type type, lo
 	const struct function *function = symbols_function(session->symbols, location->function);
 	/* GCC names a body after its function. Clang's names say nothing. */
 	const char *suffix = strstr(function->name, "._omp_fn.");
-	const int length = (int)(suffix ? (size_t)(suffix - function->name) : strlen(function->name));
+	const int length =
+		(int)(suffix ? (size_t)(suffix - function->name) : strlen(function->name));
 	const bool is_nameless = function->name[0] == '.' && construct_is_body(function);
 
 	if (!location->source.line)
@@ -84,8 +85,8 @@ static char *name_at(const struct session *session, enum construct_type type, lo
 				 location->address - function->address, types[type].noun);
 	AUTO_FREE char *file = text_printable(path_base(location->source.file));
 	return xasprintf("%.*s%s%s, line %u in \"%s\"", is_nameless ? 0 : length, function->name,
-			 is_nameless ? "" : ": ", types[type].noun,
-			 (unsigned)location->source.line, file);
+			 is_nameless ? "" : ": ", types[type].noun, (unsigned)location->source.line,
+			 file);
 }
 
 /* Takes over @name. */

@@ -53,7 +53,8 @@ static void add_to_pair(struct reading *reading, uint64_t peer, uint64_t bytes)
 
 	struct map_entry *known = map_insert(reading->pairs, (uint64_t)reading->rank << 32 | peer);
 	if (!known->value) {
-		vector_push(&summary->pairs, (struct mpi_pair){ .sender = (uint32_t)reading->rank, .receiver = (uint32_t)peer });
+		vector_push(&summary->pairs, (struct mpi_pair){ .sender = (uint32_t)reading->rank,
+								.receiver = (uint32_t)peer });
 		known->value = summary->pairs.count;
 	}
 	summary->pairs.items[known->value - 1].messages++;
@@ -65,14 +66,16 @@ static void take_messages(struct reading *reading, const struct event_batch *bat
 	const uint64_t *const *fields = batch->fields;
 
 	for (size_t row = 0; row < batch->rows; row++) {
-		const uint64_t function = fields[MESSAGE_FIELD_FUNCTION][row], way = fields[MESSAGE_FIELD_WAY][row];
+		const uint64_t function = fields[MESSAGE_FIELD_FUNCTION][row],
+			       way = fields[MESSAGE_FIELD_WAY][row];
 
 		if (function >= MPI_FUNCTION_COUNT || way >= MESSAGE_WAY_COUNT)
 			continue;
 		reading->by_function[function].messages[way]++;
 		reading->by_function[function].bytes[way] += fields[MESSAGE_FIELD_BYTES][row];
 		if (way == MESSAGE_SENT)
-			add_to_pair(reading, fields[MESSAGE_FIELD_PEER][row], fields[MESSAGE_FIELD_BYTES][row]);
+			add_to_pair(reading, fields[MESSAGE_FIELD_PEER][row],
+				    fields[MESSAGE_FIELD_BYTES][row]);
 	}
 }
 
@@ -100,7 +103,8 @@ struct error *mpi_summary_read(const struct session *session, struct mpi_summary
 
 	*ret = (struct mpi_summary){ 0 };
 	for (size_t i = 0; i < session->experiments.count && !err; i++) {
-		struct reading reading = { ret, session->experiments.items[i]->rank, .pairs = &pairs };
+		struct reading reading = { ret, session->experiments.items[i]->rank,
+					   .pairs = &pairs };
 
 		if (!experiment_kind_like(session->experiments.items[i], &mpi_kind))
 			continue;
@@ -109,8 +113,10 @@ struct error *mpi_summary_read(const struct session *session, struct mpi_summary
 		for (enum mpi_function function = 0; function < MPI_FUNCTION_COUNT; function++) {
 			const struct mpi_sums *sums = &reading.by_function[function];
 
-			if (sums->time || sums->calls || sums->messages[MESSAGE_SENT] || sums->messages[MESSAGE_RECEIVED])
-				vector_push(&ret->cells, (struct mpi_cell){ function, reading.rank, *sums });
+			if (sums->time || sums->calls || sums->messages[MESSAGE_SENT] ||
+			    sums->messages[MESSAGE_RECEIVED])
+				vector_push(&ret->cells,
+					    (struct mpi_cell){ function, reading.rank, *sums });
 			mpi_sums_add(&ret->total, sums);
 		}
 	}

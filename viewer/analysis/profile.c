@@ -118,8 +118,8 @@ struct resolved {
 	struct location_chain chain;
 	bool is_part;
 	bool is_wrapper; /* hidden, and left out where it has only passed a call on */
-	bool is_absent; /* from this view mode, or from all, as a link is */
-	bool is_body; /* of an OpenMP construct, and counts as the function that has this */
+	bool is_absent;	 /* from this view mode, or from all, as a link is */
+	bool is_body;	 /* of an OpenMP construct, and counts as the function that has this */
 	enum object_state state;
 };
 
@@ -184,7 +184,8 @@ static struct resolved resolve(const struct builder *builder, const struct frame
 		resolved.state = OBJECT_HIDE;
 		resolved.is_wrapper = true;
 	}
-	/* Without DWARF, a function that ends in a jump to the runtime is missing from its callers. */
+	/* Without DWARF, a function that ends in a jump to the runtime is missing from its callers.
+	 */
 	resolved.is_body = merges_bodies(builder) && construct_is_body(function) &&
 			   symbols_location(session->symbols, resolved.chain.first)->source.line;
 	return resolved;
@@ -241,7 +242,8 @@ static node_id place_inlined(struct builder *builder, node_id node, struct locat
 	for (location_id id = chain.first + 1; id < chain.first + chain.count; id++) {
 		const function_id function = symbols_location(symbols, id)->function;
 
-		if (!merges_bodies(builder) || !construct_is_body(symbols_function(symbols, function)))
+		if (!merges_bodies(builder) ||
+		    !construct_is_body(symbols_function(symbols, function)))
 			node = child_of(builder, node, function, id);
 	}
 	return node;
@@ -251,7 +253,8 @@ static node_id place_frame(struct builder *builder, node_id parent, const struct
 {
 	if (frame->state != OBJECT_SHOW)
 		return place_folded(builder, parent, frame);
-	return place_inlined(builder, child_of(builder, parent, frame->function, frame->chain.first),
+	return place_inlined(builder,
+			     child_of(builder, parent, frame->function, frame->chain.first),
 			     frame->chain);
 }
 
@@ -338,7 +341,8 @@ static node_id place_end(struct builder *builder, node_id node, const struct res
 {
 	if (frame->is_absent && node == ROOT_NODE)
 		return place_frame(builder, node, frame);
-	return frame->is_wrapper && !absorbs(builder, node) ? place_folded(builder, node, frame) : node;
+	return frame->is_wrapper && !absorbs(builder, node) ? place_folded(builder, node, frame)
+							    : node;
 }
 
 /* An event without a stack must still be some function's, or the rows would not add up. */

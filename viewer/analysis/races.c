@@ -29,21 +29,25 @@ static void take_event(struct reading *reading, const struct event_batch *batch,
 	struct map_entry *known = map_insert(&reading->by_id, fields[RACE_FIELD_ID][row]);
 
 	if (!known->value) {
-		vector_push(&reading->reports,
-			    (struct race_trace){
-				    reading->experiment, fields[RACE_FIELD_ID][row],
-				    fields[RACE_FIELD_ADDRESS][row], fields[RACE_FIELD_MODULE][row],
-				    fields[RACE_FIELD_OFFSET][row],
-				    .place = map_get(&reading->kind->fields.items[RACE_FIELD_PLACE].value_texts,
-						     fields[RACE_FIELD_PLACE][row]) });
+		vector_push(
+			&reading->reports,
+			(struct race_trace){
+				reading->experiment, fields[RACE_FIELD_ID][row],
+				fields[RACE_FIELD_ADDRESS][row], fields[RACE_FIELD_MODULE][row],
+				fields[RACE_FIELD_OFFSET][row],
+				.place = map_get(
+					&reading->kind->fields.items[RACE_FIELD_PLACE].value_texts,
+					fields[RACE_FIELD_PLACE][row]) });
 		known->value = reading->reports.count;
 	}
-	reading->reports.items[known->value - 1].parts[fields[RACE_FIELD_PART][row]] = (struct race_access){
-		true, fields[RACE_FIELD_TYPE][row], fields[RACE_FIELD_SIZE][row], batch->threads[row],
-		batch->stacks[row] == EMPTY_STACK
-			? ROOT_NODE
-			: placer_node(reading->races->names.placer, reading->experiment, (uint32_t)batch->stacks[row])
-	};
+	reading->reports.items[known->value - 1].parts[fields[RACE_FIELD_PART][row]] =
+		(struct race_access){ true, fields[RACE_FIELD_TYPE][row],
+				      fields[RACE_FIELD_SIZE][row], batch->threads[row],
+				      batch->stacks[row] == EMPTY_STACK
+					      ? ROOT_NODE
+					      : placer_node(reading->races->names.placer,
+							    reading->experiment,
+							    (uint32_t)batch->stacks[row]) };
 }
 
 static void take_batch(void *context, const struct event_batch *batch)
@@ -52,7 +56,8 @@ static void take_batch(void *context, const struct event_batch *batch)
 
 	for (size_t row = 0; row < batch->rows; row++)
 		if (fields[RACE_FIELD_TYPE][row] < RACE_TYPE_COUNT &&
-		    fields[RACE_FIELD_PART][row] < RACE_PART_COUNT && fields[RACE_FIELD_ID][row] != MAP_NO_KEY)
+		    fields[RACE_FIELD_PART][row] < RACE_PART_COUNT &&
+		    fields[RACE_FIELD_ID][row] != MAP_NO_KEY)
 			take_event(context, batch, row);
 }
 
@@ -61,7 +66,8 @@ static void take_filtered(void *context, const struct event_batch *batch)
 	const struct reading *reading = context;
 
 	for (size_t row = 0; row < batch->rows; row++) {
-		const struct map_entry *known = map_find(&reading->by_id, batch->fields[RACE_FIELD_ID][row]);
+		const struct map_entry *known =
+			map_find(&reading->by_id, batch->fields[RACE_FIELD_ID][row]);
 
 		if (known)
 			reading->reports.items[known->value - 1].reports = 1;
@@ -77,8 +83,10 @@ static uint64_t key_of_place(const struct races *races, const struct race_access
 		return 0;
 
 	const struct node *node = &profile->nodes.items[stack_program_node(profile, access->node)];
-	const struct location *location = symbols_location(profile->session->symbols, node->location);
-	const uint64_t words[] = { node->function, location->source.line, location->source.line ? 0 : location->address };
+	const struct location *location =
+		symbols_location(profile->session->symbols, node->location);
+	const uint64_t words[] = { node->function, location->source.line,
+				   location->source.line ? 0 : location->address };
 	return hash_bytes(words, sizeof(words));
 }
 
@@ -170,5 +178,6 @@ char *races_variable(struct races *races, const struct race_trace *trace)
 	const struct lock named = { trace->experiment, trace->address, trace->module, trace->offset,
 				    .size = trace->parts[RACE_LATER].size ?: 1 };
 
-	return !trace->module && trace->place ? xstrdup(trace->place) : lock_name(&races->names, &named);
+	return !trace->module && trace->place ? xstrdup(trace->place)
+					      : lock_name(&races->names, &named);
 }

@@ -15,7 +15,8 @@ struct meeting {
 	int64_t entered, left;
 };
 
-/* No rank leaves a meeting before every other has entered, which bounds how far two clocks differ. */
+/* No rank leaves a meeting before every other has entered, which bounds how far two clocks differ.
+ */
 struct survey {
 	const struct experiment *experiment;
 	VECTOR(struct meeting) reference;
@@ -28,7 +29,9 @@ static int64_t number_of(const struct experiment *experiment, const char *settin
 {
 	uint64_t number;
 
-	return text_to_unsigned(experiment_setting(experiment, setting) ?: "", MOST_RANKS, &number) ? (int64_t)number : NO_RANK;
+	return text_to_unsigned(experiment_setting(experiment, setting) ?: "", MOST_RANKS, &number)
+		       ? (int64_t)number
+		       : NO_RANK;
 }
 
 static int64_t difference(int64_t a, int64_t b)
@@ -49,7 +52,8 @@ static void take_meeting(struct survey *survey, uint64_t number, struct meeting 
 		return;
 
 	const struct meeting *there = &survey->reference.items[known->value - 1];
-	const int64_t least = difference(there->entered, meeting.left), most = difference(there->left, meeting.entered);
+	const int64_t least = difference(there->entered, meeting.left),
+		      most = difference(there->left, meeting.entered);
 	survey->least = survey->has_bounds ? MAX(survey->least, least) : least;
 	survey->most = survey->has_bounds ? MIN(survey->most, most) : most;
 	survey->has_bounds = true;
@@ -64,13 +68,19 @@ static void take_batch(void *context, const struct event_batch *batch)
 		const uint64_t left = survey->experiment->run.epoch + batch->times[row];
 
 		if (number)
-			take_meeting(survey, number, (struct meeting){ (int64_t)(left - batch->fields[MPI_FIELD_DURATION][row]), (int64_t)left });
+			take_meeting(
+				survey, number,
+				(struct meeting){
+					(int64_t)(left - batch->fields[MPI_FIELD_DURATION][row]),
+					(int64_t)left });
 	}
 }
 
 static struct error *read_meetings(struct survey *survey, struct experiment *experiment)
 {
-	const struct event_request request = { EVENTS_EACH, NEEDS_TIMES | NEEDS_FIELDS, .only = experiment_kind_like(experiment, &mpi_kind) };
+	const struct event_request request = { EVENTS_EACH, NEEDS_TIMES | NEEDS_FIELDS,
+					       .only = experiment_kind_like(experiment,
+									    &mpi_kind) };
 
 	survey->experiment = experiment;
 	survey->has_bounds = false;
@@ -80,12 +90,15 @@ static struct error *read_meetings(struct survey *survey, struct experiment *exp
 /* Clocks that the calls do not contradict are left alone. */
 static void correct_clock(struct experiment *experiment, const struct survey *survey)
 {
-	experiment->clock = (struct host_clock){ .is_foreign = true, .is_checked = survey->has_bounds };
+	experiment->clock =
+		(struct host_clock){ .is_foreign = true, .is_checked = survey->has_bounds };
 	if (!survey->has_bounds)
 		return;
 	if (survey->least > 0 || survey->most < 0)
 		experiment->clock.correction = survey->least / 2 + survey->most / 2;
-	experiment->clock.margin = (uint64_t)MAX(difference(experiment->clock.correction, survey->least), difference(survey->most, experiment->clock.correction));
+	experiment->clock.margin =
+		(uint64_t)MAX(difference(experiment->clock.correction, survey->least),
+			      difference(survey->most, experiment->clock.correction));
 	if (survey->least > survey->most)
 		experiment->clock.margin = (uint64_t)difference(survey->least, survey->most);
 }
@@ -104,7 +117,8 @@ static struct error *compare_clocks(const experiment_list *job)
 	struct error *err = NULL;
 
 	vector_for_each (member, job) {
-		if (!experiment_kind_like(*member, &mpi_kind) || map_get(&speakers, host_key(*member)))
+		if (!experiment_kind_like(*member, &mpi_kind) ||
+		    map_get(&speakers, host_key(*member)))
 			continue;
 		map_insert(&speakers, host_key(*member))->pointer = *member;
 		reference = reference ?: *member;
@@ -113,12 +127,18 @@ static struct error *compare_clocks(const experiment_list *job)
 		err = read_meetings(&survey, reference);
 	survey.is_reference = false;
 	map_for_each (entry, &speakers)
-		if (entry->pointer != reference && !err && !(err = read_meetings(&survey, entry->pointer)))
+		if (entry->pointer != reference && !err &&
+		    !(err = read_meetings(&survey, entry->pointer)))
 			correct_clock(entry->pointer, &survey);
 	vector_for_each (member, job) {
 		const struct experiment *speaker = map_get(&speakers, host_key(*member));
 
-		(*member)->clock = speaker ? speaker->clock : (struct host_clock){ .is_foreign = host_key(*member) != host_key(reference ?: job->items[0]) };
+		(*member)->clock =
+			speaker ? speaker->clock
+				: (struct host_clock){
+					  .is_foreign = host_key(*member) !=
+							host_key(reference ?: job->items[0])
+				  };
 	}
 	vector_deinit(&survey.reference);
 	map_deinit(&survey.indexes);
@@ -161,9 +181,12 @@ struct error *ranks_join(const experiment_list *experiments)
 		if (!name || !experiment->run.epoch)
 			continue;
 
-		/* Some launchers give all jobs one name, so each group or founder is a job of its own. */
-		const bool is_loose = founder->rank != NO_RANK && text_equal(founder->named_as, founder->path);
-		const uint64_t key[] = { hash_bytes(name, strlen(name)), is_loose ? 0 : founder->argument + 1 };
+		/* Some launchers give all jobs one name, so each group or founder is a job of its
+		 * own. */
+		const bool is_loose =
+			founder->rank != NO_RANK && text_equal(founder->named_as, founder->path);
+		const uint64_t key[] = { hash_bytes(name, strlen(name)),
+					 is_loose ? 0 : founder->argument + 1 };
 		struct map_entry *job = map_insert(&jobs, hash_bytes(key, sizeof(key)));
 		job->pointer = job->pointer ?: NEW(experiment_list);
 		vector_push((experiment_list *)job->pointer, experiment);

@@ -66,10 +66,10 @@ uint64_t stack_list_total(const struct stack_list *list, size_t column)
 bool object_is_runtime(const char *path)
 {
 	static const char *const prefixes[] = {
-		"libc.so",     "libc-2.",      "ld-linux",	"ld-2.",
-		"libpthread",  "libdl.so",     "libm.so",	"librt.so",
-		"libgcc_s.so", "libstdc++.so", "libc++.so",	"libc++abi.so",
-		"libjemalloc", "libtcmalloc",  "dwell-runtime", "libdwell", "libtsan",
+		"libc.so",   "libc-2.",	     "ld-linux",    "ld-2.",	   "libpthread",
+		"libdl.so",  "libm.so",	     "librt.so",    "libgcc_s.so", "libstdc++.so",
+		"libc++.so", "libc++abi.so", "libjemalloc", "libtcmalloc", "dwell-runtime",
+		"libdwell",  "libtsan",
 	};
 
 	for (size_t i = 0; path && i < ARRAY_SIZE(prefixes); i++)

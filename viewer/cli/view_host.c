@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "viewer/cli/view_host.h"
 #include "viewer/analysis/deadlocks.h"
 #include "viewer/analysis/races.h"
 #include "viewer/cli/recording.h"
+#include "viewer/cli/view_host.h"
 #include "viewer/print/line.h"
 #include "viewer/print/text.h"
 

@@ -81,7 +81,8 @@ static void put_stacks(FILE *out, const struct session *session, size_t index)
 		fprintf(out,
 			"\nstack\tid=%zu\tcaller=%" PRIu32 "\tobject=%" PRIu32 "\toffset=0x%" PRIx64
 			"\tflags=%" PRIu32 "\tfunction=%s",
-			id, stack->parent, frame->object, frame->offset, frame->flags & ~FRAME_IS_LINK, frame_link(frame) ? "<Link>" : name);
+			id, stack->parent, frame->object, frame->offset,
+			frame->flags & ~FRAME_IS_LINK, frame_link(frame) ? "<Link>" : name);
 	}
 }
 

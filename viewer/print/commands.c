@@ -9,19 +9,12 @@
 #include "viewer/reader/progress.h"
 
 const struct command_topic *const command_topics[] = {
-	&profile_topic,	    &details_topic,  &objects_topic,
-	&listings_topic,    &heap_topic,
-	&tuning_topic,	    &waits_topic,
-	&memory_topic,	    &data_topic,     &fpe_topic,
-	&threads_topic,
-	&mpi_topic,
-	&syscalls_topic,    &counts_topic,
-	&stalls_topic,
-	&metrics_topic,
-	&filter_topic,
-	&experiments_topic, &flat_topic,
-	&output_topic,
-	&control_topic,	    &defaults_topic, &absent_topic,  NULL,
+	&profile_topic,	 &details_topic,     &objects_topic, &listings_topic,
+	&heap_topic,	 &tuning_topic,	     &waits_topic,   &memory_topic,
+	&data_topic,	 &fpe_topic,	     &threads_topic, &mpi_topic,
+	&syscalls_topic, &counts_topic,	     &stalls_topic,  &metrics_topic,
+	&filter_topic,	 &experiments_topic, &flat_topic,    &output_topic,
+	&control_topic,	 &defaults_topic,    &absent_topic,  NULL,
 };
 
 /* Saved command lines use these, so a prefix that fits just one of them goes on meaning it. */

@@ -49,7 +49,8 @@ static uint64_t *decode_events(struct columns *columns, struct cursor payload,
 					   field->flags & (FIELD_SUMMED | FIELD_CLASS));
 	if (!columns_decode_some(columns, payload, count, batch->rows, skips))
 		return NULL;
-	batch->times = skips[EVENT_TIME] ? NULL : undo_differences(columns, EVENT_TIME, kind->time_shift);
+	batch->times =
+		skips[EVENT_TIME] ? NULL : undo_differences(columns, EVENT_TIME, kind->time_shift);
 	batch->threads = skips[EVENT_THREAD] ? NULL : columns_at(columns, EVENT_THREAD);
 	batch->cpus = skips[EVENT_CPU] ? NULL : columns_at(columns, EVENT_CPU);
 	for (size_t i = 0, next = EVENT_FIRST_FIELD; i < kind->fields.count; i++) {

@@ -196,7 +196,8 @@ MUST_CHECK struct error *experiment_open(const char *path, struct experiment **r
 void experiment_destroy(struct experiment *experiment);
 DEFINE_AUTO(struct experiment, experiment_destroy)
 
-/* Make time 0 earlier by @shift. Times in the fields of events need their kind's `time_shift` added. */
+/* Make time 0 earlier by @shift. Times in the fields of events need their kind's `time_shift`
+ * added. */
 void experiment_shift(struct experiment *experiment, uint64_t shift);
 
 /* The last value of a setting, or NULL. */

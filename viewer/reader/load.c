@@ -32,7 +32,9 @@ static int is_rank_name(const struct dirent *entry)
 static void note_left_out(struct experiment *experiment, const char *what, struct error *err)
 {
 	if (err)
-		vector_push(&experiment->problems, experiment_keep(experiment, xasprintf("%s is left out: %s", what, err->message)));
+		vector_push(&experiment->problems,
+			    experiment_keep(experiment,
+					    xasprintf("%s is left out: %s", what, err->message)));
 	error_destroy(err);
 }
 
@@ -120,7 +122,8 @@ static struct error *load_ranks(experiment_list *list, const member_list *member
 	}
 	if (list->count == first)
 		return failure;
-	note_left_out(list->items[first], "a rank", missing > 1 ? error_wrap(failure, "the first of %zu", missing) : failure);
+	note_left_out(list->items[first], "a rank",
+		      missing > 1 ? error_wrap(failure, "the first of %zu", missing) : failure);
 	return NULL;
 }
 

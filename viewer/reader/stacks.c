@@ -88,7 +88,8 @@ static bool resolve_link(struct experiment *experiment, struct frame *frame)
 {
 	const uint64_t type = frame->offset >> LINK_SHIFT;
 
-	if (frame->object != ARTIFICIAL_OBJECT || !type || type >= LINK_TYPE_END || frame_link(frame))
+	if (frame->object != ARTIFICIAL_OBJECT || !type || type >= LINK_TYPE_END ||
+	    frame_link(frame))
 		return true;
 
 	const uint32_t id = frame_target(frame);
@@ -120,7 +121,8 @@ bool stacks_read(struct experiment *experiment, struct cursor payload,
 			parent_id ? ranges_find(&experiment->stack_ids, parent_id) : EMPTY_STACK;
 		uint32_t frame = ranges_find(&experiment->frame_ids, frames[row]);
 
-		if (frame != NO_INDEX && !resolve_link(experiment, &experiment->frames.items[frame]))
+		if (frame != NO_INDEX &&
+		    !resolve_link(experiment, &experiment->frames.items[frame]))
 			frame = NO_INDEX;
 		lost |= parent == NO_INDEX || frame == NO_INDEX;
 		vector_push(&experiment->stacks,

@@ -193,10 +193,12 @@ char *chart_process_name(const struct experiment *experiment)
 	const struct run *run = &experiment->run;
 	const char *program = *run->executable || !run->arguments.count ? run->executable
 									: run->arguments.items[0];
-	AUTO_FREE char *name = experiment->rank != NO_RANK
-		? xasprintf("Rank %" PRId64 ": %s, PID %" PRIu64 " on %s", experiment->rank, path_base(program), run->pid, run->host)
-		: xasprintf("%s, PID %" PRIu64 " (%s)", path_base(program), run->pid,
-			  *run->lineage ? run->lineage : path_base(experiment->path));
+	AUTO_FREE char *name =
+		experiment->rank != NO_RANK
+			? xasprintf("Rank %" PRId64 ": %s, PID %" PRIu64 " on %s", experiment->rank,
+				    path_base(program), run->pid, run->host)
+			: xasprintf("%s, PID %" PRIu64 " (%s)", path_base(program), run->pid,
+				    *run->lineage ? run->lineage : path_base(experiment->path));
 
 	return text_printable(name);
 }

@@ -4,7 +4,8 @@
 #include "viewer/tui/page.h"
 
 /* The profile by function */
-extern const struct page_ops ranks_page, mpi_functions_page, mpi_ranks_page, mpi_matrix_page, mpi_pairs_page;
+extern const struct page_ops ranks_page, mpi_functions_page, mpi_ranks_page, mpi_matrix_page,
+	mpi_pairs_page;
 extern const struct page_ops races_page, dual_source_page, deadlocks_page;
 extern const struct page_ops overview_page, functions_page, objects_page, callers_page;
 extern const struct page_ops callgraph_page, calltree_page, bottom_up_page;

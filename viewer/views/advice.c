@@ -76,7 +76,9 @@ static void advise_on_faults(const struct model *model, struct briefing *briefin
 			       "A signal ended the program (%s): see its last moments",
 			       strsignal((int)(*experiment)->ending.signal));
 	if (briefing_total(model, "raccess"))
-		advise(briefing, (struct brief){ .is_alarm = true, .view = "dual-source", .metric = "raccess" },
+		advise(briefing,
+		       (struct brief){
+			       .is_alarm = true, .view = "dual-source", .metric = "raccess" },
 		       "Threads race for data: see both accesses");
 	if (briefing_total(model, "deadlocks"))
 		advise(briefing,

@@ -251,8 +251,12 @@ static const struct tracing {
 	  "syscalls",
 	  { { "syscalls", "calls" }, { "syscalltime", "in all" }, { "syscallerrors", "failed" } } },
 	{ "Faults", "faults", { { "faults", "page faults" }, { "majfaults", "major" } } },
-	{ "MPI", "mpi_functions", { { "mpicalls", "calls" }, { "mpitime", "in all" }, { "mpibytessent", "sent" } } },
-	{ "OpenMP", "OMP_preg", { { "ompwork", "of work" }, { "ompwait", "of waiting" }, { "ompovhd", "of overhead" } } },
+	{ "MPI",
+	  "mpi_functions",
+	  { { "mpicalls", "calls" }, { "mpitime", "in all" }, { "mpibytessent", "sent" } } },
+	{ "OpenMP",
+	  "OMP_preg",
+	  { { "ompwork", "of work" }, { "ompwait", "of waiting" }, { "ompovhd", "of overhead" } } },
 	{ "FPE", "fpe", { { "fpe", "floating-point exceptions" } } },
 };
 

@@ -93,7 +93,8 @@ static void fill_lock_cells(const struct sheet *sheet, const struct deadlock_loc
 		return;
 	cells[0] = cell_of_text(lock_text(sheet, lock));
 	cells[1] = cell_of_text(value_name(DEADLOCK_FIELD_MODE, lock->mode));
-	cells[2] = cell_of_text(stack_brief_place(sheet->table, sheet->deadlocks->names.placer, node_of(sheet, lock)));
+	cells[2] = cell_of_text(stack_brief_place(sheet->table, sheet->deadlocks->names.placer,
+						  node_of(sheet, lock)));
 }
 
 static void list_threads(const struct sheet *sheet)

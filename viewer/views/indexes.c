@@ -148,7 +148,8 @@ static const char *filter_of(const struct session *session, const struct index_t
 	return table_text(table, "%s == %" PRId64, name, entry->key);
 }
 
-static void add_imbalance(const struct model *model, const index_entries *entries, size_t metric, struct table *table)
+static void add_imbalance(const struct model *model, const index_entries *entries, size_t metric,
+			  struct table *table)
 {
 	const struct index_entry *most = NULL, *least = NULL;
 	double sum = 0, count = 0;
@@ -165,8 +166,11 @@ static void add_imbalance(const struct model *model, const index_entries *entrie
 	}
 	if (count > 1 && sum > 0 && !model->session->metrics.items[metric].is_ratio)
 		vector_push(&table->notes,
-			    table_text(table, "Imbalance of %s: %.2f times the mean in rank %" PRId64 ", %.2f in rank %" PRId64 ".",
-				       model->session->metrics.items[metric].title, (double)most->sums[metric] * count / sum, most->key,
+			    table_text(table,
+				       "Imbalance of %s: %.2f times the mean in rank %" PRId64
+				       ", %.2f in rank %" PRId64 ".",
+				       model->session->metrics.items[metric].title,
+				       (double)most->sums[metric] * count / sum, most->key,
 				       (double)least->sums[metric] * count / sum, least->key));
 }
 

@@ -289,7 +289,8 @@ static bool is_studio_metric(const char *name)
 		"ioothercnt",	  "ioothertime",  "ioerrorcnt",
 		"ioerrortime",	  "ompwork",	  "ompwait",
 		"ompovhd",	  "masterthread", "raccess",
-		"deadlocks", "mpitime", "mpisend", "mpibytessent", "mpireceive", "mpibytesrcvd",
+		"deadlocks",	  "mpitime",	  "mpisend",
+		"mpibytessent",	  "mpireceive",	  "mpibytesrcvd",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)

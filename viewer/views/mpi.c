@@ -39,19 +39,30 @@ void mpi_add_notes(const struct session *session, struct table *table)
 	vector_for_each (experiment, &session->experiments) {
 		const struct host_clock *clock = &(*experiment)->clock;
 
-		correction = MAX(correction, clock->correction < 0 ? -(uint64_t)clock->correction : (uint64_t)clock->correction);
+		correction = MAX(correction, clock->correction < 0 ? -(uint64_t)clock->correction
+								   : (uint64_t)clock->correction);
 		margin = MAX(margin, clock->margin);
-		is_unchecked |= clock->is_foreign && !clock->is_checked && (*experiment)->rank != NO_RANK;
+		is_unchecked |=
+			clock->is_foreign && !clock->is_checked && (*experiment)->rank != NO_RANK;
 	}
 	if (loaded < size)
-		vector_push(&table->notes, table_text(table, "Only %zu of the %zu ranks %s loaded.", loaded, size, loaded == 1 ? "is" : "are"));
+		vector_push(&table->notes, table_text(table, "Only %zu of the %zu ranks %s loaded.",
+						      loaded, size, loaded == 1 ? "is" : "are"));
 	if (margin || correction)
-		vector_push(&table->notes, table_text(table, "The hosts' clocks were corrected by up to %.6f s, and agree within %.6f s.", (double)correction / 1e9, (double)margin / 1e9));
+		vector_push(
+			&table->notes,
+			table_text(
+				table,
+				"The hosts' clocks were corrected by up to %.6f s, and agree within %.6f s.",
+				(double)correction / 1e9, (double)margin / 1e9));
 	if (is_unchecked)
-		vector_push(&table->notes, "Some hosts' clocks could not be compared, and are taken as they were.");
+		vector_push(
+			&table->notes,
+			"Some hosts' clocks could not be compared, and are taken as they were.");
 }
 
-static struct bar *add_to(struct bars *bars, int64_t key, const struct mpi_sums *sums, struct chart chart)
+static struct bar *add_to(struct bars *bars, int64_t key, const struct mpi_sums *sums,
+			  struct chart chart)
 {
 	struct map_entry *known = map_insert(&bars->indexes, (uint64_t)(key + 1));
 
@@ -62,7 +73,9 @@ static struct bar *add_to(struct bars *bars, int64_t key, const struct mpi_sums 
 
 	struct bar *bar = &bars->list.items[known->value - 1];
 	mpi_sums_add(&bar->sums, sums);
-	bar->weight = chart.is_of_bytes ? bar->sums.bytes[MESSAGE_SENT] + bar->sums.bytes[MESSAGE_RECEIVED] : bar->sums.time;
+	bar->weight = chart.is_of_bytes
+			      ? bar->sums.bytes[MESSAGE_SENT] + bar->sums.bytes[MESSAGE_RECEIVED]
+			      : bar->sums.time;
 	return bar;
 }
 
@@ -83,7 +96,8 @@ static const char *name_of(struct table *table, int64_t key, bool is_rank)
 {
 	if (!is_rank)
 		return mpi_kind.fields[MPI_FIELD_FUNCTION].value_names[key];
-	return key == NO_RANK ? artificial_names[ARTIFICIAL_UNKNOWN] : table_text(table, "Rank %" PRId64, key);
+	return key == NO_RANK ? artificial_names[ARTIFICIAL_UNKNOWN]
+			      : table_text(table, "Rank %" PRId64, key);
 }
 
 static void add_row(struct table *table, struct row row, const struct mpi_sums *sums, double share)
@@ -108,19 +122,29 @@ static void add_parts(struct table *table, struct bars *parts, bool are_ranks, d
 		const struct bar *part = &parts->list.items[i];
 
 		if (i < shown)
-			add_row(table, (struct row){ name_of(table, part->key, are_ranks), .depth = 2, .has_sibling = i + 1 < count }, &part->sums, (double)part->weight * scale);
+			add_row(table,
+				(struct row){ name_of(table, part->key, are_ranks), .depth = 2,
+					      .has_sibling = i + 1 < count },
+				&part->sums, (double)part->weight * scale);
 		else
 			mpi_sums_add(&rest, &part->sums);
 	}
 	if (shown < count)
-		add_row(table, (struct row){ table_text(table, "(%zu other %s)", count - shown, are_ranks ? "ranks" : "functions"), .depth = 2 }, &rest, 0);
+		add_row(table,
+			(struct row){ table_text(table, "(%zu other %s)", count - shown,
+						 are_ranks ? "ranks" : "functions"),
+				      .depth = 2 },
+			&rest, 0);
 }
 
-static struct error *read_chart(struct model *model, const struct view_request *request, struct table *table, struct chart chart)
+static struct error *read_chart(struct model *model, const struct view_request *request,
+				struct table *table, struct chart chart)
 {
 	const struct column columns[] = {
-		{ "mpitime", "Time", "sec.", !chart.is_of_bytes }, { "mpicalls", "Calls", "", false },
-		{ "mpibytessent", "Bytes", "sent", chart.is_of_bytes }, { "mpibytesrcvd", NULL, "received", false },
+		{ "mpitime", "Time", "sec.", !chart.is_of_bytes },
+		{ "mpicalls", "Calls", "", false },
+		{ "mpibytessent", "Bytes", "sent", chart.is_of_bytes },
+		{ "mpibytesrcvd", NULL, "received", false },
 		{ "chart", "Chart", "", false },
 	};
 	AUTO_DEINIT(mpi_summary_deinit) struct mpi_summary summary = { 0 };
@@ -130,14 +154,20 @@ static struct error *read_chart(struct model *model, const struct view_request *
 	if (err)
 		return err;
 	vector_for_each (cell, &summary.cells) {
-		struct bar *bar = add_to(&bars, chart.is_by_rank ? cell->rank : cell->function, &cell->sums, chart);
+		struct bar *bar = add_to(&bars, chart.is_by_rank ? cell->rank : cell->function,
+					 &cell->sums, chart);
 
 		bar->parts = bar->parts ?: NEW(struct bars);
-		add_to(bar->parts, chart.is_by_rank ? cell->function : cell->rank, &cell->sums, chart);
+		add_to(bar->parts, chart.is_by_rank ? cell->function : cell->rank, &cell->sums,
+		       chart);
 	}
 	vector_sort(&bars.list, compare_bars);
 	table->style = TABLE_TREE;
-	table->title = table_text(table, chart.is_by_rank ? "Ranks sorted by MPI %s, each with its main functions" : "MPI functions sorted by %s, each with its main ranks", chart.is_of_bytes ? "bytes" : "time");
+	table->title = table_text(table,
+				  chart.is_by_rank
+					  ? "Ranks sorted by MPI %s, each with its main functions"
+					  : "MPI functions sorted by %s, each with its main ranks",
+				  chart.is_of_bytes ? "bytes" : "time");
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		vector_push(&table->columns, columns[i]);
 	add_row(table, (struct row){ .name = "<Total>" }, &summary.total, 0);
@@ -148,7 +178,10 @@ static struct error *read_chart(struct model *model, const struct view_request *
 		const double scale = 1 / (double)MAX(bars.list.items[0].weight, 1);
 
 		if (i < shown) {
-			add_row(table, (struct row){ name_of(table, bar->key, chart.is_by_rank), .depth = 1, .has_sibling = i + 1 < shown }, &bar->sums, (double)bar->weight * scale);
+			add_row(table,
+				(struct row){ name_of(table, bar->key, chart.is_by_rank),
+					      .depth = 1, .has_sibling = i + 1 < shown },
+				&bar->sums, (double)bar->weight * scale);
 			add_parts(table, bar->parts, !chart.is_by_rank, scale);
 		}
 		bars_deinit(bar->parts);
@@ -158,10 +191,14 @@ static struct error *read_chart(struct model *model, const struct view_request *
 	return NULL;
 }
 
-static void add_pair_notes(const struct model *model, const struct mpi_summary *summary, struct table *table)
+static void add_pair_notes(const struct model *model, const struct mpi_summary *summary,
+			   struct table *table)
 {
 	if (summary->unpaired_bytes)
-		vector_push(&table->notes, table_text(table, "Collective calls sent %" PRIu64 " more bytes, which have no one receiver.", summary->unpaired_bytes));
+		vector_push(&table->notes, table_text(table,
+						      "Collective calls sent %" PRIu64
+						      " more bytes, which have no one receiver.",
+						      summary->unpaired_bytes));
 	mpi_add_notes(model->session, table);
 }
 
@@ -169,7 +206,8 @@ static const char *block_name(struct table *table, size_t block, size_t width, s
 {
 	const size_t first = block * width, last = MIN(first + width, size) - 1;
 
-	return first == last ? table_text(table, "%zu", first) : table_text(table, "%zu-%zu", first, last);
+	return first == last ? table_text(table, "%zu", first)
+			     : table_text(table, "%zu-%zu", first, last);
 }
 
 static struct error *read_matrix(struct model *model, struct table *table, bool is_of_bytes)
@@ -184,11 +222,14 @@ static struct error *read_matrix(struct model *model, struct table *table, bool 
 	vector_for_each (pair, &summary.pairs)
 		size = MAX(size, (size_t)pair->receiver + 1);
 
-	const size_t width = size ? (size - 1) / MOST_BLOCKS + 1 : 1, blocks = (size + width - 1) / width;
+	const size_t width = size ? (size - 1) / MOST_BLOCKS + 1 : 1,
+		     blocks = (size + width - 1) / width;
 	vector_for_each (pair, &summary.pairs)
-		sums[pair->sender / width][pair->receiver / width] += is_of_bytes ? pair->bytes : pair->messages;
+		sums[pair->sender / width][pair->receiver / width] +=
+			is_of_bytes ? pair->bytes : pair->messages;
 	table->style = TABLE_LIST;
-	table->title = table_text(table, "%s sent, from the rank of the row to that of the column", is_of_bytes ? "Bytes" : "Messages");
+	table->title = table_text(table, "%s sent, from the rank of the row to that of the column",
+				  is_of_bytes ? "Bytes" : "Messages");
 	vector_push(&table->columns, (struct column){ "from", "From", "", false });
 	for (size_t block = 0; block < blocks; block++) {
 		const char *name = block_name(table, block, width, size);
@@ -200,7 +241,8 @@ static struct error *read_matrix(struct model *model, struct table *table, bool 
 
 		cells[0] = cell_of_text(table->columns.items[from + 1].heading);
 		for (size_t to = 0; to < blocks; to++)
-			cells[to + 1] = cell_of_unit(is_of_bytes ? UNIT_BYTES : UNIT_NUMBER, sums[from][to]);
+			cells[to + 1] = cell_of_unit(is_of_bytes ? UNIT_BYTES : UNIT_NUMBER,
+						     sums[from][to]);
 	}
 	if (width > 1)
 		vector_push(&table->notes, "Ranks are shown in blocks; `mpi_pairs` has each pair.");
@@ -208,11 +250,14 @@ static struct error *read_matrix(struct model *model, struct table *table, bool 
 	return NULL;
 }
 
-static struct error *read_pairs(struct model *model, const struct view_request *request, struct table *table)
+static struct error *read_pairs(struct model *model, const struct view_request *request,
+				struct table *table)
 {
 	static const struct column columns[] = {
-		{ "bytes", "Bytes", "", true }, { "messages", "Messages", "", false },
-		{ "from", "From", "", false }, { "to", "To", "", false },
+		{ "bytes", "Bytes", "", true },
+		{ "messages", "Messages", "", false },
+		{ "from", "From", "", false },
+		{ "to", "To", "", false },
 	};
 	AUTO_DEINIT(mpi_summary_deinit) struct mpi_summary summary = { 0 };
 	struct error *err = mpi_summary_read(model->session, &summary);
@@ -227,7 +272,10 @@ static struct error *read_pairs(struct model *model, const struct view_request *
 	const size_t shown = view_limit(request, summary.pairs.count, table);
 	for (size_t i = 0; i < shown; i++) {
 		const struct mpi_pair *pair = &summary.pairs.items[i];
-		struct cell *cells = table_add_row(table, (struct row){ .name = table_text(table, "Rank %" PRIu32 " to rank %" PRIu32, pair->sender, pair->receiver) });
+		struct cell *cells = table_add_row(
+			table,
+			(struct row){ .name = table_text(table, "Rank %" PRIu32 " to rank %" PRIu32,
+							 pair->sender, pair->receiver) });
 
 		cells[0] = cell_of_unit(UNIT_BYTES, pair->bytes);
 		cells[1] = cell_of_unit(UNIT_NUMBER, pair->messages);
@@ -239,14 +287,17 @@ static struct error *read_pairs(struct model *model, const struct view_request *
 }
 
 #define DEFINE_VIEW(name, call) \
-	static struct error *read_##name(struct model *model, const struct view_request *request UNUSED, struct table *table) \
+	static struct error *read_##name(struct model *model, \
+					 const struct view_request *request UNUSED, \
+					 struct table *table) \
 	{ \
 		return call; \
 	} \
 	const struct view_ops name = { .read = read_##name };
 
 DEFINE_VIEW(mpi_functions_view, read_chart(model, request, table, (struct chart){ 0 }))
-DEFINE_VIEW(mpi_function_bytes_view, read_chart(model, request, table, (struct chart){ .is_of_bytes = true }))
+DEFINE_VIEW(mpi_function_bytes_view,
+	    read_chart(model, request, table, (struct chart){ .is_of_bytes = true }))
 DEFINE_VIEW(mpi_ranks_view, read_chart(model, request, table, (struct chart){ .is_by_rank = true }))
 DEFINE_VIEW(mpi_rank_bytes_view, read_chart(model, request, table, (struct chart){ true, true }))
 DEFINE_VIEW(mpi_matrix_view, read_matrix(model, table, true))

@@ -161,5 +161,6 @@ const char *stack_brief_place(struct table *table, const struct placer *placer, 
 		symbols_location(profile->session->symbols, profile->nodes.items[own].location);
 	if (!location->source.file || !location->source.line)
 		return stack_frame_name(table, placer, own);
-	return table_text(table, "%s:%" PRIu32, path_base(location->source.file), location->source.line);
+	return table_text(table, "%s:%" PRIu32, path_base(location->source.file),
+			  location->source.line);
 }

@@ -2,7 +2,8 @@
  * SPDX-License-Identifier: MIT
  *
  * Tells a race detector of a program's own locks and hand-offs. Link with -ltha. Without a detector
- * the calls do nothing. An id is any number that stands for the lock or the event, such as its address.
+ * the calls do nothing. An id is any number that stands for the lock or the event, such as its
+ * address.
  *
  * Put the first call of each pair just before the operation and the second just after it. Accesses
  * between the two are not checked.

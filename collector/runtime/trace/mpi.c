@@ -15,7 +15,9 @@ enum {
 };
 
 /* All take words only, and their callers remove them, so one type serves for every function. */
-#define PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l
+#define PARAMETERS \
+	word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, \
+		word l
 typedef int any_function(PARAMETERS);
 
 /* Which arguments, from 1, a function that gives statuses has. */
@@ -33,8 +35,16 @@ static const struct outputs {
 	[CALL_MPI_Testall] = { .statuses = 4, .requests = 2, .count = 1, .flag = 3 },
 	[CALL_MPI_Waitany] = { .statuses = 4, .requests = 2, .count = 1, .index = 3 },
 	[CALL_MPI_Testany] = { .statuses = 5, .requests = 2, .count = 1, .flag = 4, .index = 3 },
-	[CALL_MPI_Waitsome] = { .statuses = 5, .requests = 2, .count = 1, .index = 4, .done_count = 3 },
-	[CALL_MPI_Testsome] = { .statuses = 5, .requests = 2, .count = 1, .index = 4, .done_count = 3 },
+	[CALL_MPI_Waitsome] = { .statuses = 5,
+				.requests = 2,
+				.count = 1,
+				.index = 4,
+				.done_count = 3 },
+	[CALL_MPI_Testsome] = { .statuses = 5,
+				.requests = 2,
+				.count = 1,
+				.index = 4,
+				.done_count = 3 },
 };
 
 struct call {
@@ -43,7 +53,8 @@ struct call {
 	struct mpi_call_body body;
 	size_t note_count;
 
-	/* The handles as they were, for the call resets them; and statuses if the program wants none. */
+	/* The handles as they were, for the call resets them; and statuses if the program wants
+	 * none. */
 	size_t request_count, mapped_size;
 	word *requests;
 	word own_requests[REQUESTS_ON_STACK];
@@ -59,8 +70,9 @@ static uint32_t meetings;
 
 static void emit(struct call *call, enum mpi_record type)
 {
-	trace_emit(TRACED_MPI, type, trace_is_recording(TRACED_MPI) ? call->caller : NULL, &call->body,
-		   offsetof(struct mpi_call_body, notes) + call->note_count * sizeof(struct mpi_note));
+	trace_emit(
+		TRACED_MPI, type, trace_is_recording(TRACED_MPI) ? call->caller : NULL, &call->body,
+		offsetof(struct mpi_call_body, notes) + call->note_count * sizeof(struct mpi_note));
 	call->note_count = 0;
 }
 
@@ -78,7 +90,8 @@ static void note_send(struct call *call, enum mpi_note_type type, word communica
 
 	if ((int)argument[3] >= 0)
 		note(call, (struct mpi_note){ request, mpi_bytes((int)argument[1], argument[2]),
-					      mpi_world_rank(communicator, (int)argument[3]), (int)argument[4], type });
+					      mpi_world_rank(communicator, (int)argument[3]),
+					      (int)argument[4], type });
 }
 
 static void note_receipt(struct call *call, word statuses, const word *communicator)
@@ -86,8 +99,11 @@ static void note_receipt(struct call *call, word statuses, const word *communica
 	const struct mpi_status status = mpi_status_at(statuses, 0);
 
 	if (status.source >= 0)
-		note(call, (struct mpi_note){ 0, status.bytes, communicator ? mpi_world_rank(*communicator, status.source) : PEER_UNKNOWN,
-					      status.tag, NOTE_RECEIVED });
+		note(call,
+		     (struct mpi_note){ 0, status.bytes,
+					communicator ? mpi_world_rank(*communicator, status.source)
+						     : PEER_UNKNOWN,
+					status.tag, NOTE_RECEIVED });
 }
 
 /* The communicator may be gone by the time that the sender is known. */
@@ -98,7 +114,10 @@ static void note_posting(struct call *call, enum mpi_note_type type)
 
 	if ((int)source >= 0 || mpi_is_any_source(source))
 		note(call, (struct mpi_note){ .request = mpi_handle_at(call->argument[6], 0),
-					      .peer = (int)source < 0 ? any : mpi_world_rank(communicator, (int)source), .type = type });
+					      .peer = (int)source < 0 ? any
+								      : mpi_world_rank(communicator,
+										       (int)source),
+					      .type = type });
 }
 
 static int output(const struct call *call, size_t argument, size_t index)
@@ -109,17 +128,19 @@ static int output(const struct call *call, size_t argument, size_t index)
 static void note_completions(struct call *call, const struct outputs *has)
 {
 	const int count = has->flag && !output(call, has->flag, 0) ? 0
-			  : has->done_count			   ? output(call, has->done_count, 0)
-			  : has->index				   ? 1
-								   : (int)call->request_count;
+			  : has->done_count ? output(call, has->done_count, 0)
+			  : has->index	    ? 1
+					    : (int)call->request_count;
 
 	for (int i = 0; i < count; i++) {
 		const size_t which = (size_t)(has->index ? output(call, has->index, (size_t)i) : i);
-		const struct mpi_status status = mpi_status_at(call->argument[has->statuses - 1], (size_t)i);
+		const struct mpi_status status =
+			mpi_status_at(call->argument[has->statuses - 1], (size_t)i);
 
 		if (which < call->request_count)
 			note(call, (struct mpi_note){ call->requests[which], status.bytes,
-						      status.source < 0 ? PEER_NONE : status.source, status.tag, NOTE_COMPLETED });
+						      status.source < 0 ? PEER_NONE : status.source,
+						      status.tag, NOTE_COMPLETED });
 	}
 }
 
@@ -130,7 +151,8 @@ static void note_traffic(struct call *call, enum mpi_function function)
 	if (traffic.sent)
 		note(call, (struct mpi_note){ 0, traffic.sent, PEER_UNKNOWN, -1, NOTE_SENT });
 	if (traffic.received)
-		note(call, (struct mpi_note){ 0, traffic.received, PEER_UNKNOWN, -1, NOTE_RECEIVED });
+		note(call,
+		     (struct mpi_note){ 0, traffic.received, PEER_UNKNOWN, -1, NOTE_RECEIVED });
 	if (traffic.is_meeting && has_seen_init)
 		call->body.meeting = ++meetings;
 }
@@ -166,21 +188,27 @@ static void note_outcome(struct call *call, enum mpi_function function)
 		note_posting(call, function == CALL_MPI_Irecv ? NOTE_POSTED : NOTE_RECEIVE_PLAN);
 		break;
 	case CALL_MPI_Imrecv:
-		note(call, (struct mpi_note){ .request = mpi_handle_at(argument[4], 0), .peer = PEER_UNKNOWN, .type = NOTE_POSTED });
+		note(call, (struct mpi_note){ .request = mpi_handle_at(argument[4], 0),
+					      .peer = PEER_UNKNOWN,
+					      .type = NOTE_POSTED });
 		break;
 	case CALL_MPI_Send_init ... CALL_MPI_Rsend_init:
 		note_send(call, NOTE_SEND_PLAN, argument[5], mpi_handle_at(argument[6], 0));
 		break;
 	case CALL_MPI_Start:
-		note(call, (struct mpi_note){ .request = mpi_handle_at(argument[0], 0), .type = NOTE_STARTED });
+		note(call, (struct mpi_note){ .request = mpi_handle_at(argument[0], 0),
+					      .type = NOTE_STARTED });
 		break;
 	case CALL_MPI_Startall:
 		for (int i = 0; i < (int)argument[0]; i++)
-			note(call, (struct mpi_note){ .request = mpi_handle_at(argument[1], (size_t)i), .type = NOTE_STARTED });
+			note(call,
+			     (struct mpi_note){ .request = mpi_handle_at(argument[1], (size_t)i),
+						.type = NOTE_STARTED });
 		break;
 	case CALL_MPI_Request_free:
 		if (call->request_count)
-			note(call, (struct mpi_note){ .request = call->requests[0], .type = NOTE_FREED });
+			note(call,
+			     (struct mpi_note){ .request = call->requests[0], .type = NOTE_FREED });
 		break;
 	case CALL_MPI_Wait ... CALL_MPI_Testsome:
 		note_completions(call, &outputs[function]);
@@ -200,9 +228,11 @@ static bool prepare(struct call *call, const struct outputs *has)
 
 	call->requests = call->own_requests;
 	call->request_count = count;
-	call->mapped_size = count > REQUESTS_ON_STACK ? count * (sizeof(word) + sizeof(struct status_room)) : 0;
+	call->mapped_size =
+		count > REQUESTS_ON_STACK ? count * (sizeof(word) + sizeof(struct status_room)) : 0;
 	if (call->mapped_size) {
-		const long address = KERNEL(mmap, NULL, call->mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		const long address = KERNEL(mmap, NULL, call->mapped_size, PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 		if (address < 0)
 			return false;
@@ -226,10 +256,12 @@ static void tell_place(void)
 
 static inline __attribute__((always_inline)) int pass_on(enum mpi_function function, const word *a)
 {
-	return ((any_function *)inner_hooks[function].real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+	return ((any_function *)inner_hooks[function].real)(a[0], a[1], a[2], a[3], a[4], a[5],
+							    a[6], a[7], a[8], a[9], a[10], a[11]);
 }
 
-static int traced_mpi_call(enum mpi_function function, const struct trace_caller *caller, word *arguments)
+static int traced_mpi_call(enum mpi_function function, const struct trace_caller *caller,
+			   word *arguments)
 {
 	static TRACE_THREAD_LOCAL struct trace_guard guard;
 	struct call call; /* too large to clear each time */
@@ -265,7 +297,9 @@ static int traced_mpi_call(enum mpi_function function, const struct trace_caller
 	static int traced_MPI_##name(PARAMETERS) \
 	{ \
 		word arguments[MOST_ARGUMENTS] = { a, b, c, d, e, f, g, h, i, j, k, l }; \
-		return traced_mpi_call(CALL_MPI_##name, &TRACE_CALLER(inner_hooks[CALL_MPI_##name].real), arguments); \
+		return traced_mpi_call(CALL_MPI_##name, \
+				       &TRACE_CALLER(inner_hooks[CALL_MPI_##name].real), \
+				       arguments); \
 	}
 MPI_FUNCTIONS(X)
 #undef X
@@ -286,9 +320,12 @@ static const char *start(void)
 		return "its MPI library has the binary interface of neither Open MPI nor MPICH";
 	trace_hooks_resolve(inner_hooks, MPI_FUNCTION_COUNT);
 	outer_count = 0;
-	for (const struct trace_hook *inner = inner_hooks; inner < inner_hooks + MPI_FUNCTION_COUNT; inner++)
+	for (const struct trace_hook *inner = inner_hooks; inner < inner_hooks + MPI_FUNCTION_COUNT;
+	     inner++)
 		if (inner->real && trace_find_symbol(inner->name + 1, NULL) == inner->real)
-			outer_hooks[outer_count++] = (struct trace_hook){ .name = inner->name + 1, .wrapper = inner->wrapper };
+			outer_hooks[outer_count++] =
+				(struct trace_hook){ .name = inner->name + 1,
+						     .wrapper = inner->wrapper };
 	trace_hooks_resolve(outer_hooks, outer_count);
 	has_told_place = has_seen_init = false;
 	is_installed = true;

@@ -13,11 +13,14 @@ struct member {
 
 /* Where each has its communicator. */
 static const uint8_t communicators[] = {
-	[CALL_MPI_Bcast] = 4, [CALL_MPI_Reduce] = 6, [CALL_MPI_Allreduce] = 5, [CALL_MPI_Scan] = 5,
-	[CALL_MPI_Exscan] = 5, [CALL_MPI_Gather] = 7, [CALL_MPI_Gatherv] = 8, [CALL_MPI_Scatter] = 7,
-	[CALL_MPI_Scatterv] = 8, [CALL_MPI_Allgather] = 6, [CALL_MPI_Allgatherv] = 7, [CALL_MPI_Alltoall] = 6,
-	[CALL_MPI_Alltoallv] = 8, [CALL_MPI_Alltoallw] = 8, [CALL_MPI_Reduce_scatter] = 5,
-	[CALL_MPI_Reduce_scatter_block] = 5,
+	[CALL_MPI_Bcast] = 4,	       [CALL_MPI_Reduce] = 6,
+	[CALL_MPI_Allreduce] = 5,      [CALL_MPI_Scan] = 5,
+	[CALL_MPI_Exscan] = 5,	       [CALL_MPI_Gather] = 7,
+	[CALL_MPI_Gatherv] = 8,	       [CALL_MPI_Scatter] = 7,
+	[CALL_MPI_Scatterv] = 8,       [CALL_MPI_Allgather] = 6,
+	[CALL_MPI_Allgatherv] = 7,     [CALL_MPI_Alltoall] = 6,
+	[CALL_MPI_Alltoallv] = 8,      [CALL_MPI_Alltoallw] = 8,
+	[CALL_MPI_Reduce_scatter] = 5, [CALL_MPI_Reduce_scatter_block] = 5,
 };
 
 /* In these, the numbers are those of arguments. This one is a count, with its datatype after it. */
@@ -120,11 +123,14 @@ static struct mpi_traffic among_all(enum mpi_function function, const struct mem
 struct mpi_traffic mpi_traffic_of(enum mpi_function function, const word *arguments)
 {
 	const bool is_blocking = function < CALL_MPI_Ibarrier;
-	const enum mpi_function plain = is_blocking ? function : function - (CALL_MPI_Ibarrier - CALL_MPI_Barrier);
+	const enum mpi_function plain =
+		is_blocking ? function : function - (CALL_MPI_Ibarrier - CALL_MPI_Barrier);
 	struct member member = { .argument = arguments };
 
-	if (function <= CALL_MPI_Barrier || function > CALL_MPI_Ireduce_scatter_block || plain == CALL_MPI_Barrier)
-		return (struct mpi_traffic){ .is_meeting = function == CALL_MPI_Barrier && mpi_is_world(arguments[0]) };
+	if (function <= CALL_MPI_Barrier || function > CALL_MPI_Ireduce_scatter_block ||
+	    plain == CALL_MPI_Barrier)
+		return (struct mpi_traffic){ .is_meeting = function == CALL_MPI_Barrier &&
+							   mpi_is_world(arguments[0]) };
 
 	const word communicator = arguments[communicators[plain]];
 	if (!mpi_place_in(communicator, &member.rank, &member.size))
@@ -132,6 +138,7 @@ struct mpi_traffic mpi_traffic_of(enum mpi_function function, const word *argume
 
 	struct mpi_traffic result = among_all(plain, &member);
 	result.is_meeting = result.received && mpi_is_world(communicator) &&
-			    (function == CALL_MPI_Allreduce || function == CALL_MPI_Allgather || function == CALL_MPI_Alltoall);
+			    (function == CALL_MPI_Allreduce || function == CALL_MPI_Allgather ||
+			     function == CALL_MPI_Alltoall);
 	return result;
 }

@@ -33,8 +33,9 @@ enum question {
 };
 
 static const char *const names[QUESTION_COUNT] = {
-	"PMPI_Initialized", "PMPI_Type_size_x", "PMPI_Comm_rank", "PMPI_Comm_size", "PMPI_Comm_test_inter",
-	"PMPI_Comm_group", "PMPI_Comm_remote_group", "PMPI_Group_translate_ranks", "PMPI_Group_free",
+	"PMPI_Initialized",	  "PMPI_Type_size_x",		"PMPI_Comm_rank",
+	"PMPI_Comm_size",	  "PMPI_Comm_test_inter",	"PMPI_Comm_group",
+	"PMPI_Comm_remote_group", "PMPI_Group_translate_ranks", "PMPI_Group_free",
 };
 
 static int (*functions[QUESTION_COUNT])(word a, word b, word c, word d, word e);
@@ -42,7 +43,8 @@ static bool is_mpich;
 static word world;
 
 #define ASK(question, ...) ASK_(question, __VA_ARGS__, 0, 0, 0, 0, 0)
-#define ASK_(question, a, b, c, d, e, ...) functions[question]((word)(a), (word)(b), (word)(c), (word)(d), (word)(e))
+#define ASK_(question, a, b, c, d, e, ...) \
+	functions[question]((word)(a), (word)(b), (word)(c), (word)(d), (word)(e))
 
 enum mpi_family mpi_find_library(void)
 {
@@ -74,12 +76,15 @@ struct mpi_status mpi_status_at(word statuses, size_t index)
 	if (is_mpich) {
 		const struct mpich_status *status = (const struct mpich_status *)statuses + index;
 
-		return (struct mpi_status){ status->high_bytes_and_cancelled & 1 ? -1 : status->source, status->tag,
-					    (uint64_t)(status->high_bytes_and_cancelled >> 1) << 32 | status->low_bytes };
+		return (struct mpi_status){
+			status->high_bytes_and_cancelled & 1 ? -1 : status->source, status->tag,
+			(uint64_t)(status->high_bytes_and_cancelled >> 1) << 32 | status->low_bytes
+		};
 	}
 
 	const struct open_mpi_status *status = (const struct open_mpi_status *)statuses + index;
-	return (struct mpi_status){ status->is_cancelled ? -1 : status->source, status->tag, status->bytes };
+	return (struct mpi_status){ status->is_cancelled ? -1 : status->source, status->tag,
+				    status->bytes };
 }
 
 bool mpi_is_in_place(word buffer)
@@ -141,7 +146,8 @@ int mpi_world_rank(word communicator, int rank)
 
 	if (mpi_is_world(communicator))
 		return rank;
-	if (!has_world() || ASK(is_between_groups(communicator) ? COMM_REMOTE_GROUP : COMM_GROUP, communicator, &own))
+	if (!has_world() || ASK(is_between_groups(communicator) ? COMM_REMOTE_GROUP : COMM_GROUP,
+				communicator, &own))
 		return PEER_UNKNOWN;
 	if (!ASK(COMM_GROUP, world, &all)) {
 		ASK(GROUP_TRANSLATE_RANKS, own, 1, &rank, all, &found);

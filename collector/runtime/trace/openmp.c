@@ -73,8 +73,8 @@ static void on_parallel_end(ompt_data_t *region, ompt_data_t *task, int flags, c
 }
 
 /* A worker hears of the end only when its next region begins, so the opener's word counts. */
-static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region,
-			     ompt_data_t *task, unsigned threads, unsigned index, int flags)
+static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_data_t *task,
+			     unsigned threads, unsigned index, int flags)
 {
 	if (endpoint == ompt_scope_begin && region && !(flags & ompt_task_initial))
 		tell(OMP_REGION_ENTER, HERE(on_implicit_task), region->value, index);
@@ -222,7 +222,8 @@ static ompt_start_tool_result_t *start_tool(unsigned version, const char *runtim
 	/* The runtime would start Archer, without which ThreadSanitizer raises false alarms. */
 	const bool needs_archer = trace_find_symbol("__tsan_init", NULL);
 	if (trace_is_on(TRACED_OPENMP) && needs_archer)
-		trace_warn("OpenMP is not profiled under ThreadSanitizer, which needs its own tool");
+		trace_warn(
+			"OpenMP is not profiled under ThreadSanitizer, which needs its own tool");
 	if (trace_is_on(TRACED_OPENMP) && !needs_archer && !is_active)
 		guest_find(next, version, runtime);
 	else

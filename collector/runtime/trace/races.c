@@ -38,7 +38,8 @@ static const char *start(void)
 			return "it may not write to " RACE_LOG_FOLDER ", where reports of races go";
 		KERNEL(getrandom, &body.key, sizeof(body.key));
 		body.key |= 1;
-		put_hex(put_hex(path + sizeof(RACE_LOG_PREFIX) - 1, trace_control->token, 8), body.key, 16);
+		put_hex(put_hex(path + sizeof(RACE_LOG_PREFIX) - 1, trace_control->token, 8),
+			body.key, 16);
 		set_report_path(path);
 	}
 	tell();

@@ -163,7 +163,9 @@ static struct error *traced_follow(struct source *source)
 	struct traced *traced = traced_of(source);
 	const unsigned before = traced->kinds;
 	const unsigned wanted = settings_traces(&source->collection->settings) & TRACED_IN_TARGET;
-	struct error *err = wanted & ~before & TRACE_BIT(TRACE_RACES) ? races_check_target(source->collection) : NULL;
+	struct error *err = wanted & ~before & TRACE_BIT(TRACE_RACES)
+				    ? races_check_target(source->collection)
+				    : NULL;
 
 	if (err)
 		return err;

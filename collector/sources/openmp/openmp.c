@@ -116,7 +116,8 @@ static void store(struct process *process, struct member *member, const struct h
 		store_time(process, member, event);
 		return;
 	} else {
-		event.stack = share_at(&process->openmp->team, member, event.time, event.stack).stack;
+		event.stack =
+			share_at(&process->openmp->team, member, event.time, event.stack).stack;
 	}
 	process_store_event(process, held->kind, event);
 }
@@ -218,9 +219,10 @@ void openmp_warn_if_silent(struct collection *collection)
 		collection_message(collection, SEVERITY_WARNING,
 				   "the OpenMP metrics come from clock profiling, which is off");
 	if (!collection->has_openmp && !collection->openmp_warnings++)
-		collection_message(collection, SEVERITY_WARNING,
-				   "no OpenMP data: LLVM's libomp did not start while openmp was on. "
-				   "A program built by GCC needs `--openmp libomp`");
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"no OpenMP data: LLVM's libomp did not start while openmp was on. "
+			"A program built by GCC needs `--openmp libomp`");
 }
 
 struct error *openmp_preload(struct collection *collection)
@@ -230,12 +232,14 @@ struct error *openmp_preload(struct collection *collection)
 	if (!collection->settings.traces[TRACE_OPENMP] || !collection->settings.swaps_openmp)
 		return NULL;
 	if (access(library, R_OK))
-		return error_from_errno(errno,
-					"openmp libomp needs LLVM's runtime: install it, or name it "
-					"in DWELL_LIBOMP. Cannot read %s",
-					library);
+		return error_from_errno(
+			errno,
+			"openmp libomp needs LLVM's runtime: install it, or name it "
+			"in DWELL_LIBOMP. Cannot read %s",
+			library);
 	if (strpbrk(library, " :"))
-		return error_new("LD_PRELOAD cannot name %s, which has a blank or a colon", library);
+		return error_new("LD_PRELOAD cannot name %s, which has a blank or a colon",
+				 library);
 	buffer_printf(&collection->environment, "LD_PRELOAD=%s", library);
 	buffer_append_byte(&collection->environment, 0);
 	return NULL;

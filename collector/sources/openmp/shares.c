@@ -63,8 +63,8 @@ static struct share share_guessed(struct team *team, const struct member *member
 	struct splicer *splicer = &team->splicer;
 	const struct context *context = phase->context;
 	const bool is_vague = splicer_is_vague(splicer, stack);
-	const bool fits = !is_vague && context == member->sampled_in &&
-			  !splicer_entry(splicer, stack);
+	const bool fits =
+		!is_vague && context == member->sampled_in && !splicer_entry(splicer, stack);
 	stack_id view = context ? context->callers : EMPTY_STACK;
 
 	if (!is_wait(phase->state) && (fits || !view))
@@ -129,7 +129,8 @@ void shares_of(struct team *team, struct member *member, const struct event *clo
 	       share_list *shares)
 {
 	const uint64_t state = clock->fields[CLOCK_FIELD_STATE];
-	const bool is_guess = state == STATE_WAIT || splicer_is_vague(&team->splicer, clock->stack) ||
+	const bool is_guess = state == STATE_WAIT ||
+			      splicer_is_vague(&team->splicer, clock->stack) ||
 			      clock->time < member->phases.items[0].start;
 
 	shares->count = 0;

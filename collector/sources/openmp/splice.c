@@ -214,8 +214,8 @@ static stack_id push_link(struct splicer *splicer, stack_id stack, enum link_typ
 			  stack_id target)
 {
 	struct stack_table *table = table_of(splicer);
-	const struct stored_frame link = { (uint64_t)type << LINK_SHIFT | target,
-					   ARTIFICIAL_OBJECT, 0 };
+	const struct stored_frame link = { (uint64_t)type << LINK_SHIFT | target, ARTIFICIAL_OBJECT,
+					   0 };
 
 	const frame_id frame = stack_table_frame(table, link);
 
@@ -235,7 +235,9 @@ stack_id splicer_view(struct splicer *splicer, const struct context *context, st
 	if (context && body == parent_of(splicer, stack))
 		stack = context->callers;
 	else if (context) /* the link marks where the body begins */
-		stack = graft(splicer, push_link(splicer, context->callers, LINK_CALLERS, context->callers), body, stack);
+		stack = graft(splicer,
+			      push_link(splicer, context->callers, LINK_CALLERS, context->callers),
+			      body, stack);
 	known->value = stack;
 	return stack;
 }
@@ -260,7 +262,8 @@ static stack_id place(struct splicer *splicer, const struct context *context,
 		      enum openmp_state state, stack_id stack)
 {
 	const stack_id entry = splicer_entry(splicer, stack);
-	const stack_id end = entry ? parent_of(splicer, entry) : stack; /* of the program's frames */
+	const stack_id end =
+		entry ? parent_of(splicer, entry) : stack; /* of the program's frames */
 	stack_id body = EMPTY_STACK;
 	const struct context *running = find_running(splicer, context, stack, &body);
 

@@ -164,8 +164,8 @@ static void enter(struct team *team, struct member *member, const struct trace_r
 	resume(member, record->time);
 }
 
-static void open_region(struct team *team, struct member *member,
-			const struct trace_record *record, uint64_t id, uint64_t code)
+static void open_region(struct team *team, struct member *member, const struct trace_record *record,
+			uint64_t id, uint64_t code)
 {
 	struct region *region = NEW(struct region);
 	stack_id site;
@@ -210,8 +210,8 @@ static bool leave_task(struct member *member, uint64_t id, uint64_t time)
 	return true;
 }
 
-static void switch_task(struct team *team, struct member *member,
-			const struct trace_record *record, uint64_t next, uint64_t prior)
+static void switch_task(struct team *team, struct member *member, const struct trace_record *record,
+			uint64_t next, uint64_t prior)
 {
 	const struct context *context = map_get(&team->tasks, next);
 

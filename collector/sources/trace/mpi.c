@@ -24,7 +24,8 @@ static void *open_rank(struct process *process UNUSED)
 	return NEW(struct rank);
 }
 
-static void add_message(const struct trace_record *record, enum message_way way, const struct mpi_note *note, int peer)
+static void add_message(const struct trace_record *record, enum message_way way,
+			const struct mpi_note *note, int peer)
 {
 	const struct mpi_call_body *body = record->body;
 	const uint64_t fields[MESSAGE_FIELD_COUNT] = {
@@ -59,13 +60,15 @@ static void follow_request(const struct trace_record *record, const struct mpi_n
 	if (!entry)
 		return;
 
-	struct request **link = find_request(entry, ((const struct mpi_call_body *)record->body)->began);
+	struct request **link =
+		find_request(entry, ((const struct mpi_call_body *)record->body)->began);
 	struct request *request = *link;
 	const struct mpi_note *posting = &request->posting;
 	if (note->type == NOTE_STARTED && posting->type == NOTE_SEND_PLAN)
 		add_message(record, MESSAGE_SENT, posting, posting->peer);
 	if (note->type == NOTE_COMPLETED && request->is_active && note->peer != PEER_NONE)
-		add_message(record, MESSAGE_RECEIVED, note, posting->peer == PEER_IN_STATUS ? note->peer : posting->peer);
+		add_message(record, MESSAGE_RECEIVED, note,
+			    posting->peer == PEER_IN_STATUS ? note->peer : posting->peer);
 	request->is_active = note->type == NOTE_STARTED && posting->type == NOTE_RECEIVE_PLAN;
 	if (note->type != NOTE_FREED && posting->type != NOTE_POSTED)
 		return;
@@ -82,12 +85,14 @@ static bool take_note(const struct trace_record *record, const struct mpi_note *
 	if (note->type > NOTE_FREED || note->request == MAP_NO_KEY)
 		return false;
 	if (note->type <= NOTE_RECEIVED) {
-		add_message(record, note->type == NOTE_SENT ? MESSAGE_SENT : MESSAGE_RECEIVED, note, note->peer);
+		add_message(record, note->type == NOTE_SENT ? MESSAGE_SENT : MESSAGE_RECEIVED, note,
+			    note->peer);
 	} else if (note->type <= NOTE_RECEIVE_PLAN) {
 		struct map_entry *entry = map_insert(&rank->requests, note->request);
 		struct request *request = NEW(struct request);
 
-		*request = (struct request){ *note, record->ticks, note->type == NOTE_POSTED, entry->pointer };
+		*request = (struct request){ *note, record->ticks, note->type == NOTE_POSTED,
+					     entry->pointer };
 		entry->pointer = request;
 	} else {
 		follow_request(record, note);
@@ -98,7 +103,8 @@ static bool take_note(const struct trace_record *record, const struct mpi_note *
 static void add_call(const struct trace_record *record, const struct mpi_call_body *body)
 {
 	const struct collection *collection = record->process->collection;
-	const uint64_t duration = trace_ns_from_ticks(record, record->ticks - MIN(body->began, record->ticks));
+	const uint64_t duration =
+		trace_ns_from_ticks(record, record->ticks - MIN(body->began, record->ticks));
 	const uint64_t fields[MPI_FIELD_COUNT] = {
 		[MPI_FIELD_FUNCTION] = body->function,
 		[MPI_FIELD_DURATION] = MIN(duration, collection_time(collection, record->time)),
@@ -129,8 +135,8 @@ static bool decode(const struct trace_record *record)
 		describe_rank(record->process, (uint64_t)place->rank, (uint64_t)place->size);
 		return true;
 	}
-	if (record->type > MPI_RECORD_NOTES || record->size < header || record->size > sizeof(*body) ||
-	    body->function >= MPI_FUNCTION_COUNT)
+	if (record->type > MPI_RECORD_NOTES || record->size < header ||
+	    record->size > sizeof(*body) || body->function >= MPI_FUNCTION_COUNT)
 		return false;
 	for (size_t i = 0; i < (record->size - header) / sizeof(*body->notes); i++)
 		is_sound &= take_note(record, &body->notes[i]);
@@ -164,7 +170,8 @@ const struct trace_decoder mpi_decoder = {
 void mpi_warn_if_silent(struct collection *collection)
 {
 	if (collection->settings.traces[TRACE_MPI] && !collection->has_mpi)
-		collection_message(collection, SEVERITY_WARNING,
-				   "no MPI calls were seen. The MPI library must be a shared one, and "
-				   "loaded when mpitrace comes on");
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"no MPI calls were seen. The MPI library must be a shared one, and "
+			"loaded when mpitrace comes on");
 }

@@ -92,7 +92,8 @@ static void on_race(void *context, const struct race_report *report)
 			  collection_time(collection, log->time));
 	process->has_news = true;
 	if (++collection->race_count <= MOST_NOTICES)
-		reply_warn(collection->notices, "data race in process %d, on %s", process->pid, place);
+		reply_warn(collection->notices, "data race in process %d, on %s", process->pid,
+			   place);
 }
 
 /* The user would have seen it, had we not taken the sanitizer's output. */
@@ -183,13 +184,15 @@ const struct trace_decoder races_decoder = {
 
 struct error *races_check_target(struct collection *collection)
 {
-	const struct process *target = map_get(&collection->processes, (uint64_t)collection->target.pid);
+	const struct process *target =
+		map_get(&collection->processes, (uint64_t)collection->target.pid);
 	AUTO_FREE char *running = xasprintf("/proc/%d/exe", collection->target.pid);
 
 	if (!target || target->awaits_exec || program_has_thread_sanitizer(running))
 		return NULL;
-	return error_new("races can be found in a running program only if it was built with "
-			 "-fsanitize=thread; `dwell collect -r race PROGRAM` runs any under Helgrind");
+	return error_new(
+		"races can be found in a running program only if it was built with "
+		"-fsanitize=thread; `dwell collect -r race PROGRAM` runs any under Helgrind");
 }
 
 void races_tell_of_leftovers(struct collection *collection, uint32_t token)
@@ -198,11 +201,14 @@ void races_tell_of_leftovers(struct collection *collection, uint32_t token)
 	glob_t found;
 
 	if (collection->settings.traces[TRACE_RACES] && !collection->has_race_detector)
-		collection_message(collection, SEVERITY_WARNING,
-				   "races were not looked for, as no process was built with "
-				   "-fsanitize=thread; `dwell collect -r race PROGRAM` runs any under Helgrind");
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"races were not looked for, as no process was built with "
+			"-fsanitize=thread; `dwell collect -r race PROGRAM` runs any under Helgrind");
 	if (!glob(pattern, 0, NULL, &found))
-		collection_message(collection, SEVERITY_WARNING,
-				   "ThreadSanitizer's reports from processes that were not recorded are in %s", pattern);
+		collection_message(
+			collection, SEVERITY_WARNING,
+			"ThreadSanitizer's reports from processes that were not recorded are in %s",
+			pattern);
 	globfree(&found);
 }

@@ -27,8 +27,9 @@ enum {
 
 _Static_assert((int)TRACED_HEAP == TRACE_HEAP && (int)TRACED_SYNC == TRACE_SYNC &&
 		       (int)TRACED_IO == TRACE_IO && (int)TRACED_FPE == TRACE_FPE &&
-		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK && (int)TRACED_OPENMP == TRACE_OPENMP &&
-		       (int)TRACED_RACES == TRACE_RACES && (int)TRACED_MPI == TRACE_MPI,
+		       (int)TRACED_DEADLOCK == TRACE_DEADLOCK &&
+		       (int)TRACED_OPENMP == TRACE_OPENMP && (int)TRACED_RACES == TRACE_RACES &&
+		       (int)TRACED_MPI == TRACE_MPI,
 	       "the settings number kinds as the runtime does");
 
 static void publish(struct tracing *tracing)

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "collector/base/text.h"
-#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/constructs.h"
+#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/filter/keywords.h"
 
 enum {

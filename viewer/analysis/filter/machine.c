@@ -6,8 +6,8 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/text.h"
-#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/constructs.h"
+#include "viewer/analysis/data/space.h"
 #include "viewer/analysis/filter/criteria.h"
 
 static bool may_divide_by_zero(const struct program *program, const struct operation *operation)
@@ -26,8 +26,9 @@ struct machine machine_start(const struct program *program, const struct session
 	for (size_t i = 0; i < count; i++) {
 		const struct operation *operation = &program->operations.items[i];
 		const int64_t value = operation->code == OP_EXPERIMENT ? (int64_t)experiment + 1
-				      : operation->code == OP_RANK ? session->experiments.items[experiment]->rank
-								       : operation->constant;
+				      : operation->code == OP_RANK
+					      ? session->experiments.items[experiment]->rank
+					      : operation->constant;
 
 		for (size_t row = 0; value && row < BLOCK_SIZE; row++)
 			machine.values[i][row] = value;

@@ -100,8 +100,10 @@ static void deinit(struct page *page)
 
 static bool handle(struct page *page, const struct input *input)
 {
-	static const struct page_ops *const round[] = { &threads_page, &cpus_page, &processes_page,
-							&seconds_page, &ranks_page, &openmp_regions_page, &openmp_tasks_page, &index_objects_page };
+	static const struct page_ops *const round[] = { &threads_page,	    &cpus_page,
+							&processes_page,    &seconds_page,
+							&ranks_page,	    &openmp_regions_page,
+							&openmp_tasks_page, &index_objects_page };
 	struct index_page *self = (struct index_page *)page;
 	const size_t own = count_own(app_model(page->app));
 	size_t at = 0;

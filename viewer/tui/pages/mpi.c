@@ -9,8 +9,16 @@
 #include "viewer/tui/pages/trace_report.h"
 #include "viewer/views/mpi.h"
 
-#define BY_TIME .columns = { { "mpitime", "Time" }, { "mpicalls", "Calls" }, { "mpibytessent", "Sent" }, { "mpibytesrcvd", "Received" } }
-#define BY_BYTES .columns = { { "mpibytessent mpibytesrcvd", "Bytes" }, { "mpibytessent", "Sent" }, { "mpicalls", "Calls" }, { "mpitime", "Time" } }
+#define BY_TIME \
+	.columns = { { "mpitime", "Time" }, \
+		     { "mpicalls", "Calls" }, \
+		     { "mpibytessent", "Sent" }, \
+		     { "mpibytesrcvd", "Received" } }
+#define BY_BYTES \
+	.columns = { { "mpibytessent mpibytesrcvd", "Bytes" }, \
+		     { "mpibytessent", "Sent" }, \
+		     { "mpicalls", "Calls" }, \
+		     { "mpitime", "Time" } }
 
 enum {
 	WIDE_CELL = 10, /* with its number */
@@ -45,15 +53,17 @@ static const char *bar_filter(struct table *table, size_t row)
 
 	if (table->rows.items[row].depth != 1 || *name == '<')
 		return NULL;
-	return text_starts_with(name, "Rank ") ? table_text(table, "RANK == %s", text_after(name, " "))
-					       : table_text(table, "MPICALL == %s", name);
+	return text_starts_with(name, "Rank ")
+		       ? table_text(table, "RANK == %s", text_after(name, " "))
+		       : table_text(table, "MPICALL == %s", name);
 }
 
 static const char *pair_filter(struct table *table, size_t row)
 {
 	const struct cell *cells = table_cells(table, row);
 
-	return table_text(table, "RANK == %" PRIu64 " && MPIPEER == %" PRIu64 " && MPIWAY == sent", cells[2].number, cells[3].number);
+	return table_text(table, "RANK == %" PRIu64 " && MPIPEER == %" PRIu64 " && MPIWAY == sent",
+			  cells[2].number, cells[3].number);
 }
 
 static struct error *fill(struct page *page)
@@ -61,7 +71,8 @@ static struct error *fill(struct page *page)
 	struct matrix_page *self = (struct matrix_page *)page;
 
 	trace_join_family(&self->trace);
-	return view_build(self->is_of_messages ? &mpi_message_matrix_view : &mpi_matrix_view, app_model(page->app), &(struct view_request){ 0 }, &self->table);
+	return view_build(self->is_of_messages ? &mpi_message_matrix_view : &mpi_matrix_view,
+			  app_model(page->app), &(struct view_request){ 0 }, &self->table);
 }
 
 static void deinit(struct page *page)
@@ -88,18 +99,26 @@ static struct short_text describe(const struct matrix_page *self, uint64_t amoun
 	return result;
 }
 
-static void draw_cell(const struct matrix_page *self, const struct canvas *place, uint64_t amount, double share, bool is_selected)
+static void draw_cell(const struct matrix_page *self, const struct canvas *place, uint64_t amount,
+		      double share, bool is_selected)
 {
-	static const char *const shades[][2] = { { "\u2591", ":" }, { "\u2592", "+" }, { "\u2593", "*" }, { "\u2588", "#" } };
+	static const char *const shades[][2] = {
+		{ "\u2591", ":" }, { "\u2592", "+" }, { "\u2593", "*" }, { "\u2588", "#" }
+	};
 	const size_t shade = (size_t)(share * 3.999);
-	const struct paint paint = is_selected ? theme_style(STYLE_SELECTED_BLOCK) : amount ? theme_block(HUE_ORANGE, share) : theme_style(STYLE_FAINT);
+	const struct paint paint = is_selected ? theme_style(STYLE_SELECTED_BLOCK)
+				   : amount    ? theme_block(HUE_ORANGE, share)
+					       : theme_style(STYLE_FAINT);
 
 	if (place->width == WIDE_CELL)
-		canvas_printf(place, 0, 0, paint, "%*s ", WIDE_CELL - 1, amount ? describe(self, amount).text : ".");
+		canvas_printf(place, 0, 0, paint, "%*s ", WIDE_CELL - 1,
+			      amount ? describe(self, amount).text : ".");
 	else if (!amount || theme_has_colour())
 		canvas_put(place, 0, 0, paint, amount ? "  " : ". ");
 	else
-		canvas_fill(place, 0, 0, place->width, is_selected ? paint : theme_style(STYLE_PLAIN), glyph(shades[shade][0], shades[shade][1]));
+		canvas_fill(place, 0, 0, place->width,
+			    is_selected ? paint : theme_style(STYLE_PLAIN),
+			    glyph(shades[shade][0], shades[shade][1]));
 }
 
 /* The first of @count, of which @room are shown, so that @selected is. */
@@ -120,13 +139,19 @@ static void draw_grid(const struct matrix_page *self, struct canvas *canvas)
 	for (int i = 0; i < count * count; i++)
 		most = MAX(most, amount_at(self, i / count, i % count));
 	for (int to = left; to < count; to += width == WIDE_CELL ? 1 : 4)
-		canvas_printf(&heading, 0, MARGIN + (to - left) * width, theme_style(STYLE_HEADING), "%*lu", width == WIDE_CELL ? width - 1 : 1, strtoul(ranks_at(self, to), NULL, 10));
+		canvas_printf(&heading, 0, MARGIN + (to - left) * width, theme_style(STYLE_HEADING),
+			      "%*lu", width == WIDE_CELL ? width - 1 : 1,
+			      strtoul(ranks_at(self, to), NULL, 10));
 	for (int from = top; from < count; from++) {
-		canvas_printf(canvas, from - top, 0, theme_style(STYLE_HEADING), "%*s", MARGIN - 1, ranks_at(self, from));
+		canvas_printf(canvas, from - top, 0, theme_style(STYLE_HEADING), "%*s", MARGIN - 1,
+			      ranks_at(self, from));
 		for (int to = left; to < count; to++) {
-			const struct canvas place = canvas_part(canvas, from - top, MARGIN + (to - left) * width, 1, width);
+			const struct canvas place = canvas_part(
+				canvas, from - top, MARGIN + (to - left) * width, 1, width);
 
-			draw_cell(self, &place, amount_at(self, from, to), (double)amount_at(self, from, to) / (double)most, from == self->sender && to == self->receiver);
+			draw_cell(self, &place, amount_at(self, from, to),
+				  (double)amount_at(self, from, to) / (double)most,
+				  from == self->sender && to == self->receiver);
 		}
 	}
 }
@@ -146,8 +171,10 @@ static void draw(struct page *page, const struct canvas *canvas)
 	self->receiver = MAX(0, MIN(self->receiver, last));
 
 	const struct canvas detail = canvas_take_bottom(&rest, 1);
-	canvas_printf(&detail, 0, 1, theme_style(STYLE_PLAIN), "From %s to %s: %" PRIu64 " %s", ranks_at(self, self->sender), ranks_at(self, self->receiver),
-		      amount_at(self, self->sender, self->receiver), self->is_of_messages ? "messages" : "bytes");
+	canvas_printf(&detail, 0, 1, theme_style(STYLE_PLAIN), "From %s to %s: %" PRIu64 " %s",
+		      ranks_at(self, self->sender), ranks_at(self, self->receiver),
+		      amount_at(self, self->sender, self->receiver),
+		      self->is_of_messages ? "messages" : "bytes");
 	draw_grid(self, &rest);
 }
 
@@ -163,9 +190,11 @@ static bool handle(struct page *page, const struct input *input)
 		self->is_of_messages = !self->is_of_messages;
 		trace_fill_again(page);
 	} else if (motion == MOTION_LEFT || motion == MOTION_RIGHT) {
-		self->receiver = MAX(0, MIN(self->receiver + (motion == MOTION_LEFT ? -1 : 1), count - 1));
+		self->receiver =
+			MAX(0, MIN(self->receiver + (motion == MOTION_LEFT ? -1 : 1), count - 1));
 	} else if (motion != MOTION_NONE) {
-		self->sender = MAX(0, MIN(self->sender + (int)motion_rows(motion, count / 2, count), count - 1));
+		self->sender = MAX(0, MIN(self->sender + (int)motion_rows(motion, count / 2, count),
+					  count - 1));
 	}
 	return input->key == 's' || motion != MOTION_NONE;
 }
@@ -181,7 +210,8 @@ const struct page_ops mpi_functions_page = {
 	.summary = "time and bytes by MPI function",
 	.keys = chart_keys,
 	REPORT_PAGE(&mpi_functions_view, .filter_of = bar_filter, BY_TIME,
-		    .resorted = &(const struct trace_report){ &mpi_function_bytes_view, .filter_of = bar_filter, BY_BYTES }),
+		    .resorted = &(const struct trace_report){ &mpi_function_bytes_view,
+							      .filter_of = bar_filter, BY_BYTES }),
 };
 
 const struct page_ops mpi_ranks_page = {
@@ -191,7 +221,8 @@ const struct page_ops mpi_ranks_page = {
 	.has_no_tab = true,
 	.keys = chart_keys,
 	REPORT_PAGE(&mpi_ranks_view, .filter_of = bar_filter, BY_TIME,
-		    .resorted = &(const struct trace_report){ &mpi_rank_bytes_view, .filter_of = bar_filter, BY_BYTES }),
+		    .resorted = &(const struct trace_report){ &mpi_rank_bytes_view,
+							      .filter_of = bar_filter, BY_BYTES }),
 };
 
 const struct page_ops mpi_pairs_page = {
@@ -200,7 +231,8 @@ const struct page_ops mpi_pairs_page = {
 	.summary = "messages by sender and receiver, as a list",
 	.has_no_tab = true,
 	.keys = report_keys,
-	REPORT_PAGE(&mpi_pairs_view, .filter_of = pair_filter, .columns = { { "bytes", "Bytes" }, { "messages", "Messages" } }),
+	REPORT_PAGE(&mpi_pairs_view, .filter_of = pair_filter,
+		    .columns = { { "bytes", "Bytes" }, { "messages", "Messages" } }),
 };
 
 const struct page_ops mpi_matrix_page = {

@@ -17,7 +17,7 @@ enum {
 struct pane {
 	struct code_rows code;
 	size_t marked; /* among its rows */
-	size_t row; /* of the table, plus 1, whose place it shows */
+	size_t row;    /* of the table, plus 1, whose place it shows */
 	char *problem;
 };
 
@@ -26,18 +26,21 @@ struct dual_page {
 	struct pane sides[2];
 };
 
-static const struct trace_report report = { .build = races_build, .columns = { { "traces", "Traces" } } };
+static const struct trace_report report = { .build = races_build,
+					    .columns = { { "traces", "Traces" } } };
 
 static bool is_access(const struct row *row, size_t side)
 {
-	return row->role == ROW_CAPTION && text_starts_with(row->name, side ? RACE_SECOND_ACCESS : RACE_FIRST_ACCESS);
+	return row->role == ROW_CAPTION &&
+	       text_starts_with(row->name, side ? RACE_SECOND_ACCESS : RACE_FIRST_ACCESS);
 }
 
 /* The caption of an access in the trace that @cursor is in, or that follows it. */
 static size_t find_access(const struct table *table, size_t cursor, size_t side)
 {
 	const struct row *rows = table->rows.items;
-	const bool is_heading = rows[cursor].role == ROW_ENTRY || text_starts_with(rows[cursor].name, "Trace ");
+	const bool is_heading =
+		rows[cursor].role == ROW_ENTRY || text_starts_with(rows[cursor].name, "Trace ");
 
 	while (!is_heading && cursor && !is_access(&rows[cursor], 0))
 		cursor--;
@@ -55,11 +58,16 @@ static struct error *fill_side(struct pane *side, const struct page *page, const
 	if (row->function == TOTAL_FUNCTION || !place.file || !place.line)
 		return error_new("no line of source is known");
 
-	struct error *err = model_load_locations(app_model(page->app)) ?: target_of_function(symbols, row->function, &target);
+	struct error *err = model_load_locations(app_model(page->app))
+				    ?: target_of_function(symbols, row->function, &target);
 	if (err)
 		return err;
 	target.file = place.file;
-	if ((err = code_rows_build(app_model(page->app), (struct listing_request){ LISTING_SOURCE, target, .settings = page->app->host->listings, .has_fields = true }, &side->code)))
+	if ((err = code_rows_build(app_model(page->app),
+				   (struct listing_request){ LISTING_SOURCE, target,
+							     .settings = page->app->host->listings,
+							     .has_fields = true },
+				   &side->code)))
 		return err;
 	for (side->marked = 0; side->marked < side->code.rows.count; side->marked++) {
 		const struct entry *entry = &side->code.rows.items[side->marked].entry;
@@ -84,8 +92,9 @@ static void draw_source(const struct pane *side, const struct canvas *canvas)
 		if (row->entry.kind != ENTRY_SOURCE)
 			continue;
 
-		const int x = canvas_printf(canvas, y, 0, is_marked ? theme_ink(HUE_RED) : theme_style(STYLE_FAINT),
-					    "%s %5u  ", is_marked ? "##" : "  ", (unsigned)row->entry.source.line);
+		const int x = canvas_printf(
+			canvas, y, 0, is_marked ? theme_ink(HUE_RED) : theme_style(STYLE_FAINT),
+			"%s %5u  ", is_marked ? "##" : "  ", (unsigned)row->entry.source.line);
 		canvas_put(canvas, y++, x, theme_style(is_marked ? STYLE_STRONG : STYLE_PLAIN),
 			   code->table.rows.items[row->table_row].name);
 	}
@@ -97,7 +106,9 @@ static void draw_side(struct dual_page *self, size_t index, size_t cursor, struc
 	const struct table *table = &self->report.list.table;
 	const struct trace_place *place = &self->report.list.places.items[cursor];
 	const size_t caption = find_access(table, cursor, index);
-	const size_t row = table->rows.items[cursor].role == ROW_FRAME && place->parent == caption ? cursor : caption;
+	const size_t row = table->rows.items[cursor].role == ROW_FRAME && place->parent == caption
+				   ? cursor
+				   : caption;
 	const struct canvas rule = canvas_take_top(&canvas, 1);
 	struct pane *side = &self->sides[index];
 
@@ -105,13 +116,16 @@ static void draw_side(struct dual_page *self, size_t index, size_t cursor, struc
 		code_rows_deinit(&side->code);
 		side->code = (struct code_rows){ 0 };
 
-		AUTO(error_destroy) struct error *err = fill_side(side, &self->report.trace.page, &table->rows.items[row]);
+		AUTO(error_destroy)
+		struct error *err =
+			fill_side(side, &self->report.trace.page, &table->rows.items[row]);
 		string_replace(&side->problem, err ? err->message : NULL);
 		side->row = row + 1;
 	}
 
 	const char *file = side->problem ? NULL : side->code.target.file;
-	AUTO_FREE char *title = xasprintf("%s %s", table->rows.items[caption].name, file ? path_base(file) : "");
+	AUTO_FREE char *title =
+		xasprintf("%s %s", table->rows.items[caption].name, file ? path_base(file) : "");
 	canvas_rule(&rule, 0, title);
 	if (side->problem)
 		canvas_put(&canvas, 0, 1, theme_style(STYLE_FAINT), side->problem);
@@ -126,9 +140,11 @@ static void draw(struct page *page, const struct canvas *canvas)
 	struct canvas list = *canvas;
 
 	if (cursor != SIZE_MAX) {
-		struct canvas first = canvas_take_bottom(&list, MAX(0, list.height - MAX(LEAST_LIST, list.height / 3)));
-		const struct canvas second = first.width >= SIDE_BY_SIDE ? canvas_take_right(&first, first.width / 2)
-									 : canvas_take_bottom(&first, first.height / 2);
+		struct canvas first = canvas_take_bottom(
+			&list, MAX(0, list.height - MAX(LEAST_LIST, list.height / 3)));
+		const struct canvas second = first.width >= SIDE_BY_SIDE
+						     ? canvas_take_right(&first, first.width / 2)
+						     : canvas_take_bottom(&first, first.height / 2);
 
 		draw_side(self, 0, cursor, first);
 		draw_side(self, 1, cursor, second);
