@@ -31,6 +31,7 @@ include collector/unwind/build.am
 include collector/build.am
 include collector/runtime/build.am
 include collector/runtime/api/build.am
+include collector/runtime/java/build.am
 include collector/package/build.am
 include gdbext/build.am
 if VIEWER

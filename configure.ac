@@ -76,6 +76,22 @@ for library in /usr/lib/libomp.so /usr/lib64/libomp.so; do
 done
 AC_DEFINE_UNQUOTED([LIBOMP_PATH], ["$libomp_path"], [Where LLVM's OpenMP runtime is expected.])
 
+AC_ARG_WITH([jdk], [AS_HELP_STRING([--with-jdk=DIR], [the JDK whose JVMTI headers and javac to use])])
+AC_MSG_CHECKING([for a JDK])
+JDK=no
+AS_IF([test "$with_jdk" != no], [
+	for folder in /usr/lib/jvm/* /usr/lib/jvm/java /usr/lib/jvm/default-java "$JAVA_HOME" "$with_jdk"; do
+		AS_IF([test -f "$folder/include/jvmticmlr.h" && test -x "$folder/bin/jmod"], [JDK=$folder])
+	done])
+AC_MSG_RESULT([$JDK])
+AC_SUBST([JDK])
+AS_IF([test "$JDK" = no],
+	[AC_MSG_WARN([Java profiling is left out: install default-jdk-headless, 9 or later])],
+	[AC_DEFINE([HAVE_JVMTI], [1], [Define if a JDK was found.])
+	AC_SUBST([JDK_CPPFLAGS], ["-isystem $JDK/include -isystem $JDK/include/linux"])
+	TIDY_CPPFLAGS="$TIDY_CPPFLAGS $JDK_CPPFLAGS"])
+AM_CONDITIONAL([JAVA], [test "$JDK" != no])
+
 # Viewing.
 AM_CONDITIONAL([VIEWER], [test "$enable_viewer" != no])
 AS_IF([test "$enable_viewer" != no], [

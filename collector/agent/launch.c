@@ -66,9 +66,13 @@ struct error *launch_find(const char *name, char **ret_path)
 static void set_variable(char *assignment)
 {
 	const char *name = strsep(&assignment, "=");
-	const char *preloaded = text_equal(name, "LD_PRELOAD") ? getenv(name) : NULL;
-	AUTO_FREE char *value = preloaded && *preloaded ? xasprintf("%s:%s", preloaded, assignment)
-							: xstrdup(assignment ? assignment : "");
+	const char *separator = text_equal(name, "LD_PRELOAD")		? ":"
+				: text_equal(name, "JAVA_TOOL_OPTIONS") ? " "
+									: NULL;
+	const char *earlier = separator ? getenv(name) : NULL;
+	AUTO_FREE char *value = earlier && *earlier
+					? xasprintf("%s%s%s", earlier, separator, assignment)
+					: xstrdup(assignment ? assignment : "");
 
 	setenv(name, value, 1);
 }

@@ -10,6 +10,7 @@
 #include "collector/sources/during/during.h"
 #include "collector/sources/family.h"
 #include "collector/sources/generated/lookout.h"
+#include "collector/sources/java/jvm.h"
 #include "collector/writer/store.h"
 
 /* Under a second, so that a kill at any moment costs less than one. */
@@ -102,7 +103,7 @@ struct error *recorder_open(const struct target *target, const struct settings *
 	recorder->waits_for_start = settings->start_after > 0;
 	collection_set_paused(collection, recorder->waits_for_start);
 	schedule_point(recorder, collection->start);
-	if (!(err = sources_start(collection))) {
+	if (!(err = jvm_prepare_environment(collection)) && !(err = sources_start(collection))) {
 		usage_take_point(collection->founder, collection->start, CAUSE_START, NULL);
 		recorder_flush(recorder);
 		err = collection->failure ? TAKE(collection->failure)

@@ -100,6 +100,8 @@ void collect_options_print_help(FILE *out)
 	      "  --engine NAME     auto (default), perf, ptrace or signal\n"
 	      "  -F on|off|=REGEX  descendants: all (default), none, or by program or lineage\n"
 	      "  --during FUNCTION keep only the events beneath it, inlined copies included\n"
+	      "  -j on|JVM         Java methods and lines; on already for a .class or .jar file\n"
+	      "  -J OPTIONS        the same, with these options for the JVM\n"
 	      "  -S SECONDS        resource-usage samples: a period (default 1), on, off\n"
 	      "  -t [START-]END    record only between these times, in seconds or Nm minutes\n"
 	      "  -L MEGABYTES      drop events past this size (default unlimited)\n"
@@ -262,6 +264,26 @@ static struct error *check_launcher(struct collect_options *options)
 		       : error_new("-M needs a launcher, its options, `--` and then the program");
 }
 
+static struct error *set_java(struct collect_options *options, const char *value)
+{
+	options->has_chosen_java = true;
+	options->java.jvm = strchr(value, '/') ? value : NULL;
+	return run(options, "java", NULL, options->java.jvm ? "on" : value);
+}
+
+/* Under -M the launcher comes first, and each rank does this for itself. */
+static struct error *prepare_java(struct collect_options *options)
+{
+	if (!options->program && options->java.options.size)
+		return error_new("-J needs a program to start");
+	if (!options->program || (options->launches_mpi && !options->mpi_founder))
+		return NULL;
+
+	const bool is_implied = java_command_is_needed(*options->program) || options->java.options.size;
+	struct error *err = is_implied && !options->has_chosen_java ? set_java(options, "on") : NULL;
+	return err ? err : java_command_apply(&options->java, &options->program);
+}
+
 static struct error *add_note(struct collect_options *options, const char *text)
 {
 	if (++options->note_count > MAX_NOTES)
@@ -307,6 +329,11 @@ struct error *collect_options_apply(struct collect_options *options, int option,
 			       : error_new("use auto or tsan, not '%s'", value);
 	case 'M':
 		return set_launcher(options, value);
+	case 'j':
+		return set_java(options, value);
+	case 'J':
+		buffer_printf(&options->java.options, " %s", value);
+		break;
 	case 'I':
 		options->count.directory = value;
 		break;
@@ -371,7 +398,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	for (;;) {
 		const char *word = argv[optind];
 		const int option = getopt_long(
-			argc, argv, "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:m:M:l:y:xnvV",
+			argc, argv, "+:c:h:I:N:P:p:S:L:t:o:d:g:A:O:C:F:H:s:i:r:m:M:j:J:l:y:xnvV",
 			long_options, NULL);
 
 		if (option == -1)
@@ -398,7 +425,7 @@ struct error *collect_options_parse(struct collect_options *options, int argc, c
 	if (options->stops_at_exec && options->pid)
 		return error_new("-x stops a program that collect starts, so it cannot go with -P");
 
-	struct error *err = (options->launches_mpi ? check_launcher(options) : NULL)
+	struct error *err = (options->launches_mpi ? check_launcher(options) : NULL) ?: prepare_java(options)
 				    ?: count_options_check(&options->count);
 	return options->count.rival ? collect_options_blame(err, options->count.rival) : err;
 }
@@ -408,6 +435,7 @@ void collect_options_deinit(struct collect_options *options)
 	control_deinit(&options->control);
 	reply_deinit(&options->warnings);
 	buffer_deinit(&options->notes);
+	java_command_deinit(&options->java);
 	free(options->mpi_job);
 	vector_deinit(&options->count.skipped);
 }

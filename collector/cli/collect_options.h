@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "collector/cli/count_options.h"
+#include "collector/cli/java_command.h"
 #include "collector/control/control.h"
 
 enum collect_action {
@@ -20,6 +21,8 @@ struct collect_options {
 	enum collect_action action;
 	struct control control; /* holds the settings */
 	struct count_options count;
+	struct java_command java;
+	bool has_chosen_java;
 	struct reply warnings;
 	struct buffer notes;
 	unsigned note_count;

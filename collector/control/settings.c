@@ -109,6 +109,16 @@ static struct error *parse_openmp(const struct setting *setting UNUSED, const ch
 	return NULL;
 }
 
+static struct error *parse_java(const struct setting *setting, const char *value,
+				struct settings *settings, struct reply *reply)
+{
+#ifndef HAVE_JVMTI
+	if (text_equal(value, "on"))
+		return error_new("Dwell was built without Java profiling, which needs a JDK");
+#endif
+	return parse_switch(setting, value, settings, reply);
+}
+
 static void format_openmp(const struct setting *setting UNUSED, const struct settings *settings,
 			  struct buffer *out)
 {
@@ -199,6 +209,14 @@ const struct setting setting_table[] = {
 	  .syntax = "on|libomp|off",
 	  .parse = parse_openmp,
 	  .format = format_openmp },
+	{ .topic = "java",
+	  .syntax = "on|off",
+	  .parse = parse_java,
+	  .format = format_switch,
+	  .offset = offsetof(struct settings, java),
+	  .yes = "on",
+	  .no = "off",
+	  .for_next_experiment = true },
 	SWITCH("sample", periodic_samples, "periodic", "manual"),
 	VALUE("sample", "period", "SECONDS", period),
 	SWITCH("dbxsample", sample_at_stops, "on", "off"),

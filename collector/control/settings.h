@@ -54,6 +54,7 @@ enum {
 struct settings {
 	bool profile, thread_states;
 	bool kernel_frames, data_space;
+	bool java; /* JVMs that are yet to start get our agent */
 	uint64_t interval;
 	uint32_t stack_depth;
 	enum engine_choice engine;

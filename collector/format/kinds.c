@@ -130,6 +130,8 @@ const char *const artificial_names[ARTIFICIAL_COUNT] = {
 	[ARTIFICIAL_OPENMP_CRITICAL_WAIT] = "<OMP-critical_section_wait>",
 	[ARTIFICIAL_OPENMP_ORDERED_WAIT] = "<OMP-ordered_section_wait>",
 	[ARTIFICIAL_OPENMP_ATOMIC_WAIT] = "<OMP-atomic_wait>",
+	[ARTIFICIAL_JVM_SYSTEM] = "<JVM-System>",
+	[ARTIFICIAL_NO_JAVA_STACK] = "<no Java callstack recorded>",
 };
 
 const char *point_cause_name(uint64_t cause)

@@ -251,6 +251,9 @@ enum end_attribute {
 enum frame_flag {
 	FRAME_RETURN = 1,  /* a return address: the call is at offset - 1 */
 	FRAME_GUESSED = 2, /* found without unwind tables */
+	FRAME_MANAGED = 4, /* a Java method, which is no frame of the machine's */
+	FRAME_HOST = 8,	   /* runs the managed frames just inside it */
+	FRAME_SUPPORT = 16, /* a stub that a JVM has generated for its own use */
 };
 
 /* Object 0 has no record. Its offsets are the artificial functions. */
@@ -275,6 +278,8 @@ enum artificial_function {
 	ARTIFICIAL_OPENMP_CRITICAL_WAIT = 13,
 	ARTIFICIAL_OPENMP_ORDERED_WAIT = 14,
 	ARTIFICIAL_OPENMP_ATOMIC_WAIT = 15,
+	ARTIFICIAL_JVM_SYSTEM = 16,
+	ARTIFICIAL_NO_JAVA_STACK = 17,
 	ARTIFICIAL_COUNT,
 };
 

@@ -20,6 +20,7 @@ struct declared_function {
 	struct place start;
 	uint64_t address, size;
 	struct buffer attributes; /* of its symbol record, but for the object and offset */
+	void *detail;
 	uint64_t serial;
 	bool may_name_earlier;
 	uint32_t stored_object; /* 0 until an event falls in it */
@@ -29,6 +30,7 @@ struct declared_function {
 static void function_destroy(struct declared_function *function)
 {
 	buffer_deinit(&function->attributes);
+	free(function->detail);
 	free(function);
 }
 
@@ -141,6 +143,7 @@ static struct declared_function *function_create(struct process *process,
 		.address = declaration->address,
 		.size = declaration->size,
 		.attributes = record.attributes,
+		.detail = declaration->detail,
 	};
 	return function;
 }
@@ -170,13 +173,17 @@ uint64_t declared_load(struct process *process, const struct declaration *declar
 {
 	struct declared_code *code = &process->declared;
 
-	if (declaration->address + declaration->size <= declaration->address)
+	if (declaration->address + declaration->size <= declaration->address) {
+		free(declaration->detail);
 		return 0;
+	}
 
 	struct declared_function *function = function_create(process, declaration);
 	const size_t index = first_after(code, function->start);
 	struct declared_function *old = overlapping(code, index, function->start, function->size);
 	if (old && is_same(old, function)) {
+		free(old->detail);
+		old->detail = TAKE(function->detail);
 		function_destroy(function);
 		return old->serial = code->serial;
 	}
@@ -213,6 +220,14 @@ void declared_withdraw(struct process *process, uint64_t address, uint64_t seria
 
 	if (serial && function && function->serial == serial)
 		remove_at(code, first_after(code, place));
+}
+
+void *declared_detail(const struct process *process, uint64_t address)
+{
+	const struct declared_function *function =
+		function_at(&process->declared, place_in(NULL, address));
+
+	return function ? function->detail : NULL;
 }
 
 static uint32_t need_object(struct process *process, uint32_t *id, const char *path)

@@ -24,6 +24,7 @@ struct declaration {
 	const char *name, *alias, *source; /* any may be NULL */
 	const void *lines;		   /* as SYMBOL_LINES has them */
 	size_t lines_size;
+	void *detail; /* NULL, or a block from malloc that is taken over, even if it is refused */
 };
 
 struct declared_code {
@@ -45,6 +46,8 @@ uint64_t declared_load(struct process *process, const struct declaration *declar
 void declared_unload(struct process *process, uint64_t address);
 /* Unload the declaration with this number, unless it has been replaced. */
 void declared_withdraw(struct process *process, uint64_t address, uint64_t serial);
+/* The detail of the code without a file at @address, or NULL. */
+void *declared_detail(const struct process *process, uint64_t address);
 /* After some lines of a map: they also name the events that came before them. */
 void declared_name_earlier(struct process *process);
 

@@ -125,7 +125,7 @@ static void describe_command(void *process, int count, const char *const *words)
 
 	if (text_equal(name, "kernel") || text_equal(name, "during") ||
 	    text_equal(name, "between") || text_equal(name, "hwprofile") ||
-	    text_equal(name, "openmp") || text_equal(name, "mpitrace"))
+	    text_equal(name, "openmp") || text_equal(name, "mpitrace") || text_equal(name, "java"))
 		describe_restriction(process, name, words[1]);
 	else if (!text_equal(words[0], "store") && !text_equal(words[0], "engine"))
 		describe_setting(process, name, words[count - 1]);

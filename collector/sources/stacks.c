@@ -7,6 +7,7 @@
 #include "collector/format/ring.h"
 #include "collector/sources/collection.h"
 #include "collector/sources/freshness.h"
+#include "collector/sources/java/frames.h"
 
 uint32_t stacks_write_object(struct writer *writer, struct archiver *archiver,
 			     enum archive_mode mode, const struct object *object)
@@ -73,7 +74,7 @@ void stacks_store_mapped_objects(struct process *process)
 			stacks_store_object(process, mappings[i].object);
 }
 
-static stack_id push(struct process *process, stack_id parent, struct stored_frame frame,
+stack_id stacks_push(struct process *process, stack_id parent, struct stored_frame frame,
 		     uint64_t function)
 {
 	struct stack_table *table = writer_stacks(process->writer);
@@ -87,7 +88,7 @@ static stack_id push(struct process *process, stack_id parent, struct stored_fra
 stack_id stacks_push_artificial(struct process *process, stack_id parent,
 				enum artificial_function function)
 {
-	return push(process, parent, (struct stored_frame){ function, ARTIFICIAL_OBJECT, 0 }, 0);
+	return stacks_push(process, parent, (struct stored_frame){ function, ARTIFICIAL_OBJECT, 0 }, 0);
 }
 
 static stack_id push_unwound(struct process *process, stack_id parent,
@@ -99,12 +100,15 @@ static stack_id push_unwound(struct process *process, stack_id parent,
 	};
 	uint64_t function;
 
-	if (declared_place(process, frame, &stored, &function))
-		return push(process, parent, stored, function);
+	if (declared_place(process, frame, &stored, &function)) {
+		stored.flags |= frame->note ? java_flags(frame) : 0;
+		parent = stacks_push(process, parent, stored, function);
+		return frame->note ? java_push_methods(process, parent, frame) : parent;
+	}
 	if (!frame->object)
 		return stacks_push_artificial(process, parent, ARTIFICIAL_UNKNOWN);
 	stored.object = stacks_store_object(process, frame->object);
-	return push(process, parent, stored, frame->function);
+	return stacks_push(process, parent, stored, frame->function);
 }
 
 /* The stub that finishes an interrupted transfer has no unwind table, and is not the program's. */
@@ -146,6 +150,7 @@ static struct captured_stack capture(struct process *process, struct unwind_inpu
 	struct unwind_result result;
 
 	input->space = process->space;
+	input->guide = (struct code_guide){ java_explain, process };
 	leave_transfer_stub(process, input);
 	unwinder_walk(process->collection->unwinder, input, depth, &result);
 	if (!process->collection->traits.sees_switches && input->read_memory &&
@@ -179,10 +184,12 @@ static struct captured_stack capture(struct process *process, struct unwind_inpu
 stack_id stacks_capture_callers(struct process *process, const struct unwind_input *input,
 				size_t max_frames)
 {
+	struct unwind_input guided = *input;
 	struct unwind_result result;
 	stack_id stack = EMPTY_STACK;
 
-	unwinder_walk(process->collection->unwinder, input, max_frames, &result);
+	guided.guide = (struct code_guide){ java_explain, process };
+	unwinder_walk(process->collection->unwinder, &guided, max_frames, &result);
 	if (result.end != UNWIND_COMPLETE)
 		stack = stacks_push_artificial(process, stack, ARTIFICIAL_TRUNCATED);
 	for (size_t i = result.count; i-- > 0;)
@@ -234,5 +241,5 @@ stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b)
 	if (!function || function != process->functions.items[frame_b] ||
 	    object != table->frames.items[frame_b].object)
 		return a;
-	return push(process, a, (struct stored_frame){ function, object, 0 }, function);
+	return stacks_push(process, a, (struct stored_frame){ function, object, 0 }, function);
 }

@@ -25,6 +25,9 @@ stack_id stacks_capture_callers(struct process *process, const struct unwind_inp
 				size_t max_frames);
 stack_id stacks_push_address(struct process *process, stack_id parent,
 			     const struct address_space *space, uint64_t address, bool is_return);
+/* @function is where the frame's function starts, or 0. */
+stack_id stacks_push(struct process *process, stack_id parent, struct stored_frame frame,
+		     uint64_t function);
 stack_id stacks_push_artificial(struct process *process, stack_id parent,
 				enum artificial_function function);
 /* The calls that @a and @b share, down to the last function that both are in. */

@@ -30,6 +30,9 @@ enum call_kind guess_call_before(struct walk *walk, uint64_t address, uint64_t *
 	*ret_target = 0;
 	if (!mapping)
 		return CALL_NONE;
+	/* An interpreter is returned to without having made a call. */
+	if (walk->note && address == frame_pc(&walk->frame))
+		return CALL_INDIRECT;
 	if (!site_cache_tables(walk->sites, mapping->object))
 		return call_in_memory(walk->memory, address);
 	const uint64_t offset = address - mapping->bias;
@@ -57,21 +60,6 @@ static enum step try_rule(struct walk *walk, struct rule rule)
 		return STEP_FAILED;
 	walk->frame = caller;
 	return STEP_DONE;
-}
-
-static struct rule frame_pointer_rule(void)
-{
-	struct rule rule = { .kind = RULE_OFFSET, .base = REGISTER_FP, .offset = 16 };
-
-	for (unsigned i = 0; i < PRESERVED_COUNT; i++) {
-		if (preserved_registers[i] == REGISTER_FP) {
-			rule.saved |= 1U << i;
-			rule.slots[i] = -2;
-		} else {
-			rule.lost |= 1U << i;
-		}
-	}
-	return rule;
 }
 
 static enum step step_out_of_stub(struct walk *walk)
@@ -134,7 +122,7 @@ static enum step step_by_frame_pointer(struct walk *walk)
 		return step;
 	if (fp % 8 || fp - frame_sp(&walk->frame) > MAX_FRAME_SIZE || is_foreign_frame(walk, fp))
 		return STEP_FAILED;
-	return try_rule(walk, frame_pointer_rule());
+	return try_rule(walk, rule_by_frame_pointer());
 }
 
 enum step guess_step(struct walk *walk)

@@ -175,7 +175,7 @@ static enum step recover_variable(struct walk *walk, uint64_t lowest)
 
 enum step recover_step(struct walk *walk)
 {
-	if (walk->site.is_guessed || walk->site.rule.base != REGISTER_FP)
+	if (walk->site.is_guessed || walk->note || walk->site.rule.base != REGISTER_FP)
 		return STEP_FAILED;
 	const struct frame_shape shape = site_cache_shape(walk->sites, walk->mapping->object,
 							  walk_offset(walk), walk->frame.is_return);

@@ -34,5 +34,25 @@ static inline struct rule rule_at_depth(int32_t depth)
 	return (struct rule){ .kind = RULE_OFFSET, .base = REGISTER_SP, .offset = depth + 8 };
 }
 
+/* @rule for a frame that has its caller's frame pointer just below the return address. */
+static inline struct rule rule_with_saved_fp(struct rule rule)
+{
+	for (unsigned i = 0; i < PRESERVED_COUNT; i++) {
+		if (preserved_registers[i] == REGISTER_FP) {
+			rule.saved |= 1U << i;
+			rule.slots[i] = -2;
+		} else {
+			rule.lost |= 1U << i;
+		}
+	}
+	return rule;
+}
+
+static inline struct rule rule_by_frame_pointer(void)
+{
+	return rule_with_saved_fp(
+		(struct rule){ .kind = RULE_OFFSET, .base = REGISTER_FP, .offset = 16 });
+}
+
 /* For a return address, @pc is the byte before it. RULE_NONE if the FDE is damaged. */
 struct rule rule_from_fde(const struct cfi_fde *fde, uint64_t pc);

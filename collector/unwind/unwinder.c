@@ -69,6 +69,7 @@ static void add_frame(struct unwinder *unwinder, const struct walk *walk)
 			.object = walk->mapping->object,
 			.offset = walk_offset(walk),
 			.function = walk->site.function,
+			.note = walk->note,
 			.is_return = walk->frame.is_return && !walk->site.is_trampoline,
 			.is_guessed = walk->is_guessed,
 		};
@@ -125,6 +126,7 @@ void unwinder_walk(struct unwinder *unwinder, const struct unwind_input *input, 
 		.stepper = unwinder->stepper,
 		.space = input->space,
 		.memory = &memory,
+		.guide = input->guide,
 		.frame.registers = input->registers,
 		.frame.is_return = input->is_return,
 	};

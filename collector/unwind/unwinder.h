@@ -8,6 +8,18 @@
 #include "collector/arch/registers.h"
 #include "collector/object/address_space.h"
 
+struct frame;
+struct rule;
+struct stack_memory;
+
+/* Knows some runtime's generated code. */
+struct code_guide {
+	/* Whether it has set the rule. It may leave a note for the frame even if not. */
+	bool (*explain)(void *context, const struct frame *frame, struct stack_memory *memory,
+			struct rule *ret_rule, uint64_t *ret_note);
+	void *context;
+};
+
 struct unwind_input {
 	const struct address_space *space;
 	struct registers registers; /* the pc and sp, and whichever others are known */
@@ -20,12 +32,14 @@ struct unwind_input {
 	 */
 	size_t (*read_memory)(void *context, uint64_t address, void *out, size_t size);
 	void *context;
+	struct code_guide guide; /* optional */
 };
 
 struct unwound_frame {
 	struct object *object; /* NULL if the address lies in no mapping */
 	uint64_t offset;
 	uint64_t function; /* offset of the function's start, by its unwind table; 0 if unknown */
+	uint64_t note;	   /* the guide's, or 0 */
 	bool is_return;	   /* a return address, not the interrupted instruction */
 	bool is_guessed;   /* found without unwind tables */
 };

@@ -13,6 +13,11 @@ bool walk_locate(struct walk *walk)
 		return false;
 	walk->site = *site_cache_find(walk->sites, walk->mapping->object, walk_offset(walk),
 				      walk->frame.is_return);
+	walk->note = 0;
+	if (walk->mapping->object->type == OBJECT_ANONYMOUS && walk->guide.explain &&
+	    walk->guide.explain(walk->guide.context, &walk->frame, walk->memory, &walk->site.rule,
+				&walk->note))
+		walk->site.is_guessed = false;
 	return true;
 }
 

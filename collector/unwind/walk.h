@@ -4,18 +4,21 @@
 #include "collector/unwind/frame.h"
 #include "collector/unwind/sites.h"
 #include "collector/unwind/slow_step.h"
+#include "collector/unwind/unwinder.h"
 
 struct walk {
 	struct site_cache *sites;
 	struct slow_stepper *stepper;
 	const struct address_space *space;
 	struct stack_memory *memory;
+	struct code_guide guide;
 
 	struct frame frame;
 	bool is_guessed; /* how the frame was found */
 	/* Set by walk_locate(). */
 	const struct mapping *mapping;
 	struct site site;
+	uint64_t note;
 };
 
 static inline uint64_t walk_offset(const struct walk *walk)

@@ -233,6 +233,7 @@ TEST(settings_travel_as_commands)
 	static const char *const lines[] = {
 		"profile off",
 		"profile timer 0.125m",
+		"profile dataspace off",
 		"stackdepth 7",
 		"states off",
 		"kernel on",
@@ -250,7 +251,10 @@ TEST(settings_travel_as_commands)
 		"addrspace on",
 		"pagebits clear",
 		"fpetrace on",
+		"mpitrace on",
 		"tha deadlock",
+		"openmp off",
+		"java off",
 		"sample manual",
 		"sample period 0.05",
 		"dbxsample off",

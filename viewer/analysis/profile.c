@@ -5,6 +5,7 @@
 #include "collector/base/text.h"
 #include "collector/format/kind_openmp.h"
 #include "viewer/analysis/constructs.h"
+#include "viewer/analysis/java.h"
 #include "viewer/analysis/scan.h"
 #include "viewer/analysis/tally.h"
 #include "viewer/reader/progress.h"
@@ -29,6 +30,7 @@ struct builder {
 	const struct experiment *experiment;
 	bool *is_used; /* by stack */
 	bool has_openmp;
+	const struct java_stack *java; /* by stack; NULL without Java */
 };
 
 static size_t first_slot(const struct builder *builder, const struct node *node)
@@ -205,8 +207,10 @@ static bool is_continued(const struct builder *builder, uint32_t stack)
 /* The stack that @stack adds its frame to, in this view mode. It has a lower index. */
 static uint32_t callers_of(const struct builder *builder, uint32_t stack)
 {
-	return is_continued(builder, stack) ? frame_target(frame_of(builder, stack))
-					    : builder->experiment->stacks.items[stack].parent;
+	if (is_continued(builder, stack))
+		return frame_target(frame_of(builder, stack));
+	return builder->java ? builder->java[stack].callers
+			     : builder->experiment->stacks.items[stack].parent;
 }
 
 /* In user mode, a function such as <OMP-idle> stands for all that the runtime does beneath it. */
@@ -307,6 +311,22 @@ __attribute__((always_inline)) static inline void prefetch_places(const struct b
 	__builtin_prefetch(&builder->slots[first_slot(builder, &child)]);
 }
 
+static node_id place_artificial(struct builder *builder, node_id parent,
+				enum artificial_function function)
+{
+	const struct resolved resolved = resolve(builder, &(struct frame){ .offset = function });
+
+	return place_frame(builder, parent, &resolved);
+}
+
+static node_id place_jvm_frame(struct builder *builder, node_id parent, enum java_role role)
+{
+	if (role == JAVA_ABSENT)
+		return parent;
+	return place_artificial(builder, parent,
+				role == JAVA_SYSTEM ? ARTIFICIAL_JVM_SYSTEM : ARTIFICIAL_NO_JAVA_STACK);
+}
+
 /* Its frame must have been resolved, and its parent placed. For its own events see place_end(). */
 static node_id place_stack(struct builder *builder, const struct resolved *frames,
 			   const node_id *nodes, size_t index)
@@ -315,6 +335,8 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 	const struct resolved *frame = &frames[stacks[index].frame];
 	uint32_t caller = callers_of(builder, index);
 
+	if (builder->java && builder->java[index].role != JAVA_SHOWN)
+		return place_jvm_frame(builder, nodes[caller], builder->java[index].role);
 	if (frame->is_absent || absorbs(builder, nodes[caller]))
 		return nodes[caller];
 	while (caller && frames[stacks[caller].frame].is_absent && !is_continued(builder, caller))
@@ -339,7 +361,7 @@ static node_id place_stack(struct builder *builder, const struct resolved *frame
 /* The node for the events of a stack that was placed at @node and ends in @frame. */
 static node_id place_end(struct builder *builder, node_id node, const struct resolved *frame)
 {
-	if (frame->is_absent && node == ROOT_NODE)
+	if (node == ROOT_NODE)
 		return place_frame(builder, node, frame);
 	return frame->is_wrapper && !absorbs(builder, node) ? place_folded(builder, node, frame)
 							    : node;
@@ -348,10 +370,7 @@ static node_id place_end(struct builder *builder, node_id node, const struct res
 /* An event without a stack must still be some function's, or the rows would not add up. */
 static node_id place_stackless(struct builder *builder)
 {
-	const struct resolved unknown =
-		resolve(builder, &(struct frame){ .offset = ARTIFICIAL_UNKNOWN });
-
-	return place_frame(builder, ROOT_NODE, &unknown);
+	return place_artificial(builder, ROOT_NODE, ARTIFICIAL_UNKNOWN);
 }
 
 /* The node of each stack that has events or leads to one that has. Only those need names. */
@@ -379,7 +398,7 @@ static node_id *place_stacks(struct builder *builder)
 		if (is_new)
 			*frame = resolve(builder, &experiment->frames.items[stacks[i].frame]);
 		nodes[i] = place_stack(builder, frames, nodes, i);
-		has_wrappers |= frame->is_wrapper || frame->is_absent;
+		has_wrappers |= frame->is_wrapper || nodes[i] == ROOT_NODE;
 	}
 	for (size_t i = 1; has_wrappers && i < experiment->stacks.count; i++)
 		if (has_events[i])
@@ -396,8 +415,11 @@ static struct error *add_experiment(struct builder *builder, size_t index)
 	AUTO_DEINIT(tally_deinit)
 	struct tally tally = tally_start(experiment, builder->counts_samples);
 
+	AUTO_FREE struct java_stack *java = java_stacks(experiment, session->view_mode);
+
 	builder->index = index;
 	builder->experiment = experiment;
+	builder->java = java;
 	builder->has_openmp = experiment_has_openmp(experiment);
 	builder->is_used = tally.is_used;
 	const enum event_detail detail = builder->counts_samples ? EVENTS_EACH : EVENTS_SUMMED;
@@ -491,6 +513,7 @@ struct placer {
 	struct builder builder;
 	struct resolved **frames; /* by experiment, then by frame; NULL until needed */
 	node_id **nodes;	  /* the same by stack; the root for one that is not placed yet */
+	struct java_stack **java;
 	VECTOR(uint32_t) pending;
 };
 
@@ -504,6 +527,7 @@ struct placer *placer_create(const struct session *session)
 	placer->metric_count = session->metrics.count;
 	placer->frames = xcalloc(session->experiments.count, sizeof(*placer->frames));
 	placer->nodes = xcalloc(session->experiments.count, sizeof(*placer->nodes));
+	placer->java = xcalloc(session->experiments.count, sizeof(*placer->java));
 	make_room(&placer->builder, FIRST_ROOM);
 	return placer;
 }
@@ -515,7 +539,9 @@ void placer_destroy(struct placer *placer)
 	for (size_t i = 0; i < placer->experiment_count; i++) {
 		free(placer->frames[i]);
 		free(placer->nodes[i]);
+		free(placer->java[i]);
 	}
+	free(placer->java);
 	free(placer->frames);
 	free(placer->nodes);
 	vector_deinit(&placer->pending);
@@ -544,7 +570,9 @@ node_id placer_node(struct placer *placer, size_t experiment, uint32_t stack)
 	if (!placer->nodes[experiment]) {
 		placer->nodes[experiment] = xcalloc(data->stacks.count, sizeof(node_id));
 		placer->frames[experiment] = xcalloc(data->frames.count, sizeof(struct resolved));
+		placer->java[experiment] = java_stacks(data, builder->profile->session->view_mode);
 	}
+	builder->java = placer->java[experiment];
 	node_id *nodes = placer->nodes[experiment];
 	struct resolved *frames = placer->frames[experiment];
 	for (uint32_t i = stack; i != EMPTY_STACK && !nodes[i]; i = callers_of(builder, i))

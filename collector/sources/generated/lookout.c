@@ -6,6 +6,7 @@
 #include "collector/sources/collection.h"
 #include "collector/sources/generated/jit_list.h"
 #include "collector/sources/generated/perf_map.h"
+#include "collector/sources/java/jvm.h"
 
 #define ROUND_PERIOD (10 * NS_PER_MS)
 #define LONGEST_REST (500 * NS_PER_MS)
@@ -17,6 +18,7 @@ enum {
 struct lookout {
 	struct perf_map *map;
 	struct jit_list *list;
+	struct jvm *jvm;
 	uint64_t rests_until;
 };
 
@@ -26,6 +28,7 @@ void lookout_destroy(struct lookout *lookout)
 		return;
 	perf_map_destroy(lookout->map);
 	jit_list_destroy(lookout->list);
+	jvm_destroy(lookout->jvm);
 	free(lookout);
 }
 
@@ -56,6 +59,8 @@ void lookout_round(struct collection *collection)
 		if (!process->lookout)
 			continue;
 		jit_list_withdraw(process->lookout->list);
+		if (process->lookout->jvm)
+			jvm_read(process->lookout->jvm);
 		look(process);
 		collection->next_lookout = clock_now() + ROUND_PERIOD;
 	}
@@ -75,6 +80,7 @@ static void begin_looking(struct process *process)
 		process->lookout = NEW(struct lookout);
 		process->lookout->map = perf_map_create(process);
 		process->lookout->list = jit_list_create(process);
+		process->lookout->jvm = jvm_find(process);
 	}
 	if (!collection->next_lookout)
 		collection->next_lookout = clock_now() + ROUND_PERIOD;
@@ -84,6 +90,12 @@ void lookout_wonder(struct process *process)
 {
 	begin_looking(process);
 	look(process);
+}
+
+struct jvm *lookout_jvm(struct process *process)
+{
+	begin_looking(process);
+	return process->lookout->jvm;
 }
 
 void lookout_registered(struct process *process)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 struct collection;
+struct jvm;
 struct lookout;
 struct process;
 
@@ -18,6 +19,8 @@ void lookout_round(struct collection *collection);
 uint64_t lookout_deadline(const struct collection *collection);
 /* A stack has generated code without a name in it. */
 void lookout_wonder(struct process *process);
+/* For a process that has generated code. NULL unless it is a JVM with our agent. */
+struct jvm *lookout_jvm(struct process *process);
 /* A debugger holds a thread that has registered code, perhaps in @process. Drain first. */
 void lookout_registered(struct process *process);
 /* Some runtimes write their map as they exit. */

@@ -47,7 +47,7 @@ static void write_call(struct thread *thread)
 	struct process *process = thread->process;
 	struct thread_call *call = &thread->call;
 
-	if (call->phase == CALL_NONE)
+	if (call->phase == CALL_ABSENT)
 		return;
 	if (call->phase == CALL_SUSPENDED)
 		call->result = call->transferred ? call->transferred : -EINTR;
@@ -62,7 +62,7 @@ static void write_call(struct thread *thread)
 		[SYSCALL_FIELD_DURATION] = call->duration,
 	};
 
-	call->phase = CALL_NONE;
+	call->phase = CALL_ABSENT;
 	if (!process_takes_event(process))
 		return;
 	process->collection->calls.count++;
@@ -80,7 +80,7 @@ static bool goes_on(const struct thread *thread, const struct call_site *site)
 
 	registers_set(&place, REGISTER_PC, site->pc);
 	if (transfer_is_waiting(&place, thread->process->transfer_stub))
-		return call->phase != CALL_NONE;
+		return call->phase != CALL_ABSENT;
 	return call->phase == CALL_SUSPENDED && site->context == call->site.context &&
 	       site->pc == call->site.pc &&
 	       (site->number == call->site.number || site->number == SYS_restart_syscall);

@@ -14,7 +14,7 @@ struct collection;
 struct thread;
 
 enum call_phase {
-	CALL_NONE,
+	CALL_ABSENT,
 	CALL_RUNNING,
 	CALL_RETURNED,
 	CALL_SUSPENDED, /* it is to be restarted, unless a signal handler runs first */
