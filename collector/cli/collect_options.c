@@ -279,8 +279,10 @@ static struct error *prepare_java(struct collect_options *options)
 	if (!options->program || (options->launches_mpi && !options->mpi_founder))
 		return NULL;
 
-	const bool is_implied = java_command_is_needed(*options->program) || options->java.options.size;
-	struct error *err = is_implied && !options->has_chosen_java ? set_java(options, "on") : NULL;
+	const bool is_implied =
+		java_command_is_needed(*options->program) || options->java.options.size;
+	struct error *err =
+		is_implied && !options->has_chosen_java ? set_java(options, "on") : NULL;
 	return err ? err : java_command_apply(&options->java, &options->program);
 }
 

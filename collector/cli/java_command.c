@@ -47,12 +47,15 @@ struct error *java_command_apply(struct java_command *command, char ***program)
 	if (!is_file && !command->options.size && !command->jvm)
 		return NULL;
 	if (!is_file && command->jvm)
-		return error_new("-j names the JVM for a .class or .jar file, and %s is neither", first);
-	if (!is_file && !text_equal(path_base(first), "java"))
-		return error_new("-J needs java, a .class or a .jar file as the program, not %s", first);
-	if (text_ends_with(first, CLASS_SUFFIX) && (*first == '/' || strstr(first, "../")))
-		return error_new("name %s from the root of the class path, as in com/example/Main.class",
+		return error_new("-j names the JVM for a .class or .jar file, and %s is neither",
 				 first);
+	if (!is_file && !text_equal(path_base(first), "java"))
+		return error_new("-J needs java, a .class or a .jar file as the program, not %s",
+				 first);
+	if (text_ends_with(first, CLASS_SUFFIX) && (*first == '/' || strstr(first, "../")))
+		return error_new(
+			"name %s from the root of the class path, as in com/example/Main.class",
+			first);
 	vector_push(&command->words, is_file ? find_jvm(command->jvm) : xstrdup(first));
 	for (const char *word; (word = strsep(&rest, " \t"));)
 		if (*word)

@@ -8,7 +8,7 @@
 #include "collector/base/vector.h"
 
 struct java_command {
-	const char *jvm;     /* a `java`, or the folder of a JDK; NULL to look for one */
+	const char *jvm;       /* a `java`, or the folder of a JDK; NULL to look for one */
 	struct buffer options; /* separated by blanks */
 	VECTOR(char *) words;
 };

@@ -29,10 +29,10 @@ enum java_record {
 	 */
 	JAVA_CLASS = 1,
 	/*
-	 * A compiled method: its id and address (64), its size (32) and its first JAVA_PROLOGUE_SIZE
-	 * bytes, if it has so many. Then for each run of instructions: the offset of its end (32),
-	 * how many outer calls it shares with the run before and how many follow (16 each), and for
-	 * each of those a method's id (64) and a bytecode's index (32).
+	 * A compiled method: its id and address (64), its size (32) and its first
+	 * JAVA_PROLOGUE_SIZE bytes, if it has so many. Then for each run of instructions: the
+	 * offset of its end (32), how many outer calls it shares with the run before and how many
+	 * follow (16 each), and for each of those a method's id (64) and a bytecode's index (32).
 	 */
 	JAVA_CODE = 2,
 	JAVA_UNLOAD = 3, /* the method's id and the code's address */

@@ -4,27 +4,21 @@
 #include "collector/format/kinds.h"
 
 /* Each is stored by its number, so new ones go at the end. */
+/* clang-format off */
 #define MPI_FUNCTIONS(X) \
-	X(Init) \
-	X(Init_thread) X(Finalize) X(Send) X(Ssend) X(Bsend) X(Rsend) X(Isend) X(Issend) X( \
-		Ibsend) X(Irsend) X(Recv) X(Irecv) X(Mrecv) X(Imrecv) X(Sendrecv) \
-		X(Sendrecv_replace) X(Probe) X(Iprobe) X(Mprobe) X(Improbe) X(Send_init) X( \
-			Ssend_init) X(Bsend_init) X(Rsend_init) X(Recv_init) X(Start) X(Startall) \
-			X(Request_free) X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X( \
-				Testall) X(Testany) X(Testsome) X(Barrier) X(Bcast) X(Reduce) \
-				X(Allreduce) X(Scan) X(Exscan) X(Gather) X(Gatherv) X(Scatter) X( \
-					Scatterv) X(Allgather) X(Allgatherv) X(Alltoall) \
-					X(Alltoallv) X(Alltoallw) X(Reduce_scatter) X( \
-						Reduce_scatter_block) X(Ibarrier) X(Ibcast) \
-						X(Ireduce) X(Iallreduce) X(Iscan) X(Iexscan) X( \
-							Igather) X(Igatherv) X(Iscatter) \
-							X(Iscatterv) X(Iallgather) X(Iallgatherv) X( \
-								Ialltoall) X(Ialltoallv) \
-								X(Ialltoallw) X(Ireduce_scatter) X( \
-									Ireduce_scatter_block) \
-									X(Comm_dup) X(Comm_split) \
-										X(Comm_create) X( \
-											Win_fence)
+	X(Init) X(Init_thread) X(Finalize) X(Send) X(Ssend) X(Bsend) X(Rsend) X(Isend) \
+	X(Issend) X(Ibsend) X(Irsend) X(Recv) X(Irecv) X(Mrecv) X(Imrecv) X(Sendrecv) \
+	X(Sendrecv_replace) X(Probe) X(Iprobe) X(Mprobe) X(Improbe) X(Send_init) \
+	X(Ssend_init) X(Bsend_init) X(Rsend_init) X(Recv_init) X(Start) X(Startall) \
+	X(Request_free) X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) \
+	X(Testany) X(Testsome) X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Scan) X(Exscan) \
+	X(Gather) X(Gatherv) X(Scatter) X(Scatterv) X(Allgather) X(Allgatherv) X(Alltoall) \
+	X(Alltoallv) X(Alltoallw) X(Reduce_scatter) X(Reduce_scatter_block) X(Ibarrier) \
+	X(Ibcast) X(Ireduce) X(Iallreduce) X(Iscan) X(Iexscan) X(Igather) X(Igatherv) \
+	X(Iscatter) X(Iscatterv) X(Iallgather) X(Iallgatherv) X(Ialltoall) X(Ialltoallv) \
+	X(Ialltoallw) X(Ireduce_scatter) X(Ireduce_scatter_block) X(Comm_dup) X(Comm_split) \
+	X(Comm_create) X(Win_fence)
+/* clang-format on */
 
 enum mpi_function {
 #define X(name) CALL_MPI_##name,

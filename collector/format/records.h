@@ -249,10 +249,10 @@ enum end_attribute {
 };
 
 enum frame_flag {
-	FRAME_RETURN = 1,  /* a return address: the call is at offset - 1 */
-	FRAME_GUESSED = 2, /* found without unwind tables */
-	FRAME_MANAGED = 4, /* a Java method, which is no frame of the machine's */
-	FRAME_HOST = 8,	   /* runs the managed frames just inside it */
+	FRAME_RETURN = 1,   /* a return address: the call is at offset - 1 */
+	FRAME_GUESSED = 2,  /* found without unwind tables */
+	FRAME_MANAGED = 4,  /* a Java method, which is no frame of the machine's */
+	FRAME_HOST = 8,	    /* runs the managed frames just inside it */
 	FRAME_SUPPORT = 16, /* a stub that a JVM has generated for its own use */
 };
 

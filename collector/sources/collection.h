@@ -66,8 +66,7 @@ struct collection {
 	/* NAME=VALUE, each ending in NUL, for a target that awaits exec. LD_PRELOAD is added to. */
 	struct buffer environment;
 	struct link *link;	/* to the runtime in the processes, or NULL */
-	bool is_remote_command; /* the one being run comes from `dwell ctl`, not from the debugger
-				 */
+	bool is_remote_command; /* the one being run comes from `dwell ctl`, not the debugger */
 
 	const struct perf_host *perf_host; /* see perf/hub.h; NULL unless the engine is perf */
 	struct perf_hub *perf_hub;	   /* NULL without probes */
@@ -90,8 +89,8 @@ struct collection {
 	regex_t *follow_pattern;     /* compiled when first needed */
 
 	uint64_t quality[QUALITY_ITEM_END]; /* over all processes */
-	uint64_t fault_count,
-		look_count; /* page faults and looks at an address space, as written */
+	/* Page faults and looks at an address space, as written. */
+	uint64_t fault_count, look_count;
 	uint64_t samples_at_last_point;
 	uint64_t next_lookout; /* see generated/lookout.h; 0 while no process has generated code */
 	uint64_t size;	       /* bytes on disk, without archives */
@@ -106,8 +105,8 @@ struct collection {
 	uint64_t counter_samples;
 	uint64_t deadlock_counts[DEADLOCK_TYPE_COUNT];
 	uint64_t mpi_call_count, mpi_bytes_sent;
-	bool has_mpi;
 	uint64_t race_count;
+	bool has_mpi;
 	bool has_race_detector; /* in some process */
 	bool has_openmp;	/* our tool has started in some process */
 	unsigned openmp_warnings;

@@ -88,7 +88,8 @@ stack_id stacks_push(struct process *process, stack_id parent, struct stored_fra
 stack_id stacks_push_artificial(struct process *process, stack_id parent,
 				enum artificial_function function)
 {
-	return stacks_push(process, parent, (struct stored_frame){ function, ARTIFICIAL_OBJECT, 0 }, 0);
+	return stacks_push(process, parent, (struct stored_frame){ function, ARTIFICIAL_OBJECT, 0 },
+			   0);
 }
 
 static stack_id push_unwound(struct process *process, stack_id parent,

@@ -91,8 +91,8 @@ expect_error 'is a command' dwell print -mobj_define functions VADDR a.er
 expect_error 'defined by itself' dwell print -mobj_define Loop 'loop + 1' a.er
 expect_error 'expected a number' dwell print -mobj_define Cut 'VADDR >>' a.er
 
-dwell print -printmode json -data_objects a.er >json
-expect_text json '"kind": ?"variable"'
+dwell print -printmode json -data_objects a.er >objects.json
+expect_text objects.json '"kind": ?"variable"'
 generate_example none.er
 dwell print -data_objects -data_layout -Vline_64b none.er >none
 expect_between 'answers without data' "$(grep -c 'no memory address data' none)" 3 3

@@ -61,11 +61,11 @@ seed_ring() {
 	for kind in {0..8} 15; do
 		for type in 0 1 2 3 4 5 6 7; do
 			for words in 1 2 3 4 5 6 8; do
-				bytes 1 0 0 0 0 0 0 0 $words 0 $type $kind 0 0 0 0
+				bytes 1 0 0 0 0 0 0 0 $words 0 $type "$kind" 0 0 0 0
 				for ((word = 1; word <= words; word++)); do
 					bytes $((word * 16)) 0 0 0 0 0 0 0
 				done
-			done >seeds/$kind.$type
+			done >"seeds/$kind.$type"
 		done
 	done
 }

@@ -1,9 +1,6 @@
 /* The native method of demo/Calls.java. */
-#include <stdlib.h>
-
-#include "config.h"
-#ifdef HAVE_JVMTI
 #include <jni.h>
+#include <stdlib.h>
 
 JNIEXPORT void JNICALL Java_demo_Calls_cross(JNIEnv *jni, jclass class);
 
@@ -22,4 +19,3 @@ void JNICALL Java_demo_Calls_cross(JNIEnv *jni, jclass class)
 	(*jni)->CallStaticVoidMethod(jni, class,
 				     (*jni)->GetStaticMethodID(jni, class, "calledBack", "()V"));
 }
-#endif

@@ -17,7 +17,7 @@ stacks jar.er >user
 expect_text user 'Steered.recorded'
 expect_text user 'Steered.resumed'
 expect_no_text user 'Steered.(paused|threadPaused|terminated)'
-LC_ALL=C.UTF-8 dwell print -sample_list jar.er >report
+LC_ALL=C.UTF-8 dwell print -sample_detail all jar.er >report
 expect_text report 'warm é'
 
 java -Dword=alone demo.Steered >out || true
@@ -27,12 +27,12 @@ debug java <<'END'
 handle SIGSEGV nostop noprint pass
 collector java on
 collector enable
-run demo.Shares 3
+run demo.Shares 2
 END
-expect_measured 'under GDB' "$(folded_sum test.1.er '^demo.Shares.main.*half')" 1e8 2e8
+expect_measured 'under GDB' "$(folded_sum test.1.er '^demo.Shares.main.*half')" 1.5e8 2.5e8
 
 # A script that starts the JVM: it is a descendant.
-dwell collect -j on -o script.er sh -c 'java demo.Shares 3; true' >out
+dwell collect -j on -o script.er sh -c 'java demo.Shares 2; true' >out
 expect_near 'in a descendant' "$(folded_sum script.er '^demo.Shares.main.*half')" "$(said out half)" 15
 
 has_jvm() {

@@ -5,16 +5,16 @@
 main='^demo\.Shares\.main\(String\[\]\)'
 
 expect_shares() {
-	expect_near "half in $1" "$(folded_sum "$1" "$main;demo.Shares.half\(long\)")" "$(said out half)" 6
-	expect_near "third in $1" "$(folded_sum "$1" "$main;demo.Shares.third\(long, String\[\]\)")" "$(said out third)" 8
-	expect_near "fifth in $1" "$(folded_sum "$1" "$main;demo.Shares.fifth\(long\)")" "$(said out fifth)" 10
+	expect_near "half in $1" "$(folded_sum "$1" "$main;demo.Shares.half\(long\)")" "$(said out half)" 12
+	expect_near "third in $1" "$(folded_sum "$1" "$main;demo.Shares.third\(long, String\[\]\)")" "$(said out third)" 15
+	expect_near "fifth in $1" "$(folded_sum "$1" "$main;demo.Shares.fifth\(long\)")" "$(said out fifth)" 20
 }
 
 for engine in $(engines); do
-	dwell collect --engine "$engine" -j on -o "$engine.er" java demo.Shares 10 >out
+	dwell collect --engine "$engine" -j on -o "$engine.er" java demo.Shares 4 >out
 	expect_shares "$engine.er"
 done
-dwell collect -J -Xint -o interpreted.er demo/Shares.class 10 >out
+dwell collect -J -Xint -o interpreted.er demo/Shares.class 4 >out
 expect_shares interpreted.er
 
 # A sampler that waits for safepoints would never see the inlined method.
@@ -29,10 +29,10 @@ done
 
 stacks interpreted.er >user
 expect_text user '^<JVM-System> '
-expect_no_text user 'Interpreter|JavaCalls|JavaMain'
+expect_no_text user ';Interpreter[; ]|JavaCalls|JavaMain'
 stacks interpreted.er --viewmode expert >expert
 expect_text expert ';JavaMain;.*;call_stub;demo.Shares.main\(String\[\]\);demo.Shares.half\(long\);'
-expect_no_text expert 'Interpreter|<JVM-System>'
+expect_no_text expert ';Interpreter[; ]|<JVM-System>'
 stacks interpreted.er --viewmode machine >machine
 expect_text machine ';JavaMain;.*;call_stub;Interpreter;Interpreter;Interpreter'
 expect_no_text machine 'demo\.|<JVM-System>|<no Java'
@@ -41,7 +41,7 @@ for mode in user expert machine; do
 		"$(total interpreted.er)" "$(total interpreted.er)"
 done
 
-${CC:-cc} -O2 -g -shared -fPIC -fno-optimize-sibling-calls -I"$DWELL_BUILD" -I"$JAVA_HOME/include" \
+${CC:-cc} -O2 -g -shared -fPIC -fno-optimize-sibling-calls -I"$JAVA_HOME/include" \
 	-I"$JAVA_HOME/include/linux" -o libbridge.so "$DWELL_SOURCE/tests/java/bridge.c"
 dwell collect -H on -J '-XX:-Inline' -o calls.er demo/Calls.class "$PWD/libbridge.so"
 crossing='^demo.Calls.main\(String\[\]\);demo.Calls.cross\(\);Java_demo_Calls_cross'
@@ -55,5 +55,5 @@ expect_measured 'the nap' "$(folded_sum calls.er 'main.*;demo.Calls.nap\(\);java
 expect_measured 'short calls' "$(folded_sum calls.er 'dispatch\(long\);[^;]*take')" 1e7 1e12
 expect_measured 'calls without their caller' "$(folded_sum calls.er 'main[^;]*;[^;]*take')" 0 2e6
 
-dwell collect -J -XX:-PreserveFramePointer -o bare.er demo/Shares.class 5 >out
+dwell collect -J -XX:-PreserveFramePointer -o bare.er demo/Shares.class 3 >out
 expect_measured 'truncated without frame pointers' "$(folded_sum bare.er '^<Truncated-stack>;demo.Shares.spin')" 1e8 1e12

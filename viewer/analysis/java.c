@@ -54,7 +54,8 @@ static struct java_stack as_user_sees(uint32_t index, uint32_t parent, const str
 		return (struct java_stack){ parent, JAVA_ABSENT };
 	if (owner == OWNER_JVM) {
 		state->is_in_jvm = true;
-		return (struct java_stack){ anchor, state->is_truncated ? JAVA_NO_STACK : JAVA_SYSTEM };
+		return (struct java_stack){ anchor,
+					    state->is_truncated ? JAVA_NO_STACK : JAVA_SYSTEM };
 	}
 	state->is_truncated |=
 		frame->object == ARTIFICIAL_OBJECT && frame->offset == ARTIFICIAL_TRUNCATED;
@@ -81,10 +82,12 @@ struct java_stack *java_stacks(const struct experiment *experiment, enum view_mo
 
 		states[i] = states[stack->parent];
 		if (mode == VIEW_USER)
-			views[i] = as_user_sees(i, stack->parent, frame, owners[frame->object], &states[i]);
+			views[i] = as_user_sees(i, stack->parent, frame, owners[frame->object],
+						&states[i]);
 		else
-			views[i] = (struct java_stack){ stack->parent,
-							frame->flags & absent ? JAVA_ABSENT : JAVA_SHOWN };
+			views[i] = (struct java_stack){ stack->parent, frame->flags & absent
+									       ? JAVA_ABSENT
+									       : JAVA_SHOWN };
 	}
 	return views;
 }

@@ -7,7 +7,7 @@
 enum java_role {
 	JAVA_SHOWN,
 	JAVA_ABSENT,
-	JAVA_SYSTEM,  /* shown as <JVM-System> */
+	JAVA_SYSTEM,   /* shown as <JVM-System> */
 	JAVA_NO_STACK, /* shown as <no Java callstack recorded> */
 };
 

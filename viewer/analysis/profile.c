@@ -324,7 +324,8 @@ static node_id place_jvm_frame(struct builder *builder, node_id parent, enum jav
 	if (role == JAVA_ABSENT)
 		return parent;
 	return place_artificial(builder, parent,
-				role == JAVA_SYSTEM ? ARTIFICIAL_JVM_SYSTEM : ARTIFICIAL_NO_JAVA_STACK);
+				role == JAVA_SYSTEM ? ARTIFICIAL_JVM_SYSTEM
+						    : ARTIFICIAL_NO_JAVA_STACK);
 }
 
 /* Its frame must have been resolved, and its parent placed. For its own events see place_end(). */

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "collector/base/text.h"
-#include "viewer/listing/instructions.h"
 #include "viewer/listing/listing.h"
+#include "viewer/symbols/instructions.h"
 
 enum {
 	BYTES_WIDTH = 8 * 3

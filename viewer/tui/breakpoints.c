@@ -55,7 +55,8 @@ static struct breakpoint at_function(struct symbols *symbols, function_id id)
 	const char *symbol =
 		function.is_inlined ? without_return_type(function.name) : function.symbol;
 
-	if (!function.module || !symbol || symbols_object(function.module)->type == STORED_GENERATED)
+	if (!function.module || !symbol ||
+	    symbols_object(function.module)->type == STORED_GENERATED)
 		return (struct breakpoint){ 0 };
 
 	const char *file = function.unit_name ? symbols_definition(symbols, id).file : NULL;

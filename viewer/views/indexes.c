@@ -164,7 +164,7 @@ static void add_imbalance(const struct model *model, const index_entries *entrie
 		sum += (double)entry->sums[metric];
 		count++;
 	}
-	if (count > 1 && sum > 0 && !model->session->metrics.items[metric].is_ratio)
+	if (most && count > 1 && sum > 0 && !model->session->metrics.items[metric].is_ratio)
 		vector_push(&table->notes,
 			    table_text(table,
 				       "Imbalance of %s: %.2f times the mean in rank %" PRId64

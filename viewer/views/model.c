@@ -250,9 +250,12 @@ static const struct measure *telling_measure(struct model *model)
 {
 	const struct measure *sort = model_order_measure(model);
 
+	/* A ratio has no total. */
+	if (!sort || model->session->metrics.items[sort->metric].is_ratio ||
+	    model->profile->totals[sort->metric])
+		return sort;
 	vector_for_each (measure, &model->measures)
-		if (!model->profile->totals[sort->metric] &&
-		    model->profile->totals[measure->metric])
+		if (model->profile->totals[measure->metric])
 			return measure;
 	return sort;
 }

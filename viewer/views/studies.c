@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "viewer/listing/instructions.h"
+#include "viewer/symbols/instructions.h"
 #include "viewer/views/site_list.h"
 
 bool studies_are_compared(const struct model *model)

@@ -136,7 +136,8 @@ static void JNICALL on_code(jvmtiEnv *jvmti IGNORED, jmethodID method, jint size
 	entry_add_address(&entry, method);
 	entry_add_address(&entry, code);
 	entry_add_32(&entry, (uint32_t)size);
-	entry_add_bytes(&entry, code, size < JAVA_PROLOGUE_SIZE ? (size_t)size : JAVA_PROLOGUE_SIZE);
+	entry_add_bytes(&entry, code,
+			size < JAVA_PROLOGUE_SIZE ? (size_t)size : JAVA_PROLOGUE_SIZE);
 	for (const jvmtiCompiledMethodLoadRecordHeader *part = details; part; part = part->next)
 		if (part->kind == JVMTI_CMLR_INLINE_INFO)
 			describe_runs((const void *)part, code, &entry);
@@ -185,8 +186,9 @@ static jvmtiError listen(jvmtiEnv *jvmti)
 		JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
 		JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
 	};
-	jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &capabilities)
-				   ?: (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof(callbacks));
+	jvmtiError error =
+		(*jvmti)->AddCapabilities(jvmti, &capabilities)
+			?: (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof(callbacks));
 
 	for (size_t i = 0; !error && i < sizeof(events) / sizeof(*events); i++)
 		error = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);

@@ -39,8 +39,9 @@ void JNICALL API_METHOD(sendSample)(JNIEnv *jni, jclass class IGNORED, jbyteArra
 	const jsize size = whole < API_MAX_TEXT ? whole : API_MAX_TEXT;
 
 	(*jni)->GetByteArrayRegion(jni, label, 0, size, text);
-	send_request((struct api_request){ .call = API_SAMPLE, .part_size[API_NAME] = (uint32_t)size },
-		     text);
+	send_request(
+		(struct api_request){ .call = API_SAMPLE, .part_size[API_NAME] = (uint32_t)size },
+		text);
 }
 
 void JNICALL API_METHOD(sendPaused)(JNIEnv *jni IGNORED, jclass class IGNORED, jboolean is_paused)

@@ -76,7 +76,8 @@ void hotspot_init(JavaVM *vm, jvmtiEnv *jvmti)
 
 struct method_place hotspot_place(jmethodID id)
 {
-	const uint64_t method = id && constants_offset && constants_size ? word_at((uintptr_t)id) : 0;
+	const uint64_t method =
+		id && constants_offset && constants_size ? word_at((uintptr_t)id) : 0;
 
 	if (!method)
 		return (struct method_place){ 0 };

@@ -290,6 +290,7 @@ static int traced_mpi_call(enum mpi_function function, const struct trace_caller
 	if (call.mapped_size)
 		KERNEL(munmap, call.requests, call.mapped_size);
 	trace_leave(&guard);
+	/* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): the arguments are done with */
 	return failure;
 }
 

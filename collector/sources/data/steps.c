@@ -38,6 +38,13 @@ static struct reference reference_of(const ZydisDecodedInstruction *decoded,
 	};
 }
 
+static unsigned bit_of(ZydisRegister name)
+{
+	const uint8_t number = number_of(name);
+
+	return number == NO_REGISTER ? 0 : 1U << number;
+}
+
 static bool is_slow(const ZydisDecodedInstruction *decoded)
 {
 	static const char *const parts[] = { "div",   "sqrt",	"fence",  "pause", "cpuid",
@@ -210,9 +217,8 @@ bool step_decode(const uint8_t *code, size_t size, uint64_t address, struct step
 		const ZydisDecodedOperand *operand = &operands[i];
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-		    number_of(operand->reg.value) != NO_REGISTER)
-			ret->written |= 1U << number_of(operand->reg.value);
+		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			ret->written |= bit_of(operand->reg.value);
 		if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative &&
 		    ret->flow != FLOW_LEAVE)
 			ret->target = address + decoded.length + operand->imm.value.u;
@@ -222,8 +228,7 @@ bool step_decode(const uint8_t *code, size_t size, uint64_t address, struct step
 	}
 	/* The tables leave out that `cmps` and `scas` advance their registers. */
 	if (decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
-		ret->written |=
-			1U << number_of(ZYDIS_REGISTER_RSI) | 1U << number_of(ZYDIS_REGISTER_RDI);
+		ret->written |= bit_of(ZYDIS_REGISTER_RSI) | bit_of(ZYDIS_REGISTER_RDI);
 	take_effect(&decoded, operands, ret);
 	return true;
 }

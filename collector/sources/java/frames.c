@@ -54,8 +54,10 @@ static union note interpreted(struct look look)
 	if (!map_find(&methods->by_address, address))
 		jvm_read(look.jvm);
 
-	const struct java_method *method = java_methods_find(methods, &methods->by_address, address);
-	if (!method || look.jvm->is_cut || (method->size && saved - method->bytecodes >= method->size))
+	const struct java_method *method =
+		java_methods_find(methods, &methods->by_address, address);
+	if (!method || look.jvm->is_cut ||
+	    (method->size && saved - method->bytecodes >= method->size))
 		return (union note){ .type = NOTE_UNKNOWN };
 	if (look.frame->is_return ||
 	    frame_get(look.frame, look.memory, HOTSPOT_BYTECODE_REGISTER, &current) != STEP_DONE ||
@@ -191,7 +193,8 @@ stack_id java_push_methods(struct process *process, stack_id parent,
 		return push_compiled(jvm, parent, frame);
 	case NOTE_INTERPRETED:
 		return push_method(jvm, parent, &jvm->methods.list.items[note.method],
-				   note.has_bytecode ? note.bytecode : NO_BYTECODE, frame->is_return);
+				   note.has_bytecode ? note.bytecode : NO_BYTECODE,
+				   frame->is_return);
 	case NOTE_UNKNOWN:
 		return push_method(jvm, parent, NULL, NO_BYTECODE, false);
 	default:

@@ -51,7 +51,8 @@ static int open_log(pid_t pid)
 		AUTO_FREE char *target = procfs_link(pid, name);
 
 		if (target && text_starts_with(target, "/memfd:" JAVA_LOG_NAME " "))
-			log = openat(dirfd(folder), entry->d_name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+			log = openat(dirfd(folder), entry->d_name,
+				     O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	}
 	if (folder)
 		closedir(folder);
@@ -169,7 +170,8 @@ static bool take_code(struct jvm *jvm, struct cursor body)
 	if (body.failed)
 		return false;
 
-	const struct java_method *method = java_methods_find(&jvm->methods, &jvm->methods.by_id, id);
+	const struct java_method *method =
+		java_methods_find(&jvm->methods, &jvm->methods.by_id, id);
 	AUTO_FREE char *name = method ? java_method_name(&jvm->methods, method) : NULL;
 	struct java_code *code = code_create(&inlining);
 	code->type = JAVA_COMPILED;

@@ -36,7 +36,8 @@ bool java_methods_add_class(struct java_methods *methods, struct cursor body)
 	cursor_string(&body);
 	while (cursor_left(&body) && !body.failed) {
 		const uint64_t id = cursor_u64(&body), address = cursor_u64(&body);
-		struct java_method method = { .bytecodes = cursor_u64(&body), .class_at = class_at };
+		struct java_method method = { .bytecodes = cursor_u64(&body),
+					      .class_at = class_at };
 
 		method.size = cursor_u32(&body);
 		method.name_at = class_at + (size_t)(body.next - start);
@@ -163,6 +164,7 @@ struct stored_frame java_method_frame(struct java_methods *methods, struct java_
 	if (!method->stored_offset)
 		store(methods, method, process);
 	*ret_function = method->stored_offset;
-	return (struct stored_frame){ method->stored_offset + (index < method->size ? index + 1 : 0),
+	return (struct stored_frame){ method->stored_offset +
+					      (index < method->size ? index + 1 : 0),
 				      methods->stored_object, FRAME_MANAGED };
 }

@@ -42,12 +42,12 @@ static void add_message(const struct trace_record *record, enum message_way way,
 	trace_add_event(record, &mpi_message_kind, fields);
 }
 
-/* The link to the one that the program had when it made the call, which may be NULL. */
+/* The link to the one that the program had when it made the call. */
 static struct request **find_request(struct map_entry *entry, uint64_t began)
 {
 	struct request **link = (struct request **)&entry->pointer;
 
-	while (*link && (*link)->ticks > began && (*link)->older)
+	while ((*link)->ticks > began && (*link)->older)
 		link = &(*link)->older;
 	return link;
 }
@@ -57,7 +57,7 @@ static void follow_request(const struct trace_record *record, const struct mpi_n
 	struct rank *rank = record->state;
 	struct map_entry *entry = map_find(&rank->requests, note->request);
 
-	if (!entry)
+	if (!entry || !entry->pointer)
 		return;
 
 	struct request **link =

@@ -6,6 +6,7 @@ import java.lang.management.ThreadMXBean;
 /** Three methods with shares of 50, 30 and 20. It prints the CPU time that each has had. */
 public final class Shares {
 	static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
+	static final long UNIT = 20000000;
 	static volatile long sink = 1;
 
 	static long mix(long x) {
@@ -39,11 +40,11 @@ public final class Shares {
 
 		for (int round = 0; round < Integer.parseInt(arguments[0]); round++) {
 			long start = CLOCK.getCurrentThreadCpuTime();
-			half(10000000);
+			half(UNIT);
 			long first = CLOCK.getCurrentThreadCpuTime();
-			third(10000000, arguments);
+			third(UNIT, arguments);
 			long second = CLOCK.getCurrentThreadCpuTime();
-			fifth(10000000);
+			fifth(UNIT);
 			half += first - start;
 			third += second - first;
 			fifth += CLOCK.getCurrentThreadCpuTime() - second;

@@ -8,7 +8,7 @@
 #include "collector/base/file.h"
 #include "collector/base/text.h"
 #include "viewer/analysis/stack_list.h"
-#include "viewer/listing/instructions.h"
+#include "viewer/symbols/instructions.h"
 #include "viewer/symbols/pointers.h"
 
 enum {

@@ -93,7 +93,7 @@ static bool matches(const regex_t *regex, const char *pattern, const char *name)
 
 struct error *name_pattern_init(struct name_pattern *pattern, const char *text)
 {
-	pattern->text = text;
+	*pattern = (struct name_pattern){ .text = text, .failure = REG_ESIZE };
 	if (is_too_large(text))
 		return error_new("the pattern is over the limit of %d bytes, or of %d with its "
 				 "repeats written out",

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "viewer/listing/instructions.h"
+#include "viewer/symbols/instructions.h"
 
 #include "collector/base/buffer.h"
 #include "viewer/symbols/decoder.h"
