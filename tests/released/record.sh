@@ -8,7 +8,10 @@ prefix=$(realpath "$1") folder=$(realpath "$2") here=$(realpath "$(dirname "$0")
 hostname example
 mount -t tmpfs none /mnt
 cd /mnt
-export PATH=$prefix/bin:$PATH HOME=/mnt LC_ALL=C TZ=UTC
+# From a copy, so that no report can take names from the runtime's file.
+cp -r "$prefix" dwell
+strip --strip-debug dwell/lib/lib*.[as]*
+export PATH=/mnt/dwell/bin:$PATH HOME=/mnt LC_ALL=C TZ=UTC
 
 # Under another build ID, so that no machine has the file and the reports are the same on all.
 copy_as_stranger() {
@@ -18,10 +21,11 @@ copy_as_stranger() {
 	printf stranger | dd of="${1##*/}" bs=1 seek=$((16#$offset + 16)) conv=notrunc status=none
 }
 
-# build NAME [FLAG...]
+# build FOLDER/NAME [FLAG...]: from a source under tests.
 build() {
-	cp "$here/$1.c" .
-	${CC:-cc} -O1 -g -pthread -I"$here/../.." -fdebug-prefix-map="$here/../..=." -o "$1" "$1.c" "${@:2}"
+	local name=${1##*/}
+	cp "$here/../$1.c" .
+	${CC:-cc} -O1 -g -pthread -I"$here/../.." -fdebug-prefix-map="$here/../..=." -o "$name" "$name.c" "${@:2}"
 }
 
 # keep NAME: store it without its copies of the system's files.
@@ -37,7 +41,7 @@ record() {
 
 copy_as_stranger /lib64/ld-linux-x86-64.so.2
 copy_as_stranger "$(${CC:-cc} -print-file-name=libc.so.6)"
-build subject "$prefix/lib/libcollectorAPI.a" -Wl,-rpath,/mnt,--dynamic-linker=/mnt/ld-linux-x86-64.so.2
+build released/subject dwell/lib/libcollectorAPI.a -Wl,-rpath,/mnt,--dynamic-linker=/mnt/ld-linux-x86-64.so.2
 
 # shellcheck source=/dev/null
 . "$folder/recipe"
@@ -45,5 +49,5 @@ build subject "$prefix/lib/libcollectorAPI.a" -Wl,-rpath,/mnt,--dynamic-linker=/
 cd "$folder"
 umount /mnt
 for script in *.script; do
-	[[ -e ${script%.script}.expected ]] || dwell print -script "$script" >"${script%.script}.expected"
+	[[ -e ${script%.script}.expected ]] || "$prefix/bin/dwell" print -script "$script" >"${script%.script}.expected"
 done
