@@ -30,6 +30,8 @@ static const struct field_spec fields[OPENMP_FIELD_COUNT] = {
 	[OPENMP_FIELD_STATE] = { "OMPSTATE", "OpenMP state", UNIT_NUMBER, FIELD_CLASS,
 				 state_names },
 	[OPENMP_FIELD_DURATION] = { "EVT_TIME", "Duration", UNIT_NANOSECONDS, FIELD_SUMMED, NULL },
+	[OPENMP_FIELD_MASTER] = { "OMPMASTER", "In the main thread", UNIT_NANOSECONDS, FIELD_SUMMED,
+				  NULL },
 };
 
 static const struct metric_spec metrics[] = {
@@ -38,6 +40,8 @@ static const struct metric_spec metrics[] = {
 	  OF(OPENMP_STATE_COUNT) - OF(OPENMP_IDLE) },
 	{ "ompovhd", "OpenMP Overhead", OPENMP_FIELD_DURATION, METRIC_SHOW_INCLUSIVE,
 	  OF(OPENMP_OVERHEAD) | OF(OPENMP_REDUCTION) },
+	{ "masterthread", "Master Thread Time", OPENMP_FIELD_MASTER, 0,
+	  OF(OPENMP_STATE_COUNT) - 1 },
 };
 
 const struct kind_spec openmp_kind = {

@@ -8,6 +8,7 @@ extern const struct kind_spec openmp_kind;
 enum openmp_field {
 	OPENMP_FIELD_STATE,
 	OPENMP_FIELD_DURATION,
+	OPENMP_FIELD_MASTER, /* the duration again for the main thread, and 0 for others */
 	OPENMP_FIELD_COUNT,
 };
 

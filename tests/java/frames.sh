@@ -50,7 +50,7 @@ expect_text user "$crossing;native_work "
 expect_text user "$crossing;demo.Calls.calledBack\(\);demo.Shares.spin"
 stacks calls.er -m heapallocbytes >heap
 expect_text heap "$crossing;native_work(;malloc)? 12345\$"
-expect_measured 'the nap' "$(folded_sum calls.er 'main.*;demo.Calls.nap\(\);java.lang.Thread.sleep' sleep)" 2.5e8 1e10
+expect_measured 'the nap' "$(folded_sum calls.er 'main.*;demo.Calls.nap\(\);java.lang.Thread.sleep' total)" 2.5e8 1e10
 # No frame is skipped while the callee's is half made.
 expect_measured 'short calls' "$(folded_sum calls.er 'dispatch\(long\);[^;]*take')" 1e7 1e12
 expect_measured 'calls without their caller' "$(folded_sum calls.er 'main[^;]*;[^;]*take')" 0 2e6

@@ -18,6 +18,7 @@ for program in "${programs[@]}"; do
 	expect_near "$program: the worker's CPU time" "$(milliseconds "$run" ';main;uneven;heavy' totalcpu)" 250 20
 	expect_between 'the three metrics' \
 		"$(total "$run" ompwork) + $(total "$run" ompwait) + $(total "$run" ompovhd)" 1 "$(total "$run" total)"
+	expect_near 'the main thread' "$(inclusive "$run" uneven masterthread)" "$(inclusive "$run" uneven wall)" 5
 	dwell export folded --viewmode machine "$run" >stacks
 	expect_text stacks 'start_thread;.*;heavy'
 	expect_no_text stacks '<OMP-|main;.*heavy'

@@ -79,8 +79,8 @@ static void JNICALL on_class(jvmtiEnv *jvmti, JNIEnv *jni IGNORED, jthread threa
 	release(jvmti, methods);
 }
 
-/* The first classes are loaded before there are events for them. */
-static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni)
+/* The first classes are prepared before there are events for them. */
+static void describe_classes(jvmtiEnv *jvmti, JNIEnv *jni)
 {
 	jclass *classes;
 	jint count;
@@ -96,7 +96,7 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni)
 
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread IGNORED)
 {
-	on_start(jvmti, jni);
+	describe_classes(jvmti, jni);
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 
@@ -169,6 +169,7 @@ static jvmtiError listen(jvmtiEnv *jvmti)
 		.can_get_source_file_name = 1,
 		.can_get_line_numbers = 1,
 		.can_generate_compiled_method_load_events = 1,
+		.can_generate_early_vmstart = 1,
 	};
 	static const jvmtiEventCallbacks callbacks = {
 		.VMInit = on_init,
@@ -200,7 +201,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options IGNORED, void *res
 {
 	jvmtiEnv *jvmti;
 
-	if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) || !log_create())
+	if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_9) || !log_create())
 		return JNI_OK;
 	hotspot_init(vm, jvmti);
 	api_init(jvmti);

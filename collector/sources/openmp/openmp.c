@@ -91,6 +91,7 @@ static void store_time(struct process *process, struct member *member, struct ev
 		const uint64_t own[OPENMP_FIELD_COUNT] = {
 			[OPENMP_FIELD_STATE] = share->state,
 			[OPENMP_FIELD_DURATION] = share->amount,
+			[OPENMP_FIELD_MASTER] = clock[CLOCK_FIELD_WALL],
 		};
 
 		if (!share->amount)
