@@ -27,17 +27,17 @@ for experiment in ptrace.er interpreted.er; do
 	expect_text report "[0-9]\.[0-9]{3} +$hot\. .*the hot line"
 done
 
-stacks interpreted.er >user
-expect_text user '^<JVM-System> '
-expect_no_text user ';Interpreter[; ]|JavaCalls|JavaMain'
-stacks interpreted.er --viewmode expert >expert
-expect_text expert ';JavaMain;.*;call_stub;demo.Shares.main\(String\[\]\);demo.Shares.half\(long\);'
-expect_no_text expert ';Interpreter[; ]|<JVM-System>'
-stacks interpreted.er --viewmode machine >machine
-expect_text machine ';JavaMain;.*;call_stub;Interpreter;Interpreter;Interpreter'
-expect_no_text machine 'demo\.|<JVM-System>|<no Java'
+stacks interpreted.er >user.txt
+expect_text user.txt '^<JVM-System> '
+expect_no_text user.txt ';Interpreter[; ]|JavaCalls|JavaMain'
+stacks interpreted.er --viewmode expert >expert.txt
+expect_text expert.txt ';JavaMain;.*;call_stub;demo.Shares.main\(String\[\]\);demo.Shares.half\(long\);'
+expect_no_text expert.txt ';Interpreter[; ]|<JVM-System>'
+stacks interpreted.er --viewmode machine >machine.txt
+expect_text machine.txt ';JavaMain;.*;call_stub;Interpreter;Interpreter;Interpreter'
+expect_no_text machine.txt 'demo\.|<JVM-System>|<no Java'
 for mode in user expert machine; do
-	expect_between "the $mode total" "$(awk '{ sum += $NF } END { printf "%.0f", sum }' $mode)" \
+	expect_between "the $mode total" "$(awk '{ sum += $NF } END { printf "%.0f", sum }' $mode.txt)" \
 		"$(total interpreted.er)" "$(total interpreted.er)"
 done
 
@@ -45,9 +45,9 @@ ${CC:-cc} -O2 -g -shared -fPIC -fno-optimize-sibling-calls -I"$JAVA_HOME/include
 	-I"$JAVA_HOME/include/linux" -o libbridge.so "$DWELL_SOURCE/tests/java/bridge.c"
 dwell collect -H on -J '-XX:-Inline' -o calls.er demo/Calls.class "$PWD/libbridge.so"
 crossing='^demo.Calls.main\(String\[\]\);demo.Calls.cross\(\);Java_demo_Calls_cross'
-stacks calls.er >user
-expect_text user "$crossing;native_work "
-expect_text user "$crossing;demo.Calls.calledBack\(\);demo.Shares.spin"
+stacks calls.er >user.txt
+expect_text user.txt "$crossing;native_work "
+expect_text user.txt "$crossing;demo.Calls.calledBack\(\);demo.Shares.spin"
 stacks calls.er -m heapallocbytes >heap
 expect_text heap "$crossing;native_work(;malloc)? 12345\$"
 expect_measured 'the nap' "$(folded_sum calls.er 'main.*;demo.Calls.nap\(\);java.lang.Thread.sleep' total)" 2.5e8 1e10
