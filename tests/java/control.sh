@@ -40,18 +40,20 @@ has_jvm() {
 }
 
 java demo.Shares 600 &
-end_with_test $!
-wait_until has_jvm $!
-dwell collect -P $! -j on -t 1 -o late.er 2>err
-expect_text err "no Java frames for process $!: its JVM was not started under .-j on."
-kill $!
+jvm=$!
+end_with_test $jvm
+wait_until has_jvm $jvm
+dwell collect -P $jvm -j on -t 1 -o late.er 2>err
+expect_text err "no Java frames for process $jvm: its JVM was not started under .-j on."
+kill $jvm
 
 java "-agentpath:$DWELL_BUILD/dwell-java.so" -XX:+PreserveFramePointer demo.Shares 600 &
-end_with_test $!
-wait_until has_jvm $!
-dwell collect -P $! -t 1 -o ready.er
+jvm=$!
+end_with_test $jvm
+wait_until has_jvm $jvm
+dwell collect -P $jvm -t 1 -o ready.er
 expect_measured 'after attaching' "$(folded_sum ready.er '^demo.Shares.main.*half')" 2e7 1e9
-kill $!
+kill $jvm
 
 expect_error '-J needs java' dwell collect -J -Xint true
 expect_error '-J needs a program' dwell collect -J -Xint -P $$

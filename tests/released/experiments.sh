@@ -13,7 +13,7 @@ for version in "$DWELL_SOURCE"/tests/released/[0-9]*; do
 		diff -u "$name.expected" "$name.got" || fail "$version/$script gives something else"
 	done
 	for experiment in *.er; do
-		dwell print -header all "$experiment" >header 2>&1
+		dwell print -metric_list -overview -header all "$experiment" >header 2>&1
 		expect_text header 'State: +complete'
 		expect_no_text header 'damaged|cut short'
 	done

@@ -24,7 +24,7 @@ disable 3
 collector enable
 info breakpoints
 delete 2
-finish
+advance second
 collector pause
 tbreak third
 continue
