@@ -68,7 +68,9 @@ void cell_format(const struct cell *cell, struct buffer *out)
 static size_t column_width(const struct table *table, size_t column)
 {
 	size_t width = strlen(table->columns.items[column].unit);
-	struct cell largest = { .type = CELL_BLANK }; /* of the numbers, which mostly have one type */
+	struct cell largest = {
+		.type = CELL_BLANK
+	}; /* of the numbers, which mostly have one type */
 	char number[NUMBER_SIZE];
 
 	for (size_t row = 0; row < table->rows.count; row++) {
@@ -77,7 +79,8 @@ static size_t column_width(const struct table *table, size_t column)
 		if (cell->type == CELL_TEXT || cell->type == CELL_RATIO ||
 		    cell->type == CELL_REAL || cell->type == CELL_CHANGE ||
 		    cell->type == CELL_TIME_CHANGE ||
-		    (largest.type != CELL_BLANK && cell->type != largest.type && cell->type != CELL_PERCENT))
+		    (largest.type != CELL_BLANK && cell->type != largest.type &&
+		     cell->type != CELL_PERCENT))
 			width = MAX(width, strlen(text_of(cell, number)));
 		else if (cell->type == CELL_PERCENT)
 			width = MAX(width, strlen("100.00"));

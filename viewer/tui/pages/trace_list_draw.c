@@ -336,7 +336,7 @@ static void append_values(const struct table *table, size_t row, struct buffer *
 		const struct column *column = &table->columns.items[i];
 		const struct cell *cell = &table_cells(table, row)[i];
 
-		if (cell->type == CELL_BLANK || !cell->number ||
+		if (cell->type == CELL_BLANK || !cell->number || text_equal(column->key, "chart") ||
 		    (cell->type == CELL_TEXT && cell->text == table->rows.items[row].name))
 			continue;
 		if (cell->type == CELL_PERCENT) {
