@@ -132,24 +132,6 @@ struct error *counts_add(struct counts *counts, const struct session *session, s
 	return err;
 }
 
-struct error *counts_add_selected(struct counts *counts, const struct session *session)
-{
-	struct query *query = &session->criteria->query;
-	struct error *err = query->is_compiled ? NULL : query_compile(query, session, NULL);
-	bool has_any = false;
-
-	for (size_t i = 0; !err && i < session->experiments.count; i++) {
-		if (session->criteria->is_left_out[i])
-			continue;
-		has_any |= experiment_has_counts(session->experiments.items[i]);
-		err = counts_add(counts, session, i);
-	}
-	return err || has_any
-		       ? err
-		       : error_new(
-				 "there are no exact counts: record them with `dwell collect -c on`");
-}
-
 void counts_deinit(struct counts *counts)
 {
 	vector_for_each (module, &counts->modules) {

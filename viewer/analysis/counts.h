@@ -36,8 +36,6 @@ bool counts_own_metric(const struct session *session, size_t metric);
 /* Add those of the experiment at @index, if it has any. */
 MUST_CHECK struct error *counts_add(struct counts *counts, const struct session *session,
 				    size_t index);
-/* Add those of every experiment that is selected. It is an error if none has any. */
-MUST_CHECK struct error *counts_add_selected(struct counts *counts, const struct session *session);
 void counts_deinit(struct counts *counts);
 
 /* An empty one is added for a module that did not run. */
