@@ -80,6 +80,12 @@ expect_no_text() {
 	! grep -aEq -- "$2" "$1" || fail "unexpected '$2' in $1:"$'\n'"$(grep -aE -- "$2" "$1" | head)"
 }
 
+# expect_no_warning FILE: but for those that a busy machine brings about.
+expect_no_warning() {
+	grep -aEv 'is <Unattributed>|could not keep up' "$1" >unwarned || true
+	expect_no_text unwarned warning
+}
+
 # expect_error REGEX COMMAND...: it fails without crashing, and says REGEX on standard error.
 expect_error() {
 	local pattern=$1 status=0

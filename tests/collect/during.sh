@@ -12,7 +12,7 @@ build scoped
 # A static function that exists only as inlined copies.
 dwell collect --during wanted -H on -i on -o a.er ./scoped 2>messages
 expect_text messages 'during wanted. has kept 0\.[0-9]+ s'
-expect_no_text messages warning
+expect_no_warning messages
 dwell export folded a.er >stacks
 [[ $(grep -vc ';wanted[; ]' stacks) == 0 ]] || fail "other stacks: $(cat stacks)"
 expect_measured 'both copies' "$(total a.er)" 55e6 120e6

@@ -14,7 +14,7 @@ dwell collect -h +faults,1 -o every.er ./pages >out 2>log
 all=$(counted every.er page-faults)
 expect_between total "$(total every.er page-faults 2>/dev/null)" "$all" "$all"
 expect_between "the kernel's count" "$all" 100320 "$(said out faults)"
-expect_between few "$(folded_sum every.er ';few;touch$' page-faults 2>/dev/null)" 20 20
+expect_measured few "$(folded_sum every.er ';few;touch$' page-faults 2>/dev/null)" 20 20
 dwell print -metrics e+page-faults -filters 'VADDR >= 0x200000000000 && VADDR < 0x200000005000' \
 	-functions every.er >report 2>/dev/null
 expect_text report '^ *5 +touch$'

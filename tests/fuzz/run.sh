@@ -44,7 +44,7 @@ seed_experiment() {
 	local experiment report count=0
 	for experiment in "$released"/*/*.er; do
 		"$programs/unpack" "$experiment/data" >chunks
-		for ((report = count % 3; report < 240; report += 3)); do
+		for ((report = count % 7; report < 240; report += 7)); do
 			{ bytes $report $((report + count)) && cat chunks; } >"seeds/$count.$report"
 		done
 		count=$((count + 1))

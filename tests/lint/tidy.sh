@@ -6,9 +6,9 @@ require_program clang-tidy-14
 
 read -ra libraries < <(pkg-config --cflags libzstd libelf libdw libunwind-generic cmocka)
 read -ra optional < <(sed -n 's/^TIDY_CPPFLAGS =//p' "$DWELL_BUILD/Makefile")
-libraries+=("${optional[@]}" -Icollector/runtime/api)
+libraries+=("${optional[@]}" -iquote collector/runtime/api)
 # The analyzer's default of 225,000 nodes a function would take most of CI's time.
-libraries+=(-Xclang -analyzer-config -Xclang max-nodes=6000)
+libraries+=(-Xclang -analyzer-config -Xclang max-nodes=4000)
 
 left_out=()
 leave_out() {

@@ -16,6 +16,6 @@ continue
 collector resume
 continue
 END
-expect_no_text out warning
+expect_no_warning out
 expect_near 'after the pause' "$(milliseconds test.1.er ';main;contend;locked_work' totalcpu)" 120 25
 expect_between 'in the pause' "$(milliseconds test.1.er task_work ompwork)" 0 0

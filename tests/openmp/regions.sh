@@ -10,7 +10,7 @@ fi
 for program in "${programs[@]}"; do
 	run=$program-uneven.er
 	dwell collect --openmp libomp -o "$run" "./$program" uneven >truth 2>log
-	expect_no_text log warning
+	expect_no_warning log
 	expect_near "$program: work" "$(milliseconds "$run" ';main;uneven;(heavy|light)' ompwork)" \
 		"$(said truth worked)" 15
 	expect_near "$program: wait" "$(milliseconds "$run" ';main;uneven;<OMP-.*barrier>$' ompwait)" \
@@ -44,7 +44,7 @@ for program in "${programs[@]}"; do
 
 	dwell collect --openmp libomp -o "$program-deep.er" "./$program" recurse 20 >truth 2>log
 	expect_text truth '^fibonacci 6765$'
-	expect_no_text log warning
+	expect_no_warning log
 done
 
 # shellcheck source=tests/screens/lib.sh

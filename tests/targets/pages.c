@@ -144,6 +144,8 @@ int main(int argc, char **argv)
 	} else if (!strcmp(mode, "thrash")) {
 		fault_on_file(1000, 10);
 	} else {
+		/* Start-up is a burst of faults too, and a small ring needs time to empty. */
+		usleep(50000);
 		fault_everywhere();
 	}
 	getrusage(RUSAGE_SELF, &own);

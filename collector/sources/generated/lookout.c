@@ -94,7 +94,8 @@ void lookout_wonder(struct process *process)
 
 struct jvm *lookout_jvm(struct process *process)
 {
-	begin_looking(process);
+	if (!process->lookout)
+		lookout_wonder(process);
 	return process->lookout->jvm;
 }
 

@@ -320,6 +320,8 @@ static void move_sideways(struct overview *overview, int step)
 {
 	const struct spot *from = selected(overview), *best = NULL;
 
+	if (!from)
+		return;
 	vector_for_each (spot, &overview->spots) {
 		const int gap = step > 0 ? spot->x - from->x - from->width
 					 : from->x - spot->x - spot->width;
