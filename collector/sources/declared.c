@@ -278,7 +278,7 @@ bool declared_place(struct process *process, const struct unwound_frame *frame,
 	struct declared_function *function = function_at(code, place);
 
 	/* A child has names from its parent, but has yet to look for its own. */
-	if (is_anonymous && (!function || !process->lookout)) {
+	if (is_anonymous && (!function || !lookout_has_looked(process))) {
 		lookout_wonder(process);
 		function = function_at(code, place);
 	}

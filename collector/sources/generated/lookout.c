@@ -94,9 +94,13 @@ void lookout_wonder(struct process *process)
 
 struct jvm *lookout_jvm(struct process *process)
 {
-	if (!process->lookout)
-		lookout_wonder(process);
+	begin_looking(process);
 	return process->lookout->jvm;
+}
+
+bool lookout_has_looked(const struct process *process)
+{
+	return process->lookout && process->lookout->rests_until;
 }
 
 void lookout_registered(struct process *process)

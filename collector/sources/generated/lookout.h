@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct collection;
@@ -19,7 +20,8 @@ void lookout_round(struct collection *collection);
 uint64_t lookout_deadline(const struct collection *collection);
 /* A stack has generated code without a name in it. */
 void lookout_wonder(struct process *process);
-/* For a process that has generated code. NULL unless it is a JVM with our agent. */
+bool lookout_has_looked(const struct process *process);
+/* NULL unless it is a JVM with our agent. It leaves the mappings alone, so a walk may call it. */
 struct jvm *lookout_jvm(struct process *process);
 /* A debugger holds a thread that has registered code, perhaps in @process. Drain first. */
 void lookout_registered(struct process *process);
