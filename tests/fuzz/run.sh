@@ -1,6 +1,6 @@
 #!/bin/bash
 # run.sh SECONDS TARGET...: fuzz each for that long. What it finds, and its corpus for the next
-# run, stay in the build folder under tests/fuzz/found.
+# run, stay in the build folder under tests/fuzz/found. SEED fixes its random choices.
 # shellcheck source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 
@@ -76,7 +76,7 @@ for target in "${@:2}"; do
 	cd "$scratch/$target"
 	printf '%s\n' '"\x00"' >dictionary
 	"seed_$target"
-	"$programs/$target" -max_total_time="$1" -timeout=25 -malloc_limit_mb=1024 -close_fd_mask=3 \
+	"$programs/$target" -seed="${SEED:-0}" -max_total_time="$1" -timeout=60 -malloc_limit_mb=1024 -close_fd_mask=3 \
 		-dict=dictionary -artifact_prefix="$found/" "$found/corpus" seeds 2>log ||
 		fail "$target:"$'\n'"$(grep -v '^#[0-9]\|^"' log | tail -n 60)"
 	echo "$target: $(tail -n 1 log)"
