@@ -19,6 +19,8 @@
 enum {
 	MAX_LOADED_HEADERS = 64,
 	COPY_SIZE = 1 << 16,
+	LOADER_WAITS = 25,
+	LOADER_WAIT_US = 2000,
 };
 #define MAX_IMAGE_SIZE (UINT64_C(2) << 30)
 
@@ -140,8 +142,28 @@ static bool copy_segment(int memory, uint64_t bias, const Elf64_Phdr *segment, i
 	return true;
 }
 
+static bool maps_offset_at(pid_t pid, uint64_t address, uint64_t offset)
+{
+	AUTO_DEINIT(proc_maps_deinit) struct proc_maps maps = { 0 };
+	AUTO(error_destroy) struct error *err = proc_maps_read(pid, &maps);
+
+	vector_for_each (line, &maps.lines)
+		if (line->report.end > address)
+			return line->report.file_offset + (address - line->report.start) == offset;
+	return true;
+}
+
+/* We hear of a library's code before the loader has put its later segments in their places. */
+static void await_segment(pid_t pid, uint64_t bias, const Elf64_Phdr *segment)
+{
+	for (int i = 0;
+	     i < LOADER_WAITS && !maps_offset_at(pid, bias + segment->p_vaddr, segment->p_offset);
+	     i++)
+		usleep(LOADER_WAIT_US);
+}
+
 /* Writable segments stay zero: they hold the process's data, which must not be archived. */
-static bool copy_image(int memory, uint64_t start, int image)
+static bool copy_image(pid_t pid, int memory, uint64_t start, int image)
 {
 	Elf64_Phdr headers[MAX_LOADED_HEADERS];
 	const Elf64_Phdr *first = NULL, *dynamic = NULL;
@@ -166,9 +188,13 @@ static bool copy_image(int memory, uint64_t start, int image)
 	}
 	if (!first || size > MAX_IMAGE_SIZE || ftruncate(image, (off_t)size))
 		return false;
-	if (dynamic &&
-	    !copy_segment(memory, start + first->p_offset - first->p_vaddr, dynamic, image))
-		return false;
+	if (dynamic) {
+		const uint64_t bias = start + first->p_offset - first->p_vaddr;
+
+		await_segment(pid, bias, dynamic);
+		if (!copy_segment(memory, bias, dynamic, image))
+			return false;
+	}
 	file.e_shoff = file.e_shnum = file.e_shstrndx = 0;
 	return pwrite(image, &file, sizeof(file), 0) == sizeof(file);
 }
@@ -185,7 +211,8 @@ int locate_in_memory(pid_t pid, const struct mapping_report *report)
 	AUTO_CLOSE int memory = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO_CLOSE int image = memfd_create("dwell-image", MFD_CLOEXEC);
 
-	return memory >= 0 && image >= 0 && copy_image(memory, start, image) ? take_fd(&image) : -1;
+	return memory >= 0 && image >= 0 && copy_image(pid, memory, start, image) ? take_fd(&image)
+										  : -1;
 }
 
 int locate_vdso(void)
