@@ -4,17 +4,7 @@
 
 static size_t first_ending_after(const overlay *ranges, uint64_t address)
 {
-	size_t low = 0;
-
-	for (size_t high = ranges->count; low < high;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (ranges->items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, ranges->count, ranges->items[i].end <= address);
 }
 
 void overlay_paint(overlay *ranges, uint64_t start, uint64_t end, uint64_t value)

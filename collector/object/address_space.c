@@ -42,17 +42,7 @@ void address_space_destroy(struct address_space *space)
 /* The index of the first mapping that ends after @address. */
 static size_t first_after(const struct address_space *space, uint64_t address)
 {
-	size_t low = 0, high = space->mappings.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (space->mappings.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, space->mappings.count, space->mappings.items[i].end <= address);
 }
 
 static bool is_loaded_at(const struct address_space *space, const struct object *object,

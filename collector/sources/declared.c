@@ -72,23 +72,17 @@ static struct place place_of(struct process *process, uint64_t address)
 		       : place_in(NULL, address);
 }
 
+static bool is_before(const struct declared_function *function, struct place place)
+{
+	return function->start.object == place.object
+		       ? function->start.offset + function->size <= place.offset
+		       : (uintptr_t)function->start.object < (uintptr_t)place.object;
+}
+
 /* The index of the first function that ends after @place. */
 static size_t first_after(const struct declared_code *code, struct place place)
 {
-	size_t low = 0, high = code->functions.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		const struct declared_function *function = code->functions.items[middle];
-
-		if (function->start.object == place.object
-			    ? function->start.offset + function->size <= place.offset
-			    : (uintptr_t)function->start.object < (uintptr_t)place.object)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, code->functions.count, is_before(code->functions.items[i], place));
 }
 
 /* Function @index, if it starts before the end of the @size bytes at @place. */

@@ -156,16 +156,8 @@ static const void *find_run(const void *items, size_t count, size_t size, uint64
 {
 	const uint64_t *words = items;
 	const size_t stride = size / sizeof(*words);
-	size_t first = 0;
+	const size_t first = BISECT(i, 0, count, words[i * stride] < key);
 
-	for (size_t end = count; first < end;) {
-		const size_t middle = first + (end - first) / 2;
-
-		if (words[middle * stride] < key)
-			first = middle + 1;
-		else
-			end = middle;
-	}
 	for (*ret_count = 0;
 	     first + *ret_count < count && words[(first + *ret_count) * stride] == key;)
 		++*ret_count;

@@ -22,15 +22,5 @@ static inline uint64_t time_between(const struct point *start, const struct poin
 /* The index of the point that ends the sample at @time, or the nearest. There must be two. */
 static inline size_t sample_end_at(const struct experiment *experiment, uint64_t time)
 {
-	size_t low = 1;
-
-	for (size_t high = experiment->points.count - 1; low < high;) {
-		const size_t middle = (low + high) / 2;
-
-		if (experiment->points.items[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 1, experiment->points.count - 1, experiment->points.items[i].time <= time);
 }

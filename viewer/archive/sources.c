@@ -21,17 +21,9 @@ static int compare_sources(const void *a, const void *b)
 /* @end counts, as a return address may lie just past its function. */
 static bool has_offset_within(const struct build *build, uint64_t start, uint64_t end)
 {
-	size_t low = 0, high = build->offsets.count;
+	const size_t first = BISECT(i, 0, build->offsets.count, build->offsets.items[i] < start);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (build->offsets.items[middle] < start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < build->offsets.count && build->offsets.items[low] <= end;
+	return first < build->offsets.count && build->offsets.items[first] <= end;
 }
 
 static bool is_used(const struct build *build, Dwarf_Die *unit)

@@ -155,17 +155,7 @@ static void replay_chunks(struct replay *replay, struct data_file *file, const c
 /* The first chunk whose blocks go up to @block. */
 static size_t chunk_of(const column *last_blocks, uint64_t block)
 {
-	size_t low = 0, high = last_blocks->count - 1;
-
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-
-		if (last_blocks->items[middle] < block)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, last_blocks->count - 1, last_blocks->items[i] < block);
 }
 
 static void mark_chunks(const column *last_blocks, uint64_t index, uint64_t word, bool *has_leaks)

@@ -33,17 +33,9 @@ void code_ranges_sort(code_ranges *ranges)
 
 const struct code_range *code_ranges_before(const code_ranges *ranges, uint64_t address)
 {
-	size_t low = 0;
+	const size_t next = BISECT(i, 0, ranges->count, ranges->items[i].start <= address);
 
-	for (size_t high = ranges->count; low < high;) {
-		const size_t middle = (low + high) / 2;
-
-		if (ranges->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &ranges->items[low - 1] : NULL;
+	return next ? &ranges->items[next - 1] : NULL;
 }
 
 const struct code_range *code_ranges_find(const code_ranges *ranges, uint64_t address)

@@ -15,19 +15,11 @@ void code_rows_deinit(struct code_rows *code)
 /* Rows between instructions have the address of the next, so the whole is in order. */
 size_t code_rows_find(const struct code_rows *code, uint64_t address)
 {
-	size_t low = 0;
+	const size_t next =
+		BISECT(i, 0, code->rows.count, code->rows.items[i].entry.address <= address);
 
-	for (size_t high = code->rows.count; low < high;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (code->rows.items[middle].entry.address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	const struct entry *entry = low ? &code->rows.items[low - 1].entry : NULL;
-	return entry && address - entry->address < entry->size ? low - 1 : SIZE_MAX;
+	const struct entry *entry = next ? &code->rows.items[next - 1].entry : NULL;
+	return entry && address - entry->address < entry->size ? next - 1 : SIZE_MAX;
 }
 
 static void choose_rows(struct code_rows *code, enum listing_kind kind)

@@ -157,17 +157,9 @@ static stack_id push_calls(struct jvm *jvm, stack_id parent, const struct java_c
 /* The number of the innermost call that the instruction at @offset belongs to, or 0. */
 static uint32_t call_at(const struct java_code *code, uint64_t offset)
 {
-	size_t low = 0, high = code->run_count;
+	const size_t run = BISECT(i, 0, code->run_count, code->runs[i].end <= offset);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (code->runs[middle].end <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < code->run_count && offset >= code->prologue.body ? code->runs[low].call : 0;
+	return run < code->run_count && offset >= code->prologue.body ? code->runs[run].call : 0;
 }
 
 static stack_id push_compiled(struct jvm *jvm, stack_id parent, const struct unwound_frame *frame)

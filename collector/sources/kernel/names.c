@@ -246,17 +246,7 @@ static bool holds(const struct kernel_image *image, uint64_t address)
 /* The number of symbols at or below @address. */
 static size_t count_up_to(const struct kernel_names *names, uint64_t address)
 {
-	size_t low = 0, high = names->symbols.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (names->symbols.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, names->symbols.count, names->symbols.items[i].address <= address);
 }
 
 void kernel_names_hear(struct kernel_names *names, uint64_t start, uint64_t size, const char *name)

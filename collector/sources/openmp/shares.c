@@ -14,17 +14,10 @@ static bool is_wait(enum openmp_state state)
 /* The oldest that is left stands for all before it. */
 static struct phase *phase_at(const struct member *member, uint64_t time)
 {
-	size_t low = 1;
+	const size_t next =
+		BISECT(i, 1, member->phases.count, member->phases.items[i].start <= time);
 
-	for (size_t high = member->phases.count; low < high;) {
-		const size_t middle = (low + high) / 2;
-
-		if (member->phases.items[middle].start <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return &member->phases.items[low - 1];
+	return &member->phases.items[next - 1];
 }
 
 /* A stack that was seen has the last word on whether the thread was in the runtime. */

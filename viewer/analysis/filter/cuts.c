@@ -93,18 +93,10 @@ void cuts_deinit(struct cuts *cuts)
 
 int64_t cuts_search_(struct cuts *cuts, int64_t time)
 {
-	size_t low = 0;
+	const size_t next = BISECT(i, 0, cuts->moments.count, cuts->moments.items[i] <= time);
 
-	for (size_t high = cuts->moments.count; low < high;) {
-		const size_t middle = (low + high) / 2;
-
-		if (cuts->moments.items[middle] <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	cuts->from = time;
-	cuts->until = low < cuts->moments.count ? cuts->moments.items[low] : INT64_MAX;
+	cuts->until = next < cuts->moments.count ? cuts->moments.items[next] : INT64_MAX;
 	vector_for_each (period, &cuts->periods)
 		if (time <= INT64_MAX - *period)
 			cuts->until = MIN(cuts->until, time - time % *period + *period);

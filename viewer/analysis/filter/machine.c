@@ -203,20 +203,12 @@ static int64_t sample_at(const struct experiment *experiment, uint64_t time)
 {
 	const struct point *points = experiment->points.items;
 	const size_t count = experiment->points.count;
-	size_t low = 1;
+	const size_t next = BISECT(i, 1, count, points[i].time <= time);
 
 	if (!count)
 		return UNKNOWN_VALUE;
-	for (size_t high = count; low < high;) {
-		const size_t middle = (low + high) / 2;
-
-		if (points[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low < count)
-		return (int64_t)points[low].number;
+	if (next < count)
+		return (int64_t)points[next].number;
 	return (int64_t)(points[count - 1].number + (points[count - 1].cause != CAUSE_END));
 }
 

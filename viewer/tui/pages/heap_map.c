@@ -110,17 +110,7 @@ static void deinit(struct page *page)
 /* How many areas start below @address. */
 static size_t areas_below(const struct heap_map *map, uint64_t address)
 {
-	size_t low = 0, high = map->areas.count;
-
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-
-		if (map->areas.items[middle].start < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(i, 0, map->areas.count, map->areas.items[i].start < address);
 }
 
 /* The area that @address cuts counts by its share. */
