@@ -125,6 +125,27 @@ char *procfs_link(pid_t pid, const char *name)
 	return length > 0 ? xstrndup(target, (size_t)length) : NULL;
 }
 
+bool procfs_find_descriptor(pid_t pid, bool (*matches)(const char *target), int *ret)
+{
+	char path[PROC_PATH_SIZE];
+	uint64_t number;
+
+	*ret = -1;
+	make_path(path, pid, 0, "fd");
+	DIR *folder = opendir(path);
+	if (!folder)
+		return false;
+	for (const struct dirent *entry; *ret < 0 && (entry = readdir(folder));) {
+		AUTO_FREE char *name = xasprintf("fd/%s", entry->d_name);
+		AUTO_FREE char *target = procfs_link(pid, name);
+
+		if (target && matches(target) && text_to_unsigned(entry->d_name, INT_MAX, &number))
+			*ret = (int)number;
+	}
+	closedir(folder);
+	return true;
+}
+
 bool procfs_threads(pid_t pid, pid_list *list)
 {
 	char path[PROC_PATH_SIZE];

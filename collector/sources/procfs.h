@@ -49,6 +49,8 @@ bool procfs_signals(pid_t pid, pid_t tid, struct task_signals *ret);
 uint64_t procfs_auxiliary(pid_t pid, uint64_t type);
 /* The target of a link such as "exe", or NULL. The caller frees it. */
 char *procfs_link(pid_t pid, const char *name);
+/* A descriptor whose link @matches, or -1. False if the descriptors cannot be listed. */
+bool procfs_find_descriptor(pid_t pid, bool (*matches)(const char *target), int *ret);
 /* These replace @list. */
 bool procfs_threads(pid_t pid, pid_list *list);
 void procfs_children(pid_t pid, pid_list *list);

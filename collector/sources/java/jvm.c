@@ -2,7 +2,6 @@
 
 #include "collector/sources/java/jvm.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -40,23 +39,20 @@ static bool has_mapped(const struct process *process, const char *suffix)
 	return count;
 }
 
+static bool is_log(const char *file)
+{
+	return text_starts_with(file, "/memfd:" JAVA_LOG_NAME " ");
+}
+
 static int open_log(pid_t pid)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/fd", pid);
-	DIR *folder = opendir(path);
-	int log = -1;
+	int found;
 
-	for (const struct dirent *entry; folder && log < 0 && (entry = readdir(folder));) {
-		AUTO_FREE char *name = xasprintf("fd/%s", entry->d_name);
-		AUTO_FREE char *target = procfs_link(pid, name);
+	if (!procfs_find_descriptor(pid, is_log, &found) || found < 0)
+		return -1;
 
-		if (target && text_starts_with(target, "/memfd:" JAVA_LOG_NAME " "))
-			log = openat(dirfd(folder), entry->d_name,
-				     O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	}
-	if (folder)
-		closedir(folder);
-	return log;
+	AUTO_FREE char *path = xasprintf("/proc/%d/fd/%d", pid, found);
+	return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
 struct jvm *jvm_find(struct process *process)

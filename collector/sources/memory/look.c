@@ -2,7 +2,6 @@
 
 #include "collector/sources/memory/look.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 
@@ -151,21 +150,15 @@ void look_destroy(struct look *look)
 	free(look);
 }
 
+static bool is_file_of_bits(const char *file)
+{
+	return text_starts_with(file, "/proc/") &&
+	       (text_ends_with(file, "/clear_refs") || text_ends_with(file, "/pagemap"));
+}
+
 bool look_finds_bits_in_use(pid_t pid)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/fd", pid);
-	DIR *folder = opendir(path);
-	bool is_found = !folder;
+	int found;
 
-	for (const struct dirent *entry; !is_found && (entry = readdir(folder));) {
-		AUTO_FREE char *name = xasprintf("fd/%s", entry->d_name);
-		AUTO_FREE char *file = procfs_link(pid, name);
-
-		is_found =
-			file && text_starts_with(file, "/proc/") &&
-			(text_ends_with(file, "/clear_refs") || text_ends_with(file, "/pagemap"));
-	}
-	if (folder)
-		closedir(folder);
-	return is_found;
+	return !procfs_find_descriptor(pid, is_file_of_bits, &found) || found >= 0;
 }
