@@ -182,8 +182,7 @@ struct error *blocks_list(const struct model *model, study_list *studies,
 				  study_label(model, request->function), lister.whole.spent.samples,
 				  timed_cpi_text(&lister.whole, function.join, table),
 				  lister.whole.ideal / instructions);
-	for (size_t i = 0; i < (lister.has_fields ? COLUMN_COUNT : COLUMN_CYCLES); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, lister.has_fields ? COLUMN_COUNT : COLUMN_CYCLES);
 	for (uint32_t i = 0; i < function.graph.blocks.count; i++) {
 		const struct timed_sum sum = timed_sum_of_block(&function, i);
 

@@ -70,8 +70,7 @@ static struct error *read_ifreq(struct model *model, const struct view_request *
 		return err ?: say_absent(table);
 	table->style = TABLE_TREE;
 	table->title = "Instructions by class, the most frequent first";
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	add_entry(table, (struct row){ .name = "<Total>" }, &mix.total, &mix.total);
 
 	const size_t shown = view_limit(request, mix.mnemonics.count, table);
@@ -113,8 +112,7 @@ static struct error *read_workingset(struct model *model, const struct view_requ
 	if (err || !set.has_counts)
 		return err ?: say_absent(table);
 	table->title = "Working set of code, in pages of 4096 bytes and cache lines of 64";
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	add_text(table, "<Total>", &set.total);
 
 	const size_t shown = view_limit(request, set.objects.count, table);

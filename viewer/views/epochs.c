@@ -44,8 +44,7 @@ static void fill(struct model *model, const struct view_request *request UNUSED,
 	struct cell *cells = NULL;
 
 	table->style = TABLE_LIST;
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	vector_for_each (item, &model->session->experiments) {
 		const struct experiment *experiment = *item;
 

@@ -25,8 +25,7 @@ static const struct column caller_column = { "caller", "Caller", "", false };
 void memory_add_columns(struct table *table, const struct column *columns, size_t count)
 {
 	table->style = TABLE_LIST;
-	for (size_t i = 0; i < count; i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, count);
 }
 
 struct cell memory_access_cell(struct table *table, unsigned access)

@@ -136,8 +136,7 @@ struct error *locks_build(struct model *model, const struct view_request *reques
 	if (err)
 		return err;
 	table->title = "Synchronization objects sorted by wait time";
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	if (!report.locks.count || report.locks.items[0]->group != LOCKS_CONTENDED)
 		add_ranked(table, &(struct lock){ 0 }, 0,
 			   (struct row){ .name = "<Total contention>" });

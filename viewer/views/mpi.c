@@ -168,8 +168,7 @@ static struct error *read_chart(struct model *model, const struct view_request *
 					  ? "Ranks sorted by MPI %s, each with its main functions"
 					  : "MPI functions sorted by %s, each with its main ranks",
 				  chart.is_of_bytes ? "bytes" : "time");
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	add_row(table, (struct row){ .name = "<Total>" }, &summary.total, 0);
 
 	const size_t shown = view_limit(request, bars.list.count, table);
@@ -266,8 +265,7 @@ static struct error *read_pairs(struct model *model, const struct view_request *
 		return err;
 	table->style = TABLE_METRICS;
 	table->title = "Pairs of ranks sorted by bytes sent";
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 
 	const size_t shown = view_limit(request, summary.pairs.count, table);
 	for (size_t i = 0; i < shown; i++) {

@@ -83,8 +83,7 @@ static struct error *read_syscalls(struct model *model, const struct view_reques
 	}
 	table->style = TABLE_TREE;
 	table->title = "System calls sorted by time, each with its main callers";
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		vector_push(&table->columns, columns[i]);
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	add_row(table, (struct row){ .name = "<Total>" }, &summary.total, &summary);
 
 	const size_t shown = view_limit(request, summary.entries.count, table);

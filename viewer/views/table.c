@@ -31,6 +31,12 @@ const char *table_text(struct table *table, const char *format, ...)
 	return vector_last(&table->strings);
 }
 
+void table_add_columns(struct table *table, const struct column *columns, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		vector_push(&table->columns, columns[i]);
+}
+
 struct cell *table_add_row(struct table *table, struct row row)
 {
 	const size_t first = table->cells.count;

@@ -93,6 +93,7 @@ void table_deinit(struct table *table);
 
 /* Printable text that lives as long as the table. */
 PRINTF_LIKE(2, 3) const char *table_text(struct table *table, const char *format, ...);
+void table_add_columns(struct table *table, const struct column *columns, size_t count);
 /* Add a row after the last column. Returns its blank cells, valid until the next row. */
 struct cell *table_add_row(struct table *table, struct row row);
 /* For TABLE_FIELDS. */
