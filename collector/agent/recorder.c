@@ -87,8 +87,7 @@ static void schedule_point(struct recorder *recorder, uint64_t after)
 struct error *recorder_open(const struct target *target, const struct settings *settings,
 			    struct reply *notices, struct recorder **ret)
 {
-	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group, NULL };
+	const struct store_names names = collection_names(settings);
 	AUTO(finder_destroy) struct finder *finder = NULL;
 	struct collection *collection;
 	struct error *err = settings->during ? finder_create(settings->during, &finder) : NULL;

@@ -51,9 +51,7 @@ static void show_settings(struct collect_options *options, int fd)
 
 static int dry_run(struct collect_options *options, const char *path, int message_fd)
 {
-	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group, NULL };
+	const struct store_names names = collection_names(&options->control.settings);
 	AUTO_DEINIT(reply_deinit) struct reply reply = { 0 };
 	AUTO_FREE char *experiment = NULL;
 	bool renumbered;

@@ -10,6 +10,7 @@
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
 #include "collector/count/dumps.h"
+#include "collector/sources/collection.h"
 #include "collector/writer/store.h"
 
 #define PROGRAM "dwell collect"
@@ -94,22 +95,17 @@ static void say_what_next(struct reply *reply, const char *experiment)
 static struct error *record(struct collect_options *options, const char *path, int message_fd,
 			    struct parent *parent)
 {
-	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { .directory = settings->directory,
-					   .experiment = settings->experiment,
-					   .group = settings->group };
+	const struct store_names names = collection_names(&options->control.settings);
 	const char *kept = options->count.directory;
 	AUTO_FREE char *valgrind = NULL, *experiment = NULL;
 	AUTO_DEINIT(dumps_deinit) struct dumps dumps = { .watch = -1 };
-	bool is_renumbered;
 	pid_t pid = 0;
 	struct error *err = valgrind_find(&valgrind);
 
-	if (err || (err = store_create(&names, false, &experiment, &is_renumbered)))
+	if (err ||
+	    (err = store_create_with_notes(&names, buffer_string(&options->notes), &experiment)))
 		return err;
-	if (options->notes.size)
-		err = store_write_notes(experiment, buffer_string(&options->notes));
-	if (!err && !(err = dumps_init(&dumps, kept ? kept : experiment))) {
+	if (!(err = dumps_init(&dumps, kept ? kept : experiment))) {
 		reply_say(&options->warnings, "Counting into %s, under callgrind.", experiment);
 		messages_show(&options->warnings, PROGRAM, message_fd, message_fd);
 		err = start(options, valgrind, dumps.directory, &pid);

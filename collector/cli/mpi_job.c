@@ -15,6 +15,7 @@
 #include "collector/count/run.h"
 #include "collector/format/chunk.h"
 #include "collector/format/kind_mpi.h"
+#include "collector/sources/collection.h"
 #include "collector/sources/rank.h"
 #include "collector/writer/store.h"
 
@@ -211,22 +212,18 @@ static struct error *start_launcher(const struct collect_options *options, const
 static struct error *run_job(struct collect_options *options, const char *path, int message_fd,
 			     struct parent *parent)
 {
-	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group, NULL };
+	const struct store_names names = collection_names(&options->control.settings);
 	AUTO_FREE char *experiment = NULL,
 		       *job = xasprintf("%016" PRIx64, clock_read(CLOCK_REALTIME));
 	AUTO(writer_destroy) struct writer *writer = NULL;
 	AUTO_DEINIT(buffer_deinit) struct buffer word = { 0 };
-	bool is_renumbered;
 	pid_t pid = 0;
-	struct error *err = store_create(&names, false, &experiment, &is_renumbered);
+	struct error *err =
+		store_create_with_notes(&names, buffer_string(&options->notes), &experiment);
 
 	if (err)
 		return err;
-	if (options->notes.size)
-		err = store_write_notes(experiment, buffer_string(&options->notes));
-	if (err || (err = writer_create(experiment, &writer)) ||
+	if ((err = writer_create(experiment, &writer)) ||
 	    (err = start_launcher(options, path, experiment, job, &pid))) {
 		store_discard(experiment);
 		return err;

@@ -8,6 +8,7 @@
 #include "collector/cli/messages.h"
 #include "collector/cli/parent.h"
 #include "collector/count/helgrind.h"
+#include "collector/sources/collection.h"
 #include "collector/sources/link/program.h"
 #include "collector/writer/store.h"
 
@@ -69,19 +70,16 @@ static struct error *record(struct collect_options *options, const char *path, i
 			    struct parent *parent)
 {
 	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group, NULL };
+	const struct store_names names = collection_names(settings);
 	AUTO_FREE char *valgrind = NULL, *experiment = NULL;
 	AUTO_DEINIT(helgrind_deinit) struct helgrind helgrind = { .watch = -1 };
-	bool is_renumbered;
 	pid_t pid = 0;
 	struct error *err = prepare(options, path, &valgrind);
 
-	if (err || (err = store_create(&names, false, &experiment, &is_renumbered)))
+	if (err ||
+	    (err = store_create_with_notes(&names, buffer_string(&options->notes), &experiment)))
 		return err;
-	if (options->notes.size)
-		err = store_write_notes(experiment, buffer_string(&options->notes));
-	if (!err && !(err = helgrind_init(&helgrind, experiment))) {
+	if (!(err = helgrind_init(&helgrind, experiment))) {
 		reply_say(&options->warnings, "Looking for races into %s, under Helgrind.",
 			  experiment);
 		messages_show(&options->warnings, PROGRAM, message_fd, message_fd);

@@ -12,6 +12,7 @@
 #include "collector/base/text.h"
 #include "collector/cli/messages.h"
 #include "collector/count/convert.h"
+#include "collector/sources/collection.h"
 #include "collector/writer/store.h"
 
 #define PROGRAM "dwell collect"
@@ -92,9 +93,7 @@ static struct error *write_counts(struct collect_options *options, const char *p
 
 static struct error *record(struct collect_options *options, const char *name)
 {
-	const struct settings *settings = &options->control.settings;
-	const struct store_names names = { settings->directory, settings->experiment,
-					   .group = settings->group };
+	const struct store_names names = collection_names(&options->control.settings);
 	AUTO_DEINIT(callgrind_deinit) struct callgrind profile = { 0 };
 	AUTO_FREE char *path = realpath(name, NULL), *experiment = NULL;
 	bool is_renumbered;

@@ -13,6 +13,12 @@
 #include "collector/sources/trace/tracing.h"
 #include "collector/writer/store.h"
 
+struct store_names collection_names(const struct settings *settings)
+{
+	return (struct store_names){ settings->directory, settings->experiment, settings->group,
+				     NULL };
+}
+
 static struct error *create_folder(struct collection *collection, const struct store_names *names)
 {
 	bool renumbered;
@@ -34,8 +40,7 @@ static struct error *create_folder(struct collection *collection, const struct s
 struct error *collection_create(const struct target *target, const struct settings *settings,
 				struct reply *notices, struct collection **ret)
 {
-	const struct store_names names = { settings->directory, settings->experiment,
-					   settings->group, NULL };
+	const struct store_names names = collection_names(settings);
 	struct collection *collection = NEW(struct collection);
 
 	collection->target = *target;

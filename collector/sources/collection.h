@@ -12,6 +12,7 @@
 #include "collector/sources/process.h"
 #include "collector/unwind/unwinder.h"
 #include "collector/writer/archive.h"
+#include "collector/writer/store.h"
 
 struct target {
 	pid_t pid;
@@ -112,6 +113,8 @@ struct collection {
 	unsigned openmp_warnings;
 };
 
+/* These point into @settings. */
+struct store_names collection_names(const struct settings *settings);
 /* Creates the experiment's folder. Warnings go to @notices, which must outlive the collection. */
 MUST_CHECK struct error *collection_create(const struct target *target,
 					   const struct settings *settings, struct reply *notices,

@@ -201,6 +201,17 @@ struct error *store_write_notes(const char *path, const char *notes)
 	return NULL;
 }
 
+struct error *store_create_with_notes(const struct store_names *names, const char *notes,
+				      char **ret_path)
+{
+	bool is_renumbered;
+	struct error *err = store_create(names, false, ret_path, &is_renumbered);
+
+	if (!err && *notes && (err = store_write_notes(*ret_path, notes)))
+		store_discard(*ret_path);
+	return err;
+}
+
 static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
 			struct FTW *place UNUSED)
 {

@@ -17,6 +17,9 @@ struct store_names {
  */
 MUST_CHECK struct error *store_create(const struct store_names *names, bool dry_run,
 				      char **ret_path, bool *ret_renumbered);
+/* The same with @notes, which may be empty. Nothing is left after a failure. */
+MUST_CHECK struct error *store_create_with_notes(const struct store_names *names, const char *notes,
+						 char **ret_path);
 /* Add the experiment at @path to the group, if there is one. */
 MUST_CHECK struct error *store_join_group(const struct store_names *names, const char *path);
 MUST_CHECK struct error *store_write_notes(const char *path, const char *notes);
