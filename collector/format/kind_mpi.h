@@ -53,6 +53,10 @@ enum message_way {
 
 #define MPI_NO_PEER UINT64_MAX
 
+enum {
+	MPI_MOST_RANKS = 1 << 24
+};
+
 /* The settings that place an experiment in its job. */
 #define MPI_RANK_SETTING "mpi rank"
 #define MPI_SIZE_SETTING "mpi size"

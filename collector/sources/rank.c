@@ -8,11 +8,8 @@
 #include "collector/base/cleanup.h"
 #include "collector/base/map.h"
 #include "collector/base/text.h"
+#include "collector/format/kind_mpi.h"
 #include "collector/sources/procfs.h"
-
-enum {
-	MOST_RANKS = 1 << 24
-};
 
 /* The innermost launcher comes first: mpirun may itself run under srun. */
 static const struct {
@@ -47,9 +44,9 @@ bool job_place_read(pid_t pid, struct job_place *ret)
 
 	procfs_read(pid, 0, "environ", &environment);
 	while (i < ARRAY_SIZE(launchers) &&
-	       !(text_to_unsigned(value_of(&environment, launchers[i].rank), MOST_RANKS,
+	       !(text_to_unsigned(value_of(&environment, launchers[i].rank), MPI_MOST_RANKS,
 				  &ret->rank) &&
-		 text_to_unsigned(value_of(&environment, launchers[i].size), MOST_RANKS,
+		 text_to_unsigned(value_of(&environment, launchers[i].size), MPI_MOST_RANKS,
 				  &ret->size)))
 		i++;
 	if (i == ARRAY_SIZE(launchers) || ret->size < 2 || ret->rank >= ret->size)

@@ -6,10 +6,6 @@
 #include "collector/format/kind_mpi.h"
 #include "viewer/reader/events.h"
 
-enum {
-	MOST_RANKS = 1 << 24
-};
-
 /* By the wall clock of its host. */
 struct meeting {
 	int64_t entered, left;
@@ -29,7 +25,8 @@ static int64_t number_of(const struct experiment *experiment, const char *settin
 {
 	uint64_t number;
 
-	return text_to_unsigned(experiment_setting(experiment, setting) ?: "", MOST_RANKS, &number)
+	return text_to_unsigned(experiment_setting(experiment, setting) ?: "", MPI_MOST_RANKS,
+				&number)
 		       ? (int64_t)number
 		       : NO_RANK;
 }
