@@ -113,8 +113,8 @@ static void add_group(struct lock_report *report, size_t first, struct group_spa
 		add_ranked(
 			table, locks[i], sum.time,
 			(struct row){ lock_text(report, locks[i], table), .function = function });
-		vector_extend(filters, table->rows.count);
-		vector_last(filters) = filter_of(locks[i], table);
+		vector_extend(filters, table->rows.count - 1);
+		vector_push(filters, filter_of(locks[i], table));
 	}
 }
 
