@@ -14,7 +14,7 @@ for engine in $(engines); do
 	for object in 'variable,7864320,hot_table$' 'heap,122880,make_hot, line' 'stack,,Thread 2$'; do
 		expect_measured "$engine: $object" "$(value_of "$engine.er" data_objects "$object")" 0.005 0.2
 	done
-	expect_between "$engine: cold objects" "$(value_of "$engine.er" data_objects 'cold_table|make_cold')" 0 0.02
+	expect_measured "$engine: cold objects" "$(value_of "$engine.er" data_objects 'cold_table|make_cold')" 0 0.02
 
 	# What is called hot_table lies in it, at the member, and was written by that line.
 	inside="VADDR >= $(said said global) && VADDR < $(said said global_end)"

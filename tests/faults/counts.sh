@@ -22,7 +22,7 @@ for engine in $(engines); do
 	dwell collect --engine "$engine" --faults on -o "$engine.er" ./pages >out
 	expect_all_counted "$engine.er"
 	# An agent that loses its CPU for long can only count a part of the burst.
-	expect_between "$engine: touch" "$(folded_sum "$engine.er" ';touch$' faults)" 10000 100330
+	expect_measured "$engine: touch" "$(folded_sum "$engine.er" ';touch$' faults)" 10000 100330
 	expect_between "$engine: touch, or only counted" \
 		"$(folded_sum "$engine.er" ';touch$|<Unattributed>' faults)" 101720 103500
 done

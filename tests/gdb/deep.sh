@@ -30,9 +30,9 @@ record recursion.er recursion 600
 record hasty.er hasty 600
 record threads.er recursion 200 4
 record bottomless.er bottomless 200
-expect_between 'whole under a large frame' "$(share frame.er ';main;big_frame;')" 0.6 1
-expect_between 'whole under a recursion' "$(share recursion.er ';main;')" 0.6 1
-expect_between 'whole under hasty callers' "$(share hasty.er ';main;')" 0.6 1
-expect_between 'whole in threads' "$(share threads.er ';work;')" 0.3 1
-expect_between 'the share of left' "$(share recursion.er ';main;left;')" 0.3 0.97
+expect_measured 'whole under a large frame' "$(share frame.er ';main;big_frame;')" 0.6 1
+expect_measured 'whole under a recursion' "$(share recursion.er ';main;')" 0.6 1
+expect_measured 'whole under hasty callers' "$(share hasty.er ';main;')" 0.6 1
+expect_measured 'whole in threads' "$(share threads.er ';work;')" 0.3 1
+expect_measured 'the share of left' "$(share recursion.er ';main;left;')" 0.3 0.97
 expect_between 'cut at the limit' "$(share bottomless.er '^<Truncated-stack>;')" 1 1

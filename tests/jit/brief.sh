@@ -11,8 +11,8 @@ for engine in $(engines | grep -v ptrace); do
 	dwell gdb -batch -ex "collector engine $engine" -ex "collector store experiment $engine.er" \
 		-ex 'collector enable' -ex 'run brief >out' ./toy_jit </dev/null
 	named=$(folded_sum "$engine.er" ';run;brief$')
-	expect_between "the time of brief code" "$named" 1 1e12
-	expect_between "the time under other names" \
+	expect_measured "the time of brief code" "$named" 1 1e12
+	expect_measured "the time under other names" \
 		"$(folded_sum "$engine.er" ';(idle|[[]anon[]].*)$')" 0 "$((named / 10))"
 done
 

@@ -37,6 +37,7 @@ for program in "${programs[@]}"; do
 	for function in outer inner tasks contend; do
 		expect_text report " $function: parallel region, line [0-9]+ in \"team.c\""
 	done
+	expect_near 'what the outer region does itself' "$(milliseconds "$run" ';main;outer;light' totalcpu)" 40 40
 	expect_text report " spawn: task, line [0-9]+ in \"team.c\""
 	dwell export folded --filter 'OMPTASK > 0' "$run" >stacks
 	expect_text stacks task_work

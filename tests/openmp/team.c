@@ -77,7 +77,10 @@ static APART void outer(void)
 {
 	omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(2)
-	inner();
+	{
+		light(20); /* or only a stray sample would count for this region */
+		inner();
+	}
 	sink = 2;
 }
 
