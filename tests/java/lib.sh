@@ -2,7 +2,7 @@
 # shellcheck shell=bash source=tests/lib.sh
 . "$DWELL_SOURCE/tests/lib.sh"
 dwell collect -n -j on true >refusal 2>&1 || skip "$(cat refusal)"
-JAVA_HOME=$(sed -n 's/^JDK = //p' "$DWELL_BUILD/Makefile")
+JAVA_HOME=${DWELL_TEST_JDK:-$(sed -n 's/^JDK = //p' "$DWELL_BUILD/Makefile")}
 export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH CLASSPATH=.:$DWELL_BUILD/collector.jar
 export JAVA_TOOL_OPTIONS=-XX:-UsePerfData
 cp -r "$DWELL_SOURCE/tests/java/demo" .

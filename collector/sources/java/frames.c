@@ -2,6 +2,7 @@
 
 #include "collector/sources/java/frames.h"
 
+#include "collector/sources/collection.h"
 #include "collector/sources/generated/lookout.h"
 #include "collector/sources/java/jvm.h"
 #include "collector/sources/stacks.h"
@@ -17,6 +18,7 @@ enum note_type {
 	NOTE_COMPILED,
 	NOTE_INTERPRETED,
 	NOTE_UNKNOWN,
+	NOTE_FROZEN,
 };
 
 union note {
@@ -99,6 +101,17 @@ static struct rule rule_of(struct look look, const struct java_code *code)
 	return rule_by_frame_pointer();
 }
 
+static const struct java_code *code_of(struct look look)
+{
+	const uint64_t pc = frame_pc(look.frame);
+	const struct java_code *code = declared_detail(look.jvm->process, pc);
+
+	/* This return address follows no call, so the byte before it is other code. */
+	if (code && code->type == JAVA_THAWER && code->address == pc)
+		return code;
+	return jvm_code_at(look.jvm, pc - look.frame->is_return);
+}
+
 bool java_explain(void *process, const struct frame *frame, struct stack_memory *memory,
 		  struct rule *ret_rule, uint64_t *ret_note)
 {
@@ -107,12 +120,14 @@ bool java_explain(void *process, const struct frame *frame, struct stack_memory 
 	if (!look.jvm)
 		return false;
 
-	const struct java_code *code = jvm_code_at(look.jvm, frame_pc(frame) - frame->is_return);
+	const struct java_code *code = code_of(look);
 	union note note = { .type = NOTE_UNKNOWN };
 	if (code) {
 		*ret_rule = rule_of(look, code);
 		if (code->type == JAVA_INTERPRETER)
 			note = interpreted(look);
+		else if (code->type == JAVA_THAWER)
+			note.type = NOTE_FROZEN;
 		else
 			note.type = code->type == JAVA_COMPILED ? NOTE_COMPILED : NOTE_SUPPORT;
 	}
@@ -174,6 +189,18 @@ static stack_id push_compiled(struct jvm *jvm, stack_id parent, const struct unw
 			   frame->is_return);
 }
 
+static stack_id push_frozen(struct jvm *jvm, stack_id parent)
+{
+	if (!jvm->has_frozen_frames)
+		collection_message(jvm->process->collection, SEVERITY_WARNING,
+				   "process %d has virtual threads: once one has waited, its outer "
+				   "methods are <no Java callstack recorded>, and their inclusive "
+				   "metrics are too low",
+				   jvm->process->pid);
+	jvm->has_frozen_frames = true;
+	return push_method(jvm, parent, NULL, NO_BYTECODE, false);
+}
+
 stack_id java_push_methods(struct process *process, stack_id parent,
 			   const struct unwound_frame *frame)
 {
@@ -187,6 +214,8 @@ stack_id java_push_methods(struct process *process, stack_id parent,
 		return push_method(jvm, parent, &jvm->methods.list.items[note.method],
 				   note.has_bytecode ? note.bytecode : NO_BYTECODE,
 				   frame->is_return);
+	case NOTE_FROZEN:
+		return push_frozen(jvm, parent);
 	case NOTE_UNKNOWN:
 		return push_method(jvm, parent, NULL, NO_BYTECODE, false);
 	default:

@@ -178,6 +178,16 @@ static bool take_code(struct jvm *jvm, struct cursor body)
 	return true;
 }
 
+static enum java_code_type type_of_stub(const char *name)
+{
+	if (text_equal(name, "Interpreter"))
+		return JAVA_INTERPRETER;
+	/* Its names in releases 21 and 25. */
+	if (text_equal(name, "Cont thaw return barrier") || text_equal(name, "cont_returnBarrier"))
+		return JAVA_THAWER;
+	return JAVA_SUPPORT;
+}
+
 static bool take_stub(struct jvm *jvm, struct cursor body)
 {
 	const uint64_t address = cursor_u64(&body);
@@ -188,7 +198,7 @@ static bool take_stub(struct jvm *jvm, struct cursor body)
 		return false;
 
 	struct java_code *code = NEW(struct java_code);
-	code->type = text_equal(name, "Interpreter") ? JAVA_INTERPRETER : JAVA_SUPPORT;
+	code->type = type_of_stub(name);
 	code->address = address;
 	declare(jvm, code, size, name);
 	return true;

@@ -9,6 +9,7 @@ enum java_code_type {
 	JAVA_COMPILED,
 	JAVA_INTERPRETER,
 	JAVA_SUPPORT, /* stubs and adapters */
+	JAVA_THAWER, /* what a virtual thread returns to while its callers are frozen on the heap */
 };
 
 /* A call in a tree of inlined ones, numbered from 1. */
@@ -35,7 +36,7 @@ struct jvm {
 	struct process *process;
 	int log;
 	size_t position;
-	bool is_cut;
+	bool is_cut, has_frozen_frames;
 	struct java_methods methods;
 };
 
