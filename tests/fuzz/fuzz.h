@@ -6,7 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "collector/base/error.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void fuzz_insist(struct error *err)
+{
+	if (error_report("fuzz", err))
+		abort();
+}
 
 static inline void fuzz_write(const char *path, const void *data, size_t size)
 {

@@ -11,17 +11,11 @@
 #include "collector/sources/trace/tracing.h"
 #include "tests/fuzz/fuzz.h"
 
-static void insist(struct error *err)
-{
-	if (error_report("fuzz", err))
-		abort();
-}
-
 static void fill_inbox(const uint8_t *data, size_t size)
 {
 	struct inbox inbox = { 0 };
 
-	insist(inbox_init(&inbox, geteuid()));
+	fuzz_insist(inbox_init(&inbox, geteuid()));
 	memcpy(inbox.ring->data[0], data, size);
 	inbox.ring->lanes[0].head = size;
 	inbox_gather(&inbox, 0);
@@ -70,8 +64,8 @@ static void fill_traces(const uint8_t *data, size_t size)
 	settings.archive = ARCHIVE_OFF;
 	for (enum traced_kind kind = 0; kind < TRACED_KIND_COUNT; kind++)
 		settings.traces[kind] = true;
-	insist(collection_create(&target, &settings, &notices, &collection));
-	insist(tracing_create(collection, &tracing));
+	fuzz_insist(collection_create(&target, &settings, &notices, &collection));
+	fuzz_insist(tracing_create(collection, &tracing));
 	fill_chunk(tracing, data, size);
 	collection->drained_at = clock_now();
 	tracing_drain(tracing);

@@ -55,6 +55,20 @@ seed_importers() {
 	cp "$released"/*/*.{folded,callgrind} "$DWELL_SOURCE"/tests/races/*.txt seeds
 }
 
+# A class with one method, that method compiled with an inlined call, a stub, and an unloading.
+seed_java() {
+	local one=(1 0 0 0) id=(1 0 0 0 0 0 0 0) address=(0 16 0 0 0 0 0 0)
+	{
+		bytes 1 68 0 0 0 && printf '%s\0' 'Lp/C;' C.java
+		bytes "${id[@]}" "${id[@]}" "${id[@]}" 9 0 0 0 && printf '%s\0' f '([ILp/C;JZ)V'
+		bytes "${one[@]}" "${one[@]}" "${one[@]}"
+		bytes 2 44 0 0 0 "${id[@]}" "${address[@]}" 4 0 0 0 0x55 0x48 0x8b 0xec
+		bytes 4 0 0 0 0 0 1 0 "${id[@]}" "${one[@]}"
+		bytes 4 24 0 0 0 0 32 0 0 0 0 0 0 64 0 0 0 && printf '%s\0' Interpreter
+		bytes 3 16 0 0 0 "${id[@]}" "${address[@]}"
+	} >seeds/log
+}
+
 # One record of each kind and type, with a body of small numbers.
 seed_ring() {
 	local kind type words word
