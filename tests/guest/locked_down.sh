@@ -5,10 +5,12 @@
 # shellcheck source=tests/guest/lib.sh
 . "$DWELL_SOURCE/tests/guest/lib.sh"
 require_program gdb
+gdb=${DWELL_TEST_GDB_MINIMAL:-$(command -v gdb)}
+[[ $(ldd "$gdb") != *libpython* ]] || skip 'DWELL_TEST_GDB_MINIMAL does not name a GDB without Python'
 build shares
 build crowd
 build nap
-guest_add /opt shares crowd nap "${DWELL_TEST_GDB_MINIMAL:-$(command -v gdb)}"
+guest_add /opt shares crowd nap "$gdb"
 
 cat >root/opt/attach <<'END'
 #!/bin/sh
