@@ -219,28 +219,50 @@ struct captured_stack stacks_capture_call(struct process *process, struct unwind
 	return capture(process, input, true);
 }
 
+/* Push what @a and @b have in common: the frame, or its function's entry. False if nothing. */
+static bool push_shared(struct process *process, stack_id *stack, frame_id a, frame_id b)
+{
+	const struct stack_table *table = writer_stacks(process->writer);
+	const uint64_t function = process->functions.items[a];
+	struct stored_frame frame = table->frames.items[a];
+
+	if (a != b) {
+		if (!function || function != process->functions.items[b] ||
+		    frame.object != table->frames.items[b].object)
+			return false;
+		frame.offset = function;
+		frame.flags &= ~(uint32_t)(FRAME_RETURN | FRAME_GUESSED);
+	}
+	*stack = stacks_push(process, *stack, frame, function);
+	return true;
+}
+
 stack_id stacks_shared_callers(struct process *process, stack_id a, stack_id b)
 {
 	const struct stack_table *table = writer_stacks(process->writer);
-	stack_id below_a = EMPTY_STACK, below_b = EMPTY_STACK;
+	VECTOR(frame_id) inner_a = { 0 }, inner_b = { 0 };
 
 	/* A parent's id is below its child's, so the larger of the two is never the ancestor. */
 	while (a != b) {
-		stack_id *deeper = a > b ? &a : &b;
+		const struct stored_stack top = stack_table_top(table, MAX(a, b));
 
-		*(a > b ? &below_a : &below_b) = *deeper;
-		*deeper = stack_table_top(table, *deeper).parent;
+		if (a > b)
+			vector_push(&inner_a, top.frame);
+		else
+			vector_push(&inner_b, top.frame);
+		*(a > b ? &a : &b) = top.parent;
 	}
-	if (!below_a || !below_b)
-		return a;
+	while (inner_a.count && inner_b.count) {
+		const frame_id frame_a = inner_a.items[--inner_a.count];
+		const frame_id frame_b = inner_b.items[--inner_b.count];
 
-	/* Two places in one function: name the function by its entry. */
-	const frame_id frame_a = stack_table_top(table, below_a).frame;
-	const frame_id frame_b = stack_table_top(table, below_b).frame;
-	const uint64_t function = process->functions.items[frame_a];
-	const uint32_t object = table->frames.items[frame_a].object;
-	if (!function || function != process->functions.items[frame_b] ||
-	    object != table->frames.items[frame_b].object)
-		return a;
-	return stacks_push(process, a, (struct stored_frame){ function, object, 0 }, function);
+		/* Two places in an interpreter may still be one place in the method that it runs.
+		 */
+		if (!push_shared(process, &a, frame_a, frame_b) ||
+		    (frame_a != frame_b && !(table->frames.items[frame_a].flags & FRAME_HOST)))
+			break;
+	}
+	vector_deinit(&inner_a);
+	vector_deinit(&inner_b);
+	return a;
 }

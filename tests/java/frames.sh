@@ -41,6 +41,14 @@ for mode in user expert machine; do
 		"$(total interpreted.er)" "$(total interpreted.er)"
 done
 
+# Where the kernel is hidden, its time goes to the frames that two samples share. They stay Java's.
+CLASSPATH=. as_user dwell collect -J -Xint -o reads.er demo/Reads.class
+stacks reads.er >user.txt
+expect_measured 'the share of the method that reads' "$(folded_sum reads.er '^demo.Reads.main') / $(total reads.er)" 0.4 1
+expect_no_text user.txt '(^|;)Interpreter[; ]'
+stacks reads.er --viewmode machine >machine.txt
+expect_no_text machine.txt 'demo\.'
+
 ${CC:-cc} -O2 -g -shared -fPIC -fno-optimize-sibling-calls -I"$JAVA_HOME/include" \
 	-I"$JAVA_HOME/include/linux" -o libbridge.so "$DWELL_SOURCE/tests/java/bridge.c"
 dwell collect -H on -J '-XX:-Inline' -o calls.er demo/Calls.class "$PWD/libbridge.so"
