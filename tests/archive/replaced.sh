@@ -18,7 +18,7 @@ expect_ran() {
 	dwell export folded "$1" >stacks
 	expect_text stacks 'main;program_ran'
 	expect_text stacks 'main;library_ran'
-	expect_no_text stacks '_other'
+	expect_no_text stacks '(program|library)_other'
 }
 
 # start WHO COMMAND...: leaves it running, as $pid.
@@ -55,7 +55,7 @@ for engine in $(engines); do
 		$who dwell collect --engine "$engine" -o "$run-exec.er" ran/program 100 other/program 100
 		dwell export folded "$run-exec.er/_x1.er" >stacks
 		expect_text stacks 'main;program_other'
-		expect_no_text stacks '_ran'
+		expect_no_text stacks '(program|library)_ran'
 		rm -r "$run-exec.er/_x1.er"
 		expect_ran "$run-exec.er"
 

@@ -25,7 +25,7 @@ expect_text two '^<Truncated-stack>;work;fifty [0-9]+$'
 dwell collect -t 1.4-1.7 -o window.er ./phases 1 2>window.err
 dwell export folded --inlines off window.er >window
 expect_text window ';middle'
-expect_no_text window ';early|;late'
+expect_measured 'time outside the window' "$(folded_sum window.er ';early|;late')" 0 0
 expect_measured 'time in a window of 0.3 s' "$(total window.er)" 1e7 0.5e9
 
 dwell collect -L 0.001 -o full.er ./threads 1 2000 >/dev/null 2>full.err

@@ -9,7 +9,7 @@
 build heap_library -shared -fPIC
 build heap_calls -Wl,--no-as-needed "$PWD/heap_library"
 dwell collect -H on -o c.er ./heap_calls >out 2>err
-expect_no_text err '[Ww]arning'
+expect_no_warning err
 
 expect_c_calls c.er
 expect_blocks c.er library_begins 2 333 1 111

@@ -91,7 +91,7 @@ expect_text report 'Epoch: .* 2 in all'
 expect_text report 'Image: .*/brief, build ID'
 dwell print -epoch_list -header -overview -statistics -threads -functions -calltree -lines db >report 2>errors
 expect_no_text errors .
-expect_no_text report 'live|cut short'
+expect_no_text report ' live( |$)|cut short'
 expect_text report 'Ended: +a new epoch was asked for'
 dwell export pprof -o profile.gz db
 gzip -dc profile.gz >profile

@@ -24,7 +24,8 @@ expect_no_text stacks '_\[k\];[^;]*[^]]( [0-9]+$|;)'
 dwell print -functions -objects k.er >report 2>errors
 expect_text report 'Kernel CPU'
 expect_text report '<\[kernel\]>'
-expect_no_text report '_\[k\]|\(\[kernel\] at '
+expect_no_text report '_\[k\]'
+expect_between 'rows of a function that both have' "$(grep -cE ' vfs_read( |$)' report)" 1 1
 expect_no_text errors .
 dwell export flamegraph k.er >flame.svg
 expect_text flame.svg "fill='#[7-9a].[a-c].f.'"
