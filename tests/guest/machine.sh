@@ -19,8 +19,9 @@ root() {
 	echo $? >"$1.status"
 }
 
-# The kernel's frames.
-root bpf 'dwell collect --kernel -p 10 -o bpf.er bpf_spin 300 "dwell ctl bpf.er sample record"'
+# The kernel's frames. The BPF program stays until the agent has caught up, which is slow here.
+root bpf 'dwell collect --kernel -p 10 -o bpf.er bpf_spin 300 \
+	"until dwell ctl bpf.er sample record; do sleep 1; done"'
 set_kernel perf_event_paranoid 2
 user denied 'dwell collect --kernel true'
 set_kernel perf_event_paranoid 1

@@ -11,7 +11,7 @@ public final class Reads {
 		byte[] bytes = new byte[8192];
 
 		try (FileInputStream random = new FileInputStream("/dev/urandom")) {
-			for (long end = System.nanoTime() + 700000000; System.nanoTime() < end;) {
+			for (int round = 0; round < 15000; round++) {
 				for (int i = 0; i < 500; i++)
 					sink = sink * 31 + i;
 				random.read(bytes);
