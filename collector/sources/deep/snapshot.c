@@ -155,6 +155,7 @@ static bool read_stack(struct snapshot *snapshot, const struct handover *handove
 
 	if (sp < snapshot->start || sp >= snapshot->end)
 		return false;
+	stack->size = 0; /* an earlier try may have left a copy that it could not vouch for */
 
 	const size_t size = MIN(snapshot->end - sp, snapshot->limit);
 	const ssize_t got =
